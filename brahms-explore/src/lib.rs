@@ -1,0 +1,1 @@
+//! Exhaustive search of Brahms models: temporal logic, probabilities and games.

@@ -1,0 +1,1 @@
+//! Brahms models as Promela, RON, PRISM, DOT and HTML timelines.

@@ -1,0 +1,1 @@
+//! The intermediate form of a Brahms model, and the rules that run it.

@@ -1,0 +1,1 @@
+//! Seeded runs, replay and sampling of Brahms models.

@@ -1,0 +1,5 @@
+//! Parsers and diagnostics for Brahms models and their properties.
+
+mod span;
+
+pub use span::{FileId, Span};
