@@ -1,0 +1,218 @@
+//! Formulas, queries, and the statements of a properties file.
+
+use chumsky::prelude::*;
+
+use super::expression::{COMPARISONS, test};
+use super::failure::Failure;
+use super::recovery::{items, semicolon};
+use super::token::{
+    Cursor, Parse, bracketed, keyword, many, name, operator, path, position, quiet, span_of, token,
+};
+use crate::lexer::Kind;
+use crate::property_ast::{
+    Connective, Formula, FormulaKind, Goal, Measure, Prefix, Quantifier, Query, Question, QuestionKind,
+    Statement,
+};
+use crate::{Diagnostic, Span, Time};
+
+/// Each word that adds a level to a formula's tree.
+pub const OPERATORS: [&str; 19] = [
+    "not",
+    "!",
+    "always",
+    "[]",
+    "eventually",
+    "<>",
+    "within",
+    "until",
+    "U",
+    "unless",
+    "and",
+    "&&",
+    "or",
+    "||",
+    "->",
+    "<->",
+    "forall",
+    "exists",
+    "whenever",
+];
+const PREFIXES: &[(&str, Prefix)] = &[
+    ("not", Prefix::Not),
+    ("!", Prefix::Not),
+    ("always", Prefix::Always),
+    ("[]", Prefix::Always),
+    ("eventually", Prefix::Eventually),
+    ("<>", Prefix::Eventually),
+];
+
+type Connectives = &'static [(&'static str, Connective)];
+
+pub fn statements<'a>() -> Parse<'a, Vec<Statement>> {
+    let definition = group((token("let"), name(), token("="), formula()))
+        .map(|(_, name, _, formula)| Statement::Let { name, formula });
+    let assumption = token("assume").ignore_then(formula()).map(Statement::Assume);
+    let property = group((token("property"), name(), token("fails").or_not(), token(":"), question(claim())))
+        .map(|(_, name, fails, _, question)| Statement::Ask {
+            name,
+            expected_to_fail: fails.is_some(),
+            question,
+        });
+    let query = group((token("query"), name(), token(":"), question(query())))
+        .map(|(_, name, _, question)| Statement::Ask { name, expected_to_fail: false, question });
+    items(choice((definition, assumption, property, query)).then_ignore(semicolon()).boxed(), |_, _| false)
+}
+
+pub fn lone_question<'a>() -> Parse<'a, Question> {
+    question(query().or(claim()).labelled("a formula").boxed()).then_ignore(quiet(";").or_not()).boxed()
+}
+
+fn question<'a>(kind: Parse<'a, QuestionKind>) -> Parse<'a, Question> {
+    kind.map_with(|kind, matched| Question { kind, span: span_of(matched) }).boxed()
+}
+
+fn claim<'a>() -> Parse<'a, QuestionKind> {
+    let free = |word, kind: QuestionKind| quiet(word).then(token("free")).to(kind).boxed();
+    choice([
+        quiet("possible").ignore_then(bracketed(formula())).map(QuestionKind::Possible).boxed(),
+        quiet("terminates").to(QuestionKind::Terminates).boxed(),
+        quiet("deterministic").to(QuestionKind::Deterministic).boxed(),
+        free("deadlock", QuestionKind::DeadlockFree),
+        free("divergence", QuestionKind::DivergenceFree),
+        free("race", QuestionKind::RaceFree),
+        formula().map(QuestionKind::Formula).boxed(),
+    ])
+    .boxed()
+}
+
+fn query<'a>() -> Parse<'a, QuestionKind> {
+    let operand = bracketed(formula());
+    let measure = choice((
+        token("probability").ignore_then(operand.clone()).map(Measure::Probability),
+        group((token("time"), token("from"), operand.clone(), token("to"), operand.clone()))
+            .map(|(_, _, from, _, to)| Measure::Time { from, to }),
+        group((token("expected"), token("time"), token("until")))
+            .ignore_then(operand)
+            .map(Measure::ExpectedTime),
+    ));
+    let coalition = many(path()).delimited_by(token("<<"), token(">>")).or_not();
+    group((coalition, keyword(&[("min", Goal::Min), ("max", Goal::Max)]), measure))
+        .map(|(coalition, goal, measure)| QuestionKind::Query(Query { coalition, goal, measure }))
+        .boxed()
+}
+
+pub fn formula<'a>() -> Parse<'a, Formula> {
+    use Connective::{And, Iff, Implies, Or, Unless, Until};
+    recursive(|formula| {
+        let operand = prefixed(operand(formula.boxed()));
+        let operand = grouping_right(operand, &[("until", Until), ("U", Until), ("unless", Unless)]);
+        let operand = grouping_left(operand, &[("and", And), ("&&", And)]);
+        let operand = grouping_left(operand, &[("or", Or), ("||", Or)]);
+        let operand = grouping_right(operand, &[("->", Implies)]);
+        grouping_left(operand, &[("<->", Iff)])
+    })
+    .boxed()
+}
+
+fn operand<'a>(formula: Parse<'a, Formula>) -> Parse<'a, Formula> {
+    let inner = bracketed(formula.clone());
+    let test = bracketed(test()).map(Box::new).boxed();
+    let quantifier = operator(&[("forall", Quantifier::ForAll), ("exists", Quantifier::Exists)]);
+    let quantified = group((quantifier, name(), token("in"), path(), token(":"), formula.map(Box::new))).map(
+        |(quantifier, variable, _, over, _, body)| FormulaKind::Quantified {
+            quantifier,
+            variable,
+            over,
+            body,
+        },
+    );
+    let whenever = group((quiet("whenever"), inner.clone(), inner.clone())).map(|(_, trigger, response)| {
+        FormulaKind::Binary(Connective::Whenever, Box::new([trigger, response]))
+    });
+    let clock = group((quiet("time"), keyword(COMPARISONS), time()));
+    choice([
+        inner.map(|inner| inner.kind).boxed(),
+        quantified.boxed(),
+        whenever.boxed(),
+        quiet("fact").ignore_then(test.clone()).map(FormulaKind::Fact).boxed(),
+        clock.map(|(_, comparison, time)| FormulaKind::Time(comparison, time)).boxed(),
+        group((path(), token("believes"), test))
+            .map(|(who, _, test)| FormulaKind::Believes(who, test))
+            .boxed(),
+        group((path(), token("does"), name())).map(|(who, _, name)| FormulaKind::Does(who, name)).boxed(),
+        path().then_ignore(token("idle")).map(FormulaKind::Idle).boxed(),
+        name().map(FormulaKind::Word).boxed(),
+    ])
+    .map_with(|kind, matched| Formula { kind, span: span_of(matched) })
+    .labelled("a formula")
+    .boxed()
+}
+
+fn prefixed<'a>(operand: Parse<'a, Formula>) -> Parse<'a, Formula> {
+    let within = quiet("within").ignore_then(time()).validate(|time, matched, emitter| match time {
+        Time::Seconds(seconds) => Prefix::Within(seconds),
+        Time::OfDay(_) => {
+            let error = Diagnostic::error("`within` takes a duration, not a time of day")
+                .with_label(span_of(matched), "")
+                .with_hint("for a deadline by the clock, write `eventually (F and time <= 17:00)`");
+            emitter.emit(Failure::problem(matched.span().start, error));
+            Prefix::Within(0)
+        }
+    });
+    operator(PREFIXES)
+        .or(within)
+        .map_with(|prefix, matched| (prefix, span_of(matched)))
+        .repeated()
+        .foldr(operand, |(prefix, start): (Prefix, Span), operand: Formula| Formula {
+            span: start.to(operand.span),
+            kind: FormulaKind::Prefix(prefix, Box::new(operand)),
+        })
+        .boxed()
+}
+
+fn grouping_left<'a>(operand: Parse<'a, Formula>, connectives: Connectives) -> Parse<'a, Formula> {
+    let rest = operator(connectives).then(operand.clone()).repeated();
+    operand.foldl(rest, |left, (connective, right)| join(left, connective, right)).boxed()
+}
+
+/// The chain is read as a list, since trying `operand connective` first would read the last operand twice.
+fn grouping_right<'a>(operand: Parse<'a, Formula>, connectives: Connectives) -> Parse<'a, Formula> {
+    let rest = operator(connectives).then(operand.clone()).repeated().collect::<Vec<_>>();
+    operand
+        .then(rest)
+        .map(|(first, rest)| {
+            let tail = rest
+                .into_iter()
+                .rev()
+                .reduce(|(inner, right), (outer, left)| (outer, join(left, inner, right)));
+            tail.into_iter().fold(first, |first, (connective, right)| join(first, connective, right))
+        })
+        .boxed()
+}
+
+fn join(left: Formula, connective: Connective, right: Formula) -> Formula {
+    Formula { span: left.span.to(right.span), kind: FormulaKind::Binary(connective, Box::new([left, right])) }
+}
+
+/// A time of day is several tokens.
+fn time<'a>() -> Parse<'a, Time> {
+    custom(|input: &mut Cursor<'a, '_>| {
+        let first = position(input);
+        let source = input.state();
+        if !source.is(first, Kind::Number) {
+            return Err(source.expected(first, ["a time"]));
+        }
+        let mut last = first;
+        while source.word(last + 1) == ":" && source.is(last + 2, Kind::Number) {
+            last += 2;
+        }
+        let span = source.span(first).to(source.span(last));
+        let time = source.text[span.start as usize..span.end as usize].parse::<Time>();
+        (first..=last).for_each(|_| input.skip());
+        Ok(time.unwrap_or_else(|error| {
+            input.emit(Failure::problem(first, Diagnostic::error(error.to_string()).with_label(span, "")));
+            Time::Seconds(0)
+        }))
+    })
+    .boxed()
+}

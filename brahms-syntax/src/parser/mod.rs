@@ -1,0 +1,101 @@
+//! Tokens to trees, with chumsky. Each parser is boxed, which keeps compiling quick.
+
+mod expression;
+mod failure;
+mod formula;
+mod frame;
+mod model;
+mod recovery;
+mod token;
+
+use chumsky::extra::SimpleState;
+use chumsky::prelude::*;
+
+use self::failure::Failure;
+use self::token::{Parse, Source, end_of_text};
+use crate::limits::{MAX_DIAGNOSTICS, MAX_FILE_BYTES, check_depth};
+use crate::{Diagnostic, FileId, SourceMap, Span, ast, lexer, property_ast};
+
+/// Parses a `.b` file. After an error it goes on, and the tree has all that could be read.
+pub fn parse_model(sources: &SourceMap, file: FileId) -> (ast::File, Vec<Diagnostic>) {
+    let parsed = run(sources, file, is_arithmetic, |_| model::file());
+    (ast::File { skipped: parsed.skipped, ..parsed.tree.unwrap_or_default() }, parsed.errors)
+}
+
+/// Parses a `.props` file. After an error it goes on with the next statement.
+pub fn parse_properties(sources: &SourceMap, file: FileId) -> (property_ast::File, Vec<Diagnostic>) {
+    let parsed = run(sources, file, is_logical, |_| formula::statements());
+    (
+        property_ast::File { statements: parsed.tree.unwrap_or_default(), skipped: parsed.skipped },
+        parsed.errors,
+    )
+}
+
+/// Parses a text that is one formula, whole-model property or query.
+pub fn parse_question(sources: &SourceMap, file: FileId) -> Result<property_ast::Question, Vec<Diagnostic>> {
+    run(sources, file, is_logical, |_| formula::lone_question()).into_result()
+}
+
+/// Parses a text that is one formula.
+pub fn parse_formula(sources: &SourceMap, file: FileId) -> Result<property_ast::Formula, Vec<Diagnostic>> {
+    run(sources, file, is_logical, |_| formula::formula()).into_result()
+}
+
+/// Parses a text that is one test, such as the `Person.patience=5` of a setting.
+pub fn parse_test(sources: &SourceMap, file: FileId) -> Result<ast::Test, Vec<Diagnostic>> {
+    run(sources, file, is_arithmetic, |_| expression::test()).into_result()
+}
+
+fn is_arithmetic(word: &str) -> bool {
+    matches!(word, "+" | "-" | "*" | "/" | "^" | "div" | "mod")
+}
+
+fn is_logical(word: &str) -> bool {
+    is_arithmetic(word) || formula::OPERATORS.contains(&word)
+}
+
+struct Parsed<T> {
+    tree: Option<T>,
+    errors: Vec<Diagnostic>,
+    skipped: Vec<Span>,
+}
+
+impl<T> Parsed<T> {
+    fn into_result(self) -> Result<T, Vec<Diagnostic>> {
+        self.tree.filter(|_| self.errors.is_empty()).ok_or(self.errors)
+    }
+}
+
+fn run<T: 'static>(
+    sources: &SourceMap,
+    file: FileId,
+    is_operator: fn(&str) -> bool,
+    grammar: for<'a> fn(&'a ()) -> Parse<'a, T>,
+) -> Parsed<T> {
+    let text = sources.text(file);
+    let whole = Span { file, start: 0, end: text.len() as u32 };
+    if text.len() > MAX_FILE_BYTES {
+        let message = format!("`{}` is larger than {} MiB", sources.path(file), MAX_FILE_BYTES >> 20);
+        return Parsed { tree: None, errors: vec![Diagnostic::error(message)], skipped: Vec::new() };
+    }
+    let (tokens, mut errors) = lexer::lex(file, text);
+    if let Err(error) = check_depth(text, &tokens, is_operator) {
+        errors.push(error);
+        return Parsed { tree: None, errors, skipped: vec![whole] };
+    }
+    let parser = grammar(&()).then_ignore(end_of_text());
+    let attempt = |explain| {
+        let mut source = SimpleState(Source { file, text, tokens: &tokens, explain, skipped: Vec::new() });
+        let (tree, failures) = parser.parse_with_state(&tokens[..], &mut source).into_output_errors();
+        (tree, failures, source.0)
+    };
+    // Listing what each failed alternative expected is most of the cost, so only a faulty text pays for it.
+    let (tree, failures, source) =
+        Some(attempt(false)).filter(|(_, failures, _)| failures.is_empty()).unwrap_or_else(|| attempt(true));
+    let explained = failures.into_iter().filter_map(|failure: Failure| failure.explain(&source));
+    errors.extend(explained.take(MAX_DIAGNOSTICS + 1));
+    errors.sort_by_key(Diagnostic::span);
+    errors.dedup_by_key(|error| error.span());
+    let skipped = if tree.is_some() { source.skipped } else { vec![whole] };
+    Parsed { tree, errors, skipped }
+}

@@ -1,0 +1,117 @@
+//! The syntax tree of a properties file, and of a formula from the command line.
+
+use crate::ast::{Comparison, Name, Path, Test};
+use crate::{Span, Time};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct File {
+    pub statements: Vec<Statement>,
+    /// The text left out because of syntax errors.
+    pub skipped: Vec<Span>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Statement {
+    Let {
+        name: Name,
+        formula: Formula,
+    },
+    Assume(Formula),
+    /// A `property` or a `query`.
+    Ask {
+        name: Name,
+        expected_to_fail: bool,
+        question: Question,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Question {
+    pub kind: QuestionKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum QuestionKind {
+    Formula(Formula),
+    Possible(Formula),
+    Terminates,
+    DeadlockFree,
+    DivergenceFree,
+    RaceFree,
+    Deterministic,
+    Query(Query),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Query {
+    /// The performers between `<<` and `>>`.
+    pub coalition: Option<Vec<Path>>,
+    pub goal: Goal,
+    pub measure: Measure,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Goal {
+    Min,
+    Max,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Measure {
+    Probability(Formula),
+    Time { from: Formula, to: Formula },
+    ExpectedTime(Formula),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Formula {
+    pub kind: FormulaKind,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum FormulaKind {
+    /// `true`, `false`, `settled`, `finished`, or a name that `let` defines.
+    Word(Name),
+    Believes(Path, Box<Test>),
+    Fact(Box<Test>),
+    Does(Path, Name),
+    Idle(Path),
+    Time(Comparison, Time),
+    Prefix(Prefix, Box<Formula>),
+    Binary(Connective, Box<[Formula; 2]>),
+    Quantified {
+        quantifier: Quantifier,
+        variable: Name,
+        over: Path,
+        body: Box<Formula>,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Prefix {
+    Not,
+    Always,
+    Eventually,
+    /// In seconds.
+    Within(u64),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Connective {
+    Until,
+    Unless,
+    And,
+    Or,
+    Implies,
+    Iff,
+    /// `whenever (A) (F)`
+    Whenever,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Quantifier {
+    ForAll,
+    Exists,
+}
