@@ -1,1 +1,4 @@
 //! Exhaustive search of Brahms models: temporal logic, probabilities and games.
+
+pub mod graph;
+pub mod limits;

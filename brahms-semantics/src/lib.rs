@@ -1,1 +1,3 @@
 //! The intermediate form of a Brahms model, and the rules that run it.
+
+pub mod ir;

@@ -1,0 +1,199 @@
+//! The explored state graph: all that the checks and the solvers know of a model.
+
+use std::hash::{Hash, Hasher};
+
+use brahms_semantics::ir::{AtomId, ConceptId, Double, Formula, Time};
+
+pub type NodeId = u32;
+
+/// Every run as a path from [`Graph::START`].
+///
+/// Each settled state is one node. The nodes between two settled ones stand for the states within an
+/// instant, of which any may be left out if it has the valuation of the one before it.
+#[derive(Clone, Debug, Default)]
+pub struct Graph {
+    nodes: Vec<Record>,
+    targets: Vec<NodeId>,
+    /// Most nodes are alike but for their successors, so they share a shape.
+    shapes: Interner<Shape>,
+    valuations: Interner<Valuation>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Record {
+    shape: u32,
+    first_target: u32,
+}
+
+/// All that is known of a node except where its edges lead.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Shape {
+    /// An index into [`Graph::valuations`].
+    pub valuation: u32,
+    pub settled: bool,
+    /// The seconds until its successors; above 0 exactly when it is settled and has any. A property sees
+    /// the node, with this one valuation, at each of those seconds but the last.
+    pub delay: Time,
+    pub branching: Branching,
+    pub degree: u32,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Branching {
+    /// One successor, or branches of any kind where the graph's detail does not tell them apart.
+    Plain,
+    /// Who takes the next turn.
+    Order,
+    /// A performer's own free choice.
+    Tie(ConceptId),
+    /// The odds of each successor, all above 0. A successor may be listed twice.
+    Chance(Box<[Double]>),
+    /// No successors.
+    End(End),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum End {
+    /// The run stays here for ever. With `deadlock`, some workframe is still under way.
+    Finished { deadlock: bool },
+    /// The settled state at the time `until`, with more to come.
+    Until,
+    /// The next rule, or an atom, meets a run-time error. The valuation is that of the last good state.
+    Error,
+    /// The search did not go on from here. Its valuation means nothing, and must not be read.
+    Unexplored,
+}
+
+/// Which atoms are true.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Valuation(Vec<bool>);
+
+impl Valuation {
+    pub fn get(&self, atom: AtomId) -> bool {
+        self.0.get(atom.index()).is_some_and(|&truth| truth)
+    }
+
+    /// Whether a formula with no temporal operator is true.
+    pub fn satisfies(&self, formula: &Formula) -> bool {
+        formula.is_true(&|atom| self.get(atom))
+    }
+}
+
+impl FromIterator<bool> for Valuation {
+    fn from_iter<I: IntoIterator<Item = bool>>(truths: I) -> Self {
+        Self(truths.into_iter().collect())
+    }
+}
+
+impl Graph {
+    /// The state at the start, which is not settled.
+    pub const START: NodeId = 0;
+
+    pub fn node_count(&self) -> usize {
+        self.nodes.len()
+    }
+
+    pub fn edge_count(&self) -> usize {
+        self.targets.len()
+    }
+
+    pub fn nodes(&self) -> std::ops::Range<NodeId> {
+        0..self.nodes.len() as NodeId
+    }
+
+    pub fn successors(&self, node: NodeId) -> &[NodeId] {
+        let first = self.nodes[node as usize].first_target as usize;
+        &self.targets[first..first + self.shape(node).degree as usize]
+    }
+
+    pub fn shape(&self, node: NodeId) -> &Shape {
+        &self.shapes.items[self.shape_index(node)]
+    }
+
+    /// An index into [`Graph::shapes`], for tables that are worked out once for each shape.
+    pub fn shape_index(&self, node: NodeId) -> usize {
+        self.nodes[node as usize].shape as usize
+    }
+
+    /// It may list shapes that no node has.
+    pub fn shapes(&self) -> &[Shape] {
+        &self.shapes.items
+    }
+
+    pub fn end(&self, node: NodeId) -> Option<End> {
+        if let Branching::End(end) = self.shape(node).branching { Some(end) } else { None }
+    }
+
+    pub fn valuation(&self, node: NodeId) -> &Valuation {
+        &self.valuations.items[self.shape(node).valuation as usize]
+    }
+
+    /// It may list valuations that no node has, and their order may differ from one search to the next.
+    pub fn valuations(&self) -> &[Valuation] {
+        &self.valuations.items
+    }
+
+    /// Adds a node that is [`End::Unexplored`] until it is defined.
+    pub fn add_node(&mut self) -> NodeId {
+        if self.nodes.is_empty() {
+            let valuation = self.intern_valuation(&Valuation::default());
+            let branching = Branching::End(End::Unexplored);
+            let shape =
+                self.intern_shape(&Shape { valuation, settled: false, delay: 0, branching, degree: 0 });
+            debug_assert_eq!(shape, 0, "a node is added before any shape");
+        }
+        self.nodes.push(Record { shape: 0, first_target: 0 });
+        self.nodes.len() as NodeId - 1
+    }
+
+    pub fn intern_valuation(&mut self, valuation: &Valuation) -> u32 {
+        self.valuations.intern(valuation)
+    }
+
+    pub fn intern_shape(&mut self, shape: &Shape) -> u32 {
+        self.shapes.intern(shape)
+    }
+
+    /// Gives a node an interned shape, and as many successors as that shape's degree.
+    pub fn define(&mut self, node: NodeId, shape: u32, successors: impl IntoIterator<Item = NodeId>) {
+        let first_target = self.targets.len();
+        self.targets.extend(successors);
+        debug_assert_eq!(
+            self.targets.len() - first_target,
+            self.shapes.items[shape as usize].degree as usize
+        );
+        self.nodes[node as usize] = Record { shape, first_target: first_target as u32 };
+    }
+}
+
+/// Numbers distinct items from 0.
+#[derive(Clone, Debug)]
+pub(crate) struct Interner<T> {
+    pub items: Vec<T>,
+    table: hashbrown::HashTable<u32>,
+}
+
+impl<T> Default for Interner<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), table: hashbrown::HashTable::new() }
+    }
+}
+
+impl<T: Clone + Eq + Hash> Interner<T> {
+    pub fn intern(&mut self, item: &T) -> u32 {
+        let hash = |item: &T| {
+            let mut hasher = rustc_hash::FxHasher::default();
+            item.hash(&mut hasher);
+            hasher.finish()
+        };
+        let Self { items, table } = self;
+        let entry =
+            table.entry(hash(item), |&id| items[id as usize] == *item, |&id| hash(&items[id as usize]));
+        *entry
+            .or_insert_with(|| {
+                items.push(item.clone());
+                items.len() as u32 - 1
+            })
+            .get()
+    }
+}

@@ -1,0 +1,102 @@
+//! What a search is asked, and what it gives back.
+
+use brahms_semantics::ir::{AtomId, ConceptId, DetectableKey, FrameKey, Order, Properties, Time};
+use brahms_semantics::{Program, RoundKind, RunError, System};
+use rustc_hash::FxHashSet;
+
+use crate::graph::{Graph, NodeId};
+use crate::limits::{Counts, Limit};
+
+/// What the graph must show.
+#[derive(Clone, Copy)]
+pub struct Question<'a> {
+    pub program: &'a Program,
+    /// Only its atoms are read. A wait stops wherever a `time` atom changes.
+    pub properties: &'a Properties,
+    /// Atoms whose value matters in settled states only. Elsewhere they may be shown as false.
+    pub settled_only: &'a [AtomId],
+    pub order: Order,
+    pub until: Option<Time>,
+    pub detail: Detail,
+    /// Keeps even the slots that nothing reads, for checks that compare whole states.
+    pub every_slot: bool,
+}
+
+/// Each level keeps all that the one before it does. An instant that can go on for ever keeps at least
+/// [`Detail::Odds`] at any level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// A path through the fewest instants to each valuation, to each kind of end, and to each kind of endless
+    /// instant. The rest may be `Unexplored`, even when the search was complete.
+    Reachable,
+    /// Every run, with branches of any kind as `Plain`.
+    Paths,
+    /// Chance is told from free choice. Values are kept only if one player makes all the free choices.
+    Odds,
+    /// Values are kept whoever makes each free choice.
+    Game,
+}
+
+/// The result of a search.
+pub trait Space<'a> {
+    fn graph(&self) -> &Graph;
+
+    fn counts(&self) -> Counts;
+
+    /// Whether every reachable state was expanded.
+    fn complete(&self) -> bool;
+
+    /// The limit that cut the search short.
+    fn limit(&self) -> Option<Limit>;
+
+    /// What was decided along a path from the start: one list for each of its edges.
+    fn decisions(&self, path: &[NodeId]) -> Vec<Vec<Decision>>;
+
+    /// The error at a node that is `End::Error`.
+    fn error(&self, node: NodeId) -> RunError;
+
+    /// The system at a settled node, with its clock at 0.
+    fn system(&self, settled: NodeId) -> System<'a>;
+
+    fn coverage(&self) -> Coverage;
+
+    /// The slots, random durations and ties with the most distinct values, widest first.
+    fn widest(&self) -> Vec<Width>;
+
+    /// The slots that were written, but left out of the states because nothing reads them.
+    fn left_out(&self) -> Vec<String>;
+}
+
+/// One thing that happens on a path, in enough detail to make it happen again.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Decision {
+    /// A think round begins, or a finish round in which some performer is due. A performer with no `Turn`
+    /// in a whole think round goes first, and has nothing to do.
+    Round(RoundKind),
+    Turn(ConceptId),
+    /// The answer to the next rule's next question: the index of a free choice, 0 if a draw succeeds and 1
+    /// if not, or the seconds by which a duration that cannot be hidden is above its minimum.
+    Answer(u64),
+    /// The performer whose turn it is fires a rule, or meets an error in one. A finish turn is one rule,
+    /// and the end of a think turn is none.
+    Rule,
+    /// The clock advances.
+    Wait(Time),
+    /// This performer's hidden duration is over. At the next round or wait, any other that might be is not.
+    Over(ConceptId),
+}
+
+/// What some run does, by performer.
+#[derive(Clone, Debug, Default)]
+pub struct Coverage {
+    pub started: FxHashSet<(ConceptId, FrameKey)>,
+    /// Detectables that held and acted, or, with `continue`, noticed a fact.
+    pub fired: FxHashSet<(ConceptId, DetectableKey)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+pub struct Width {
+    /// Such as `Clerk believes Clerk.count`, `the duration of Bus.drive` or `a tie of Clerk's`.
+    pub what: String,
+    pub values: u64,
+}

@@ -1,0 +1,151 @@
+//! Activities. A field is a value, `current` or a parameter, with its default filled in.
+
+use brahms_syntax::Span;
+use serde::Serialize;
+
+use super::{BehaviourKey, DetectableKey, Expr, SlotRef, TemplateKey, Type};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Activity {
+    pub name: String,
+    /// Of the name.
+    pub span: Span,
+    pub display: Option<Expr>,
+    pub parameters: Vec<Parameter>,
+    pub priority: Expr,
+    pub random: Expr,
+    pub min_duration: Expr,
+    pub max_duration: Expr,
+    /// The text `start` or `end`.
+    pub when: Expr,
+    pub resources: Vec<Expr>,
+    pub kind: ActivityKind,
+}
+
+impl Activity {
+    pub fn composite(&self) -> Option<&Composite> {
+        if let ActivityKind::Composite(composite) = &self.kind { Some(composite) } else { None }
+    }
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Parameter {
+    pub name: String,
+    pub of_type: Type,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub enum ActivityKind {
+    /// A Java activity listed under `stubs` too.
+    Primitive,
+    Move {
+        location: Expr,
+        departure: Areas,
+        arrival: Areas,
+    },
+    Communicate {
+        with: Vec<Expr>,
+        about: Vec<Transfer>,
+    },
+    Broadcast {
+        to: Areas,
+        about: Vec<Transfer>,
+    },
+    Get {
+        items: Vec<Expr>,
+    },
+    Put {
+        items: Vec<Expr>,
+        destination: Option<Expr>,
+    },
+    Create(Box<Create>),
+    Gesture {
+        gesture: Expr,
+    },
+    /// One that is neither the library's nor a stub. Beginning it is an error.
+    Java {
+        class: Expr,
+    },
+    /// `println`; with an argument to put in place of `%1`, `println_c` and `println_n`.
+    Print {
+        text: Expr,
+        argument: Option<Expr>,
+    },
+    /// `name` is a text: the name of an attribute or relation.
+    PrintBelief {
+        concept: Expr,
+        name: Expr,
+    },
+    RetractBelief {
+        concept: Expr,
+        name: Expr,
+        key: Option<Expr>,
+    },
+    Composite(Composite),
+}
+
+/// A list of areas, with its `...SubAreas` flag.
+#[derive(Clone, Debug, Serialize)]
+pub struct Areas {
+    pub areas: Vec<Expr>,
+    pub sub_areas: Expr,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Transfer {
+    pub direction: Direction,
+    pub topic: Topic,
+    /// The right side as written, for an attribute. It never affects what travels.
+    pub written_value: Option<Expr>,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Direction {
+    Send,
+    Receive,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub enum Topic {
+    Slots(SlotRef),
+    /// Every belief about a concept.
+    Concept(Expr),
+}
+
+/// `create_object`, `create_agent` and `create_area`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Create {
+    pub source: Source,
+    pub quantity: Expr,
+    /// The parameter through which the caller's variable is bound.
+    pub destination: Option<u32>,
+    pub destination_name: Option<Expr>,
+    pub location: Option<Expr>,
+    /// An area's `partof`.
+    pub part_of: Option<Expr>,
+    pub inhabitants: Vec<Expr>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub enum Source {
+    /// Groups or an areadef that are known before the run.
+    Template(TemplateKey),
+    /// `action` is the text `new` or `copy`. `source` gives a type with a template, or an instance, which
+    /// for `new` stands for its nearest ancestor.
+    Concept { source: Expr, action: Expr },
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Composite {
+    pub end_condition: EndCondition,
+    /// Their patterns have no variables, and are read in the calling workframe's store.
+    pub detectables: Vec<DetectableKey>,
+    pub behaviour: BehaviourKey,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum EndCondition {
+    Nowork,
+    Detectable,
+}

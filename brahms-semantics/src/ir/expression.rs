@@ -1,0 +1,170 @@
+//! Expressions and tests.
+
+use brahms_syntax::Span;
+use serde::Serialize;
+
+use super::{ActivityKey, AttributeId, Type, Value};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub enum Expr {
+    Value(Value),
+    Current,
+    Name(Name),
+    /// Never a whole map or relation, except as the value of a whole-map conclude.
+    Slot(Box<SlotRef>),
+    Negate(Box<Expr>, Span),
+    Binary(Box<Binary>),
+}
+
+/// Something that may or may not be bound to a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+pub enum Name {
+    /// An index into the frame's variables.
+    Variable(u32),
+    /// Of the activity whose field this is, or of a composite in which the expression is written.
+    Parameter(ActivityKey, u32),
+    /// `<Type>` in a pattern. The number tells apart those of one pattern.
+    Wildcard(u32, Type),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Binary {
+    pub operator: Operator,
+    pub left: Expr,
+    pub right: Expr,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Div,
+    Mod,
+    Power,
+}
+
+/// `a.x`, `a.m(k)`, `a.m`, `a r b` or `a r`. A pair is the slot `a.r(b)`, and holds a boolean or `unknown`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct SlotRef {
+    pub subject: Expr,
+    pub attribute: AttributeId,
+    pub key: KeyRef,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub enum KeyRef {
+    /// A plain attribute.
+    None,
+    /// Every entry of a map, or every pair of a relation.
+    Whole,
+    Is(Expr),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub enum Test {
+    /// `a r b is false` is `a.r(b) = false`.
+    Compare(Expr, Comparison, Expr),
+    /// `known(...)`, a bare slot, or a pattern whose right side is `?`.
+    Present(SlotRef),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+pub enum Comparison {
+    Equal,
+    NotEqual,
+    Less,
+    LessOrEqual,
+    Greater,
+    GreaterOrEqual,
+}
+
+impl Comparison {
+    pub fn accepts(self, ordering: std::cmp::Ordering) -> bool {
+        match self {
+            Self::Equal => ordering.is_eq(),
+            Self::NotEqual => ordering.is_ne(),
+            Self::Less => ordering.is_lt(),
+            Self::LessOrEqual => ordering.is_le(),
+            Self::Greater => ordering.is_gt(),
+            Self::GreaterOrEqual => ordering.is_ge(),
+        }
+    }
+}
+
+impl Expr {
+    /// Visits this expression and all those inside it, outermost and leftmost first.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        visit(self);
+        match self {
+            Self::Value(_) | Self::Current | Self::Name(_) => {}
+            Self::Slot(slot) => slot.walk(visit),
+            Self::Negate(operand, _) => operand.walk(visit),
+            Self::Binary(binary) => {
+                binary.left.walk(visit);
+                binary.right.walk(visit);
+            }
+        }
+    }
+
+    /// Every slot that evaluating it reads.
+    pub fn slots(&self) -> Vec<&SlotRef> {
+        let mut slots = Vec::new();
+        self.walk(&mut |expr| {
+            if let Self::Slot(slot) = expr {
+                slots.push(&**slot);
+            }
+        });
+        slots
+    }
+}
+
+impl SlotRef {
+    /// Visits the expressions of its subject and its key.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        self.subject.walk(visit);
+        if let KeyRef::Is(key) = &self.key {
+            key.walk(visit);
+        }
+    }
+
+    /// The slots that are read to find out which slot this is.
+    pub fn inner_slots(&self) -> Vec<&SlotRef> {
+        let mut slots = self.subject.slots();
+        if let KeyRef::Is(key) = &self.key {
+            slots.extend(key.slots());
+        }
+        slots
+    }
+}
+
+impl Test {
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        match self {
+            Self::Compare(left, _, right) => {
+                left.walk(visit);
+                right.walk(visit);
+            }
+            Self::Present(slot) => slot.walk(visit),
+        }
+    }
+
+    /// Every slot that testing it reads.
+    pub fn slots(&self) -> Vec<&SlotRef> {
+        match self {
+            Self::Compare(left, _, right) => [left.slots(), right.slots()].concat(),
+            Self::Present(slot) => [vec![slot], slot.inner_slots()].concat(),
+        }
+    }
+
+    /// The slots left of the comparison: those that a detectable notices.
+    pub fn left_slots(&self) -> Vec<&SlotRef> {
+        match self {
+            Self::Compare(left, ..) => left.slots(),
+            Self::Present(_) => self.slots(),
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Workframes, thoughtframes and detectables.
+
+use brahms_syntax::Span;
+use serde::Serialize;
+
+use super::{ActivityKey, DetectableKey, Expr, FrameKey, SlotRef, Test, Type};
+
+/// The frames of a performer, or of a composite, each kind in declaration order.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Behaviour {
+    pub thoughtframes: Vec<FrameKey>,
+    pub workframes: Vec<FrameKey>,
+}
+
+impl Behaviour {
+    pub fn frames(&self) -> impl Iterator<Item = FrameKey> {
+        self.thoughtframes.iter().chain(&self.workframes).copied()
+    }
+}
+
+/// Behaviours share a frame as long as its calls reach the same activities; otherwise each has a copy.
+#[derive(Clone, Debug, Serialize)]
+pub struct Frame {
+    pub name: String,
+    /// Of the name.
+    pub span: Span,
+    pub display: Option<String>,
+    pub kind: FrameKind,
+    pub repeat: bool,
+    /// If not stated: 0 for a thoughtframe, and for a workframe the highest among the activities it calls.
+    pub priority: Option<i64>,
+    pub variables: Vec<Variable>,
+    pub detectables: Vec<DetectableKey>,
+    /// As written, left to right.
+    pub guard: Vec<Condition>,
+    pub body: Vec<Step>,
+}
+
+impl Frame {
+    pub fn calls(&self) -> impl Iterator<Item = &Call> {
+        self.body.iter().filter_map(|step| if let Step::Call(call) = step { Some(call) } else { None })
+    }
+
+    pub fn concludes(&self) -> impl Iterator<Item = &Conclude> {
+        self.body.iter().filter_map(|step| if let Step::Conclude(it) = step { Some(it) } else { None })
+    }
+
+    /// Whether it repeats and does nothing but conclude.
+    pub fn can_be_futile(&self) -> bool {
+        self.repeat && self.body.iter().all(|step| matches!(step, Step::Conclude(_)))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum FrameKind {
+    Thoughtframe,
+    /// A workframe that reads beliefs: any of an agent's, or an object's `dataframe`.
+    Dataframe,
+    /// An object's workframe that reads the facts.
+    Factframe,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Variable {
+    pub name: String,
+    pub span: Span,
+    pub quantifier: Quantifier,
+    pub of_type: Type,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Quantifier {
+    Foreach,
+    Forone,
+    Collectall,
+}
+
+/// `knownval(t)` and `known(s)`; negated, `not(t)` and `unknown(s)`.
+#[derive(Clone, Debug, Serialize)]
+pub struct Condition {
+    pub negated: bool,
+    pub test: Test,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub enum Step {
+    Conclude(Conclude),
+    Call(Call),
+    Delete(Expr, Span),
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Conclude {
+    /// If this is a whole map, so is `value`.
+    pub target: SlotRef,
+    pub value: Expr,
+    /// A number or a slot, in per cent.
+    pub belief_certainty: Expr,
+    /// The same; 0 in a thoughtframe.
+    pub fact_certainty: Expr,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Call {
+    pub activity: ActivityKey,
+    pub arguments: Vec<Expr>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Detectable {
+    pub name: String,
+    /// Of the name.
+    pub span: Span,
+    /// The N of `when(N)`, up to 100; `None` for `whenever`.
+    pub at_percent: Option<u8>,
+    pub pattern: Test,
+    /// A number or a slot, in per cent.
+    pub certainty: Expr,
+    pub action: Action,
+}
+
+/// In the order in which the rules try them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub enum Action {
+    Abort,
+    Impasse,
+    Complete,
+    EndActivity,
+    Continue,
+}
