@@ -1,0 +1,104 @@
+//! Properties and queries about a generated model.
+
+use super::frames::Scope;
+use super::{Feature, Generated, Writer};
+
+impl Writer {
+    pub(super) fn questions(&mut self, seed: u64, model: String) -> Generated {
+        // Few atoms leave most turns invisible, which is when reductions apply.
+        let atoms: Vec<_> = (0..self.number(2..6)).map(|_| self.atom()).collect();
+        let invariants = (0..2).map(|_| format!("always {}", self.state(&atoms, 2))).collect();
+        let mut claims: Vec<_> = (0..2).map(|_| self.temporal(&atoms, 2, false)).collect();
+        let fill = |writer: &mut Self, forms: &[&str]| {
+            let (a, b) = (writer.state(&atoms, 1), writer.state(&atoms, 1));
+            let text = writer.pick(forms).replace('#', &a).replace('@', &b);
+            text.replace('$', &writer.number(0..6).to_string()).replace('~', writer.pick(&["min", "max"]))
+        };
+        claims
+            .push(fill(self, &["always (# -> eventually @)", "always eventually #", "eventually always #"]));
+        claims
+            .push(fill(self, &["always (# -> within $ (@))", "within $ (@)", "whenever (#) (within $ (@))"]));
+        claims.push(fill(self, &["possible (# and @)", "possible (settled and #)", "possible (always #)"]));
+        claims.push(self.pick(&["terminates", "deadlock free", "divergence free"]).into());
+        let odds = [
+            "~ probability (eventually #)",
+            "~ probability (always #)",
+            "~ probability (# until @)",
+            "~ probability (within $ (#))",
+            "~ expected time until (#)",
+        ];
+        let queries = vec![
+            fill(self, &["~ time from (#) to (@)"]),
+            fill(self, &odds),
+            fill(self, &odds),
+            fill(
+                self,
+                &["~ probability (always (# -> eventually @))", "~ probability (always (# -> within $ (@)))"],
+            ),
+        ];
+        let games = (0..2).map(|_| format!("<<{}>> {}", self.agent(), fill(self, &odds))).collect();
+        let other_claims = vec!["race free".into(), "deterministic".into(), self.temporal(&atoms, 2, true)];
+        let mut options = Vec::new();
+        if self.chance(20) {
+            options.extend(["--order".into(), "declared".into()]);
+        }
+        if self.chance(12) {
+            options.extend(["--until".into(), self.number(0..7).to_string()]);
+        }
+        Generated { seed, model, invariants, claims, other_claims, queries, games, options }
+    }
+
+    fn atom(&mut self) -> String {
+        let nowhere = Scope::default();
+        match self.number(0..20) {
+            0..=5 => format!("{} believes ({})", self.agent(), self.test(&nowhere)),
+            6 => format!("{} believes ({})", self.agent(), self.slot(&nowhere).0),
+            7..=10 => format!("fact ({})", self.test(&nowhere)),
+            11 if self.has(Feature::Library) => {
+                format!("{} believes ({}.gesture = calm)", self.agent(), self.agent())
+            }
+            11..=14 => {
+                let (who, deed) = self.pick(&self.deeds.clone());
+                format!("{who} does {deed}")
+            }
+            15 => format!("{} idle", self.agent()),
+            16 | 17 => {
+                format!("time {} {}", self.pick(&["=", "<", ">=", ">", "<=", "!="]), self.number(0..7))
+            }
+            _ => self.pick(&["settled", "finished"]).into(),
+        }
+    }
+
+    fn state(&mut self, atoms: &[String], depth: u32) -> String {
+        if depth == 0 || self.chance(40) {
+            return format!("({}{})", self.pick(&["", "", "not "]), self.pick(atoms));
+        }
+        let (left, right) = (self.state(atoms, depth - 1), self.state(atoms, depth - 1));
+        match self.pick(&["and", "or", "or", "->", "<->", "settled"]) {
+            "settled" => format!("(settled -> {left})"),
+            operator => format!("({left} {operator} {right})"),
+        }
+    }
+
+    fn temporal(&mut self, atoms: &[String], depth: u32, deadlines: bool) -> String {
+        if depth == 0 {
+            let state = self.state(atoms, 1);
+            return if deadlines && self.chance(50) {
+                format!("(within {} {state})", self.number(0..4))
+            } else {
+                state
+            };
+        }
+        let (left, right) =
+            (self.temporal(atoms, depth - 1, deadlines), self.temporal(atoms, depth - 1, deadlines));
+        match self.number(0..9) {
+            0 | 1 => format!("(always {left})"),
+            2 | 3 => format!("(eventually {left})"),
+            4 => format!("({} {} {right})", self.state(atoms, 0), self.pick(&["until", "unless"])),
+            5 => format!("({left} {} {})", self.pick(&["until", "unless"]), self.state(atoms, 0)),
+            6 => format!("(whenever {} ({left}))", self.state(atoms, 0)),
+            7 => format!("(not {left})"),
+            _ => format!("({left} {} {right})", self.pick(&["and", "or", "->"])),
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! End-to-end tests, as modules of one binary.
+
+mod generator;
