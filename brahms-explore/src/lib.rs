@@ -2,3 +2,4 @@
 
 pub mod graph;
 pub mod limits;
+pub mod quantities;

@@ -1,0 +1,100 @@
+//! One pass from the ends of an arena back to its start.
+
+use rustc_hash::FxHashMap;
+
+use super::arena::{Arena, Board, Bounds, Measure, Role};
+use super::components::each_component;
+use super::cyclic;
+use crate::graph::NodeId;
+use crate::limits::{Limit, Limits};
+
+pub const NO_PICK: NodeId = NodeId::MAX;
+
+pub struct Solution {
+    /// The cost from the start, when both players do their best.
+    pub start: Bounds,
+    /// The successor to take at each node where a player chooses. The seeker's picks cost at most the high
+    /// bound, and the opponent's at least the low one.
+    pub picks: Vec<NodeId>,
+    pub limit: Option<Limit>,
+}
+
+pub fn solve(arena: &impl Arena, measure: Measure, limits: &dyn Limits) -> Solution {
+    let mut costs = vec![Bounds::exactly(0.0); arena.node_count()];
+    let mut picks = vec![NO_PICK; arena.node_count()];
+    let mut budget = cyclic::Budget::new(limits);
+    let visit = |members: &[NodeId]| match *members {
+        [node] if !arena.successors(node).contains(&node) => {
+            (costs[node as usize], picks[node as usize]) = step_back(arena, measure, node, &costs);
+        }
+        _ => {
+            let (board, originals) = cut_out(arena, members, &costs);
+            let (found, picked) = cyclic::solve(board, measure, &mut budget);
+            for (local, &node) in members.iter().enumerate() {
+                costs[node as usize] = found[local];
+                if arena.role(node) != Role::Chance {
+                    picks[node as usize] = originals[picked[local] as usize];
+                }
+            }
+        }
+    };
+    each_component(arena.node_count(), [0], |node| arena.successors(node), visit);
+    Solution { start: costs[0], picks, limit: budget.limit }
+}
+
+/// The cost and the pick at a node whose successors are all solved.
+fn step_back(arena: &impl Arena, measure: Measure, node: NodeId, costs: &[Bounds]) -> (Bounds, NodeId) {
+    let role = arena.role(node);
+    if let Role::Stop(cost) = role {
+        return (cost, NO_PICK);
+    }
+    let successors = arena.successors(node);
+    let mut pick = successors[0];
+    let mut cost = costs[pick as usize];
+    if role == Role::Chance {
+        pick = NO_PICK;
+        if successors.iter().any(|&target| costs[target as usize] != cost) {
+            let mut sum = Bounds::exactly(0.0);
+            for (&target, odds) in successors.iter().zip(arena.odds(node)) {
+                sum.low += odds.get() * costs[target as usize].low;
+                sum.high += odds.get() * costs[target as usize].high;
+            }
+            cost = if sum.low.is_infinite() { sum } else { measure.rounded(sum, successors.len() + 1) };
+        }
+    } else {
+        for &target in &successors[1..] {
+            let Bounds { low, high } = costs[target as usize];
+            if if role == Role::Seeker { high < cost.high } else { low > cost.low } {
+                pick = target;
+            }
+            let better = if role == Role::Seeker { f64::min } else { f64::max };
+            cost = Bounds { low: better(cost.low, low), high: better(cost.high, high) };
+        }
+    }
+    let delay = arena.delay(node);
+    if delay > 0.0 && cost.low.is_finite() {
+        let whole = cost.low == cost.high && cost.low.fract() == 0.0;
+        cost =
+            measure.rounded(Bounds { low: cost.low + delay, high: cost.high + delay }, usize::from(!whole));
+    }
+    (cost, pick)
+}
+
+/// A component on a board of its own, followed by a stop for each node that it leads to; and which node of
+/// the arena each one is.
+fn cut_out(arena: &impl Arena, members: &[NodeId], costs: &[Bounds]) -> (Board, Vec<NodeId>) {
+    let mut originals = members.to_vec();
+    let mut locals: FxHashMap<NodeId, NodeId> = members.iter().copied().zip(0..).collect();
+    let mut board = Board::default();
+    for &node in members {
+        let successors = arena.successors(node).iter().map(|&target| {
+            *locals.entry(target).or_insert_with(|| {
+                originals.push(target);
+                originals.len() as NodeId - 1
+            })
+        });
+        board.push(arena.role(node), arena.delay(node), successors, arena.odds(node));
+    }
+    originals[members.len()..].iter().for_each(|&exit| board.push_stop(costs[exit as usize]));
+    (board, originals)
+}

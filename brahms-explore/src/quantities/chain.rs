@@ -1,0 +1,186 @@
+//! The costs in the Markov chain that is left when both players have picked their moves.
+//!
+//! Nodes are eliminated one by one, with no subtraction, so that the rarest exit keeps all its digits
+//! (Grassmann, Taksar and Heyman, Operations Research 33, 1985). Where that would fill the chain with edges,
+//! what is left is iterated; if that crawls, more is eliminated.
+
+use smallvec::SmallVec;
+
+use super::arena::{Arena, Board, Role};
+use super::cyclic::Budget;
+use super::wide::Wide;
+use crate::graph::NodeId;
+
+/// Below this, a [`Wide`] loses digits.
+const LEAST_ODDS: f64 = 1e-270;
+
+/// Fills in `costs` where play does not stop, starting from the guesses there. Each step costs `toll` on
+/// top of its delay. Each equation is met to within `tolerance`; with none, nothing is iterated.
+///
+/// Gives `None` if play may never stop, or the budget runs out.
+pub fn evaluate(
+    board: &Board,
+    picks: &[NodeId],
+    toll: f64,
+    tolerance: Option<f64>,
+    costs: &mut [Wide],
+    budget: &mut Budget,
+) -> Option<()> {
+    let mut chain = Chain::new(board, picks, toll, costs);
+    let mut remaining: Vec<NodeId> =
+        board.nodes().filter(|&node| board.role(node).cost().is_none()).collect();
+    let mut eliminated = Vec::with_capacity(remaining.len());
+    let mut new_edges_allowed: usize = 0;
+    while !remaining.is_empty() {
+        let before = remaining.len();
+        for node in std::mem::take(&mut remaining) {
+            let row = &chain.rows[node as usize];
+            let (into, out) = (row.source_count as usize, row.edges.len());
+            if into * out <= into + out + new_edges_allowed {
+                budget.spend(1 + into * out)?;
+                chain.eliminate(node)?;
+                eliminated.push(node);
+            } else {
+                remaining.push(node);
+            }
+        }
+        if remaining.len() > before - before.div_ceil(16) {
+            let sweeps = 50 * new_edges_allowed.isqrt();
+            if let Some(tolerance) = tolerance
+                && remaining.len() > 200
+                && chain.iterate(&remaining, sweeps, tolerance, costs, budget)?
+            {
+                break;
+            }
+            new_edges_allowed = (4 * new_edges_allowed).max(16);
+        }
+    }
+    for &node in eliminated.iter().rev() {
+        costs[node as usize] = chain.rows[node as usize].cost(costs);
+    }
+    Some(())
+}
+
+struct Chain {
+    rows: Vec<Row>,
+}
+
+/// A node's cost is `constant`, plus the costs of its targets by their weights, divided by all its weight.
+/// A loop to itself adds the same to both sides of that equation, so none is kept.
+#[derive(Default)]
+struct Row {
+    constant: Wide,
+    /// The weight of the edges to stops.
+    leaving: Wide,
+    edges: SmallVec<[(NodeId, Wide); 2]>,
+    /// It may list nodes that have been eliminated.
+    sources: SmallVec<[NodeId; 4]>,
+    source_count: u32,
+    eliminated: bool,
+}
+
+impl Row {
+    fn normalise(&mut self) -> Option<()> {
+        let total = self.edges.iter().fold(self.leaving, |sum, &(_, weight)| sum + weight);
+        if total.get() < LEAST_ODDS {
+            return None;
+        }
+        if total != Wide::from(1.0) {
+            (self.constant, self.leaving) = (self.constant / total, self.leaving / total);
+            self.edges.iter_mut().for_each(|(_, weight)| *weight = *weight / total);
+        }
+        Some(())
+    }
+
+    /// The row must be normalised.
+    fn cost(&self, costs: &[Wide]) -> Wide {
+        self.edges.iter().fold(self.constant, |sum, &(target, weight)| sum + weight * costs[target as usize])
+    }
+}
+
+impl Chain {
+    fn new(board: &Board, picks: &[NodeId], toll: f64, costs: &[Wide]) -> Self {
+        let mut chain = Self { rows: board.nodes().map(|_| Row::default()).collect() };
+        for node in board.nodes() {
+            let step = Wide::from(board.delay(node)) + Wide::from(toll);
+            let mut follow = |target: NodeId, weight: Wide| {
+                let row = &mut chain.rows[node as usize];
+                row.constant += weight * step;
+                if board.role(target).cost().is_some() {
+                    row.constant += weight * costs[target as usize];
+                    row.leaving += weight;
+                } else {
+                    chain.link(node, target, weight);
+                }
+            };
+            match board.role(node) {
+                Role::Stop(_) => {}
+                Role::Seeker | Role::Opponent => follow(picks[node as usize], 1.0.into()),
+                Role::Chance => {
+                    let edges = board.successors(node).iter().zip(board.odds(node));
+                    edges.for_each(|(&target, odds)| follow(target, odds.get().into()));
+                }
+            }
+        }
+        chain
+    }
+
+    fn link(&mut self, source: NodeId, target: NodeId, weight: Wide) {
+        if source == target {
+            return;
+        }
+        let edges = &mut self.rows[source as usize].edges;
+        match edges.binary_search_by_key(&target, |edge| edge.0) {
+            Ok(index) => edges[index].1 += weight,
+            Err(index) => {
+                edges.insert(index, (target, weight));
+                self.rows[target as usize].sources.push(source);
+                self.rows[target as usize].source_count += 1;
+            }
+        }
+    }
+
+    /// Sends each edge into a node straight on to its targets. Its own row stays, to give its cost later.
+    fn eliminate(&mut self, node: NodeId) -> Option<()> {
+        let mut row = std::mem::take(&mut self.rows[node as usize]);
+        row.normalise()?;
+        for source in std::mem::take(&mut row.sources) {
+            let from = &mut self.rows[source as usize];
+            if from.eliminated {
+                continue;
+            }
+            let (_, share) = from.edges.remove(from.edges.binary_search_by_key(&node, |edge| edge.0).ok()?);
+            from.constant += share * row.constant;
+            from.leaving += share * row.leaving;
+            row.edges.iter().for_each(|&(target, weight)| self.link(source, target, share * weight));
+        }
+        row.edges.iter().for_each(|&(target, _)| self.rows[target as usize].source_count -= 1);
+        self.rows[node as usize] = Row { eliminated: true, ..row };
+        Some(())
+    }
+
+    /// Gauss-Seidel sweeps. Gives whether they met the tolerance.
+    fn iterate(
+        &mut self,
+        nodes: &[NodeId],
+        sweeps: usize,
+        tolerance: f64,
+        costs: &mut [Wide],
+        budget: &mut Budget,
+    ) -> Option<bool> {
+        nodes.iter().try_for_each(|&node| self.rows[node as usize].normalise())?;
+        for _ in 0..sweeps {
+            budget.spend(nodes.len())?;
+            let mut largest_change: f64 = 0.0;
+            for &node in nodes {
+                let cost = self.rows[node as usize].cost(costs);
+                largest_change = largest_change.max((cost - costs[node as usize]).get().abs());
+                costs[node as usize] = cost;
+            }
+            if largest_change <= tolerance {
+                return Some(true);
+            }
+        }
+        Some(false)
+    }
+}

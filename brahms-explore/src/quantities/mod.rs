@@ -1,0 +1,208 @@
+//! Probabilities, expected times and games, each between sound bounds.
+//!
+//! Every query becomes one kind of game: a *seeker* wants to reach a goal, or to reach it soon, against an
+//! opponent and chance. It is solved backwards, one strongly connected component at a time.
+
+mod arena;
+mod backward;
+mod chain;
+mod components;
+mod cyclic;
+mod query;
+mod regions;
+mod response;
+#[cfg(test)]
+mod tests;
+mod wide;
+
+use brahms_semantics::ir::{Claim, Formula, Optimum};
+
+pub use query::{Form, Query, prepare};
+
+use crate::graph::{Branching, End, Graph, NodeId, Shape};
+use crate::limits::{Limit, Limits};
+use arena::{Board, Bounds, Measure, Role, View};
+use backward::Solution;
+use response::Product;
+
+/// The most by which the bounds of a conclusive answer differ; relative, above 1.
+pub const PRECISION: f64 = 1e-6;
+
+/// The value of a query, which may be infinite.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Answer {
+    /// It counts only what came before any cut, and has no more digits than are known.
+    pub value: f64,
+    /// The bounds allow for anything beyond a cut.
+    pub lower: f64,
+    pub upper: f64,
+    /// Whether the bounds are within [`PRECISION`].
+    pub conclusive: bool,
+    /// The limit that stopped the solver.
+    pub limit: Option<Limit>,
+}
+
+/// What is taken to lie beyond `until`, a run-time error or the edge of the search.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Beyond {
+    Goal,
+    Miss,
+}
+
+impl Query {
+    /// The graph must have at least [`Query::detail`].
+    pub fn solve(&self, graph: &Graph, limits: &dyn Limits) -> Answer {
+        let Form::Response { trigger, response, deadline } = &self.form else {
+            return self.solve_on_graph(graph, limits).0;
+        };
+        let seeks_failure = self.optimum == Optimum::Min;
+        let mut product = Product::new(graph, Some(trigger), response, *deadline, seeks_failure, limits);
+        let so_far = product.solve(None, limits);
+        let cut =
+            product.is_cut().then(|| [Beyond::Goal, Beyond::Miss].map(|it| product.solve(Some(it), limits)));
+        let [best, worst] = cut.as_ref().map_or([&so_far; 2], |[best, worst]| [best, worst]);
+        let mut answer = Answer::new(Measure::Probability, seeks_failure, &so_far, best, worst);
+        answer.limit = answer.limit.or(product.limit);
+        answer
+    }
+
+    /// The answer, and for each node the successor that whoever chooses there should take. Following these
+    /// attains the value. `None` where the outcome is already decided, or for a form that needs memory.
+    pub fn solve_with_strategy(&self, graph: &Graph, limits: &dyn Limits) -> (Answer, Vec<Option<NodeId>>) {
+        if self.needs_memory() {
+            return (self.solve(graph, limits), vec![None; graph.node_count()]);
+        }
+        let (answer, picks) = self.solve_on_graph(graph, limits);
+        (answer, picks.into_iter().map(|pick| (pick != backward::NO_PICK).then_some(pick)).collect())
+    }
+
+    fn solve_on_graph(&self, graph: &Graph, limits: &dyn Limits) -> (Answer, Vec<NodeId>) {
+        let (measure, beyond, other) = match self.form {
+            Form::Time { .. } => (Measure::Time, Beyond::Goal, Beyond::Miss),
+            _ => (Measure::Probability, Beyond::Miss, Beyond::Goal),
+        };
+        let solve = |beyond| {
+            let view = View::new(graph, measure, |shape| self.role(graph, shape, measure, beyond));
+            backward::solve(&view, measure, limits)
+        };
+        let so_far = solve(beyond);
+        let is_cut = graph.nodes().any(|node| !matches!(graph.end(node), None | Some(End::Finished { .. })));
+        let opposite = is_cut.then(|| solve(other));
+        let opposite = opposite.as_ref().unwrap_or(&so_far);
+        let (best, worst) = if beyond == Beyond::Goal { (&so_far, opposite) } else { (opposite, &so_far) };
+        (Answer::new(measure, self.is_negated(), &so_far, best, worst), so_far.picks)
+    }
+
+    fn role(&self, graph: &Graph, shape: &Shape, measure: Measure, beyond: Beyond) -> Role {
+        let (goal, miss) = (Role::stop(measure.best()), Role::stop(measure.worst()));
+        let cut = if beyond == Beyond::Goal { goal } else { miss };
+        if shape.branching == Branching::End(End::Unexplored) {
+            return cut;
+        }
+        let valuation = &graph.valuations()[shape.valuation as usize];
+        match &self.form {
+            Form::Reach { goal: wanted, .. } | Form::Time { goal: wanted } if valuation.satisfies(wanted) => {
+                return goal;
+            }
+            Form::Reach { through, .. } if !valuation.satisfies(through) => return miss,
+            _ => {}
+        }
+        let asker_seeks = match measure {
+            Measure::Probability => (self.optimum == Optimum::Max) != self.is_negated(),
+            Measure::Time => self.optimum == Optimum::Min,
+        };
+        match shape.branching {
+            Branching::End(End::Finished { .. }) => miss,
+            Branching::End(End::Until) if self.over_by_until => miss,
+            Branching::End(_) => cut,
+            Branching::Chance(_) => Role::Chance,
+            _ if self.chooses(&shape.branching) == asker_seeks => Role::Seeker,
+            _ => Role::Opponent,
+        }
+    }
+}
+
+impl Answer {
+    /// From the costs with each cut taken as it stands, as a goal and as a miss.
+    fn new(measure: Measure, negated: bool, so_far: &Solution, best: &Solution, worst: &Solution) -> Self {
+        let as_asked = |Bounds { low, high }: Bounds| match measure {
+            Measure::Time => (low, high),
+            Measure::Probability if !negated => (0.0 - high, 0.0 - low),
+            Measure::Probability if low == high && (low == 0.0 || low == -1.0) => (1.0 + low, 1.0 + low),
+            Measure::Probability => ((1.0 + low).next_down().max(0.0), (1.0 + high).next_up().min(1.0)),
+        };
+        let (lower, upper) = as_asked(Bounds { low: best.start.low, high: worst.start.high });
+        let (low, high) = as_asked(so_far.start);
+        let mut value = shortest_decimal(low, high);
+        if measure == Measure::Probability && low < high {
+            // Only the graph may say "never" or "surely".
+            value = value.clamp(f64::MIN_POSITIVE, 1.0_f64.next_down());
+        }
+        let conclusive = lower == upper || upper - lower <= PRECISION * lower.max(1.0);
+        Self { value, lower, upper, conclusive, limit: so_far.limit.or(best.limit).or(worst.limit) }
+    }
+}
+
+fn shortest_decimal(low: f64, high: f64) -> f64 {
+    if low == high || high.is_infinite() {
+        return low;
+    }
+    let middle = low.midpoint(high);
+    let rounded = (0..17).filter_map(|digits| format!("{middle:.digits$e}").parse().ok());
+    rounded.into_iter().find(|number| (low..=high).contains(number)).unwrap_or(middle)
+}
+
+/// Whether [`fails_only_with_probability_zero`] can be true of a claim.
+pub fn can_fail_by_luck(claim: &Claim) -> bool {
+    match claim {
+        Claim::Terminates | Claim::DivergenceFree => true,
+        Claim::Formula(formula) => {
+            let forms: Option<Vec<Form>> = conjuncts(formula).into_iter().map(Form::of_property).collect();
+            // What breaks `always a` is a finite path, which has some chance.
+            forms.is_some_and(|forms| forms.iter().any(|it| !matches!(it, Form::Reach { negated: true, .. })))
+        }
+        _ => false,
+    }
+}
+
+/// Whether a claim is known to be true with probability 1, however the free choices are made.
+/// The graph must tell chance from free choice.
+pub fn fails_only_with_probability_zero(graph: &Graph, claim: &Claim, limits: &dyn Limits) -> bool {
+    let is_sure = |formula: &Formula| match formula {
+        Formula::Within(deadline, response) => {
+            let mut product = Product::new(graph, None, response, Some(*deadline), true, limits);
+            product.solve(Some(Beyond::Goal), limits).start.low == 0.0
+        }
+        _ => Form::of_property(formula).is_some_and(|form| {
+            let query = Query { form, optimum: Optimum::Min, team: None, over_by_until: false };
+            query.solve(graph, limits).lower == 1.0
+        }),
+    };
+    let view = |other_ends: f64| {
+        View::new(graph, Measure::Time, |shape| match shape.branching {
+            Branching::End(End::Finished { .. }) => Role::stop(0.0),
+            Branching::End(_) => Role::stop(other_ends),
+            Branching::Chance(_) => Role::Chance,
+            _ => Role::Opponent,
+        })
+    };
+    match claim {
+        Claim::Formula(formula) => conjuncts(formula).into_iter().all(is_sure),
+        Claim::Terminates => {
+            backward::solve(&view(f64::INFINITY), Measure::Time, limits).start.high.is_finite()
+        }
+        Claim::DivergenceFree => {
+            let board = Board::copy(&view(0.0));
+            graph.nodes().all(|node| graph.end(node) != Some(End::Unexplored))
+                && components::end_components(&board, |node| graph.shape(node).delay == 0).is_empty()
+        }
+        _ => false,
+    }
+}
+
+fn conjuncts(formula: &Formula) -> Vec<&Formula> {
+    match formula {
+        Formula::And(all) if formula.is_temporal() => all.iter().flat_map(conjuncts).collect(),
+        _ => vec![formula],
+    }
+}

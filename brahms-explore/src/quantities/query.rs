@@ -1,0 +1,194 @@
+//! The forms of query that can be answered exactly.
+
+use brahms_semantics::ir::{Atom, Claim, Comparison, ConceptId, Formula, Optimum, Properties, Time};
+use brahms_syntax::Diagnostic;
+
+use crate::graph::Branching;
+
+/// Gets a property ready for the search, if it is a probability or an expected time.
+///
+/// A deadline from the start is rewritten in place to read the clock, which may add an atom.
+pub fn prepare(
+    properties: &mut Properties,
+    index: usize,
+    until: Option<Time>,
+) -> Result<Option<Query>, Diagnostic> {
+    let property = properties.properties[index].clone();
+    let (optimum, team, form) = match property.claim {
+        Claim::ExpectedTime { optimum, team, until } => (optimum, team, Form::Time { goal: until }),
+        Claim::Probability { optimum, team, mut formula } => {
+            if let Formula::Within(deadline, goal) = formula {
+                let atom = Atom::Time(Comparison::LessOrEqual, deadline);
+                let in_time = Formula::Atom(properties.intern(atom, &format!("time <= {deadline}")));
+                formula = Formula::Until(in_time.clone().into(), Formula::And(vec![*goal, in_time]).into());
+                properties.properties[index].claim =
+                    Claim::Probability { optimum, team: team.clone(), formula: formula.clone() };
+            }
+            let refuse = |cause: String| {
+                Diagnostic::error(format!("query `{}` cannot be answered exactly: {cause}", property.name))
+                    .with_label(property.span, "this query")
+            };
+            let form = Form::of(&formula).ok_or_else(|| refuse(unsupported(&formula)).with_hint(FORMS))?;
+            if team.is_some() && matches!(form, Form::Response { .. }) {
+                return Err(refuse("a game cannot be played over `always (a -> ...)`".to_owned()).with_hint(
+                    "a game takes one `eventually`, `always`, `until` or `within` over formulas with no \
+                     temporal operator",
+                ));
+            }
+            (optimum, team, form)
+        }
+        _ => return Ok(None),
+    };
+    let over_by_until = match (&form, until) {
+        (Form::Reach { goal, .. } | Form::Time { goal }, Some(until)) => {
+            truth_after(goal, until, properties) == Some(false)
+        }
+        _ => false,
+    };
+    Ok(Some(Query { form, optimum, team, over_by_until }))
+}
+
+const FORMS: &str = "`verify` takes `eventually a`, `always a`, `a until b`, `within d (a)`, \
+    `always (a -> eventually b)` and `always (a -> within d (b))`, where a and b have no temporal operator; \
+    `brahms sample` estimates any formula";
+
+#[derive(Clone, Debug)]
+pub struct Query {
+    pub form: Form,
+    pub optimum: Optimum,
+    /// In a game, those whose free choices serve the optimum. Otherwise all free choices do.
+    pub team: Option<Vec<ConceptId>>,
+    /// The goal names a time, and cannot be met after `until`.
+    pub(super) over_by_until: bool,
+}
+
+/// No formula here has a temporal operator.
+#[derive(Clone, Debug)]
+pub enum Form {
+    /// The probability of `through until goal`, or of its negation.
+    Reach { through: Formula, goal: Formula, negated: bool },
+    /// The probability that each trigger gets its response.
+    Response { trigger: Formula, response: Formula, deadline: Option<Time> },
+    /// The expected time until a goal.
+    Time { goal: Formula },
+}
+
+impl Query {
+    /// Whether the best choice can depend on more than the present state.
+    pub fn needs_memory(&self) -> bool {
+        matches!(self.form, Form::Response { .. })
+    }
+
+    /// Whether a free choice of this kind is made to serve the optimum, and not by the opponent.
+    pub fn chooses(&self, branching: &Branching) -> bool {
+        match (&self.team, branching) {
+            (_, Branching::Chance(_) | Branching::End(_)) => false,
+            (None, _) => true,
+            (Some(team), Branching::Tie(performer)) => team.contains(performer),
+            (Some(_), _) => false,
+        }
+    }
+
+    pub(super) fn is_negated(&self) -> bool {
+        matches!(self.form, Form::Reach { negated: true, .. })
+    }
+}
+
+impl Form {
+    fn of(formula: &Formula) -> Option<Self> {
+        let plain = |formula: &Formula| (!formula.is_temporal()).then(|| formula.clone());
+        let anything = Formula::Constant(true);
+        Some(match formula {
+            Formula::Eventually(goal) => {
+                Self::Reach { through: anything, goal: plain(goal)?, negated: false }
+            }
+            Formula::Until(through, goal) => {
+                Self::Reach { through: plain(through)?, goal: plain(goal)?, negated: false }
+            }
+            Formula::Always(safe) if !safe.is_temporal() => {
+                Self::Reach { through: anything, goal: Formula::Not(safe.clone()), negated: true }
+            }
+            Formula::Always(body) => {
+                let Formula::Implies(trigger, then) = &**body else { return None };
+                let (response, deadline) = match &**then {
+                    Formula::Eventually(response) => (response, None),
+                    Formula::Within(deadline, response) => (response, Some(*deadline)),
+                    _ => return None,
+                };
+                Self::Response { trigger: plain(trigger)?, response: plain(response)?, deadline }
+            }
+            _ => return None,
+        })
+    }
+
+    /// The forms of a query, and `always eventually b`. A bare `within` has the form of its `eventually`.
+    pub(super) fn of_property(formula: &Formula) -> Option<Self> {
+        match formula {
+            Formula::Within(_, goal) => Self::of(&Formula::Eventually(goal.clone())),
+            Formula::Always(body) if matches!(**body, Formula::Eventually(_) | Formula::Within(..)) => {
+                Self::of(&Formula::Always(
+                    Formula::Implies(Formula::Constant(true).into(), body.clone()).into(),
+                ))
+            }
+            _ => Self::of(formula),
+        }
+    }
+}
+
+/// Names what puts a formula outside the forms.
+fn unsupported(formula: &Formula) -> String {
+    fn first_temporal<'a>(operands: Vec<&'a Formula>) -> Option<&'a Formula> {
+        let operand = operands.into_iter().find(|operand| operand.is_temporal())?;
+        if is_connective(operand) { first_temporal(operand.operands()) } else { Some(operand) }
+    }
+    fn is_connective(formula: &Formula) -> bool {
+        use Formula::{And, Iff, Implies, Not, Or};
+        matches!(formula, Not(_) | And(_) | Or(_) | Implies(..) | Iff(..))
+    }
+    let word = |formula: &Formula| match formula {
+        Formula::Constant(_) | Formula::Atom(_) => "an atom",
+        Formula::Not(_) => "`not`",
+        Formula::And(_) => "`and` or `forall`",
+        Formula::Or(_) => "`or` or `exists`",
+        Formula::Implies(..) => "`->`",
+        Formula::Iff(..) => "`<->`",
+        Formula::Always(_) => "`always`",
+        Formula::Eventually(_) => "`eventually`",
+        Formula::Until(..) => "`until`",
+        Formula::Unless(..) => "`unless`",
+        Formula::Within(..) => "`within`",
+        Formula::Whenever(..) => "`whenever`",
+    };
+    match first_temporal(formula.operands()) {
+        _ if !formula.is_temporal() => "its formula has no temporal operator".to_owned(),
+        Some(inner) => format!("it has {} inside {}", word(inner), word(formula)),
+        None => format!("it uses {}", word(formula)),
+    }
+}
+
+/// The truth of a formula in every state after a time, if the clock alone settles it.
+fn truth_after(formula: &Formula, time: Time, properties: &Properties) -> Option<bool> {
+    let truth = |operand: &Formula| truth_after(operand, time, properties);
+    let any_is = |decisive: bool, truths: Vec<Option<bool>>| {
+        if truths.contains(&Some(decisive)) {
+            Some(decisive)
+        } else {
+            (!truths.contains(&None)).then_some(!decisive)
+        }
+    };
+    match formula {
+        Formula::Constant(constant) => Some(*constant),
+        Formula::Atom(atom) => match *properties.atom(*atom) {
+            Atom::Time(comparison, named) if named <= time => {
+                Some(comparison.accepts(std::cmp::Ordering::Greater))
+            }
+            _ => None,
+        },
+        Formula::Not(only) => truth(only).map(|it| !it),
+        Formula::And(all) => any_is(false, all.iter().map(truth).collect()),
+        Formula::Or(all) => any_is(true, all.iter().map(truth).collect()),
+        Formula::Implies(left, right) => any_is(true, vec![truth(left).map(|it| !it), truth(right)]),
+        Formula::Iff(left, right) => Some(truth(left)? == truth(right)?),
+        _ => None,
+    }
+}
