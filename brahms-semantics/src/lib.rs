@@ -1,3 +1,4 @@
 //! The intermediate form of a Brahms model, and the rules that run it.
 
 pub mod ir;
+pub mod monitor;
