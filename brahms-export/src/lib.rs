@@ -1,1 +1,4 @@
 //! Brahms models as Promela, RON, PRISM, DOT and HTML timelines.
+
+pub mod dot;
+pub mod prism;

@@ -58,7 +58,6 @@ pub struct Query {
     pub optimum: Optimum,
     /// In a game, those whose free choices serve the optimum. Otherwise all free choices do.
     pub team: Option<Vec<ConceptId>>,
-    /// The goal names a time, and cannot be met after `until`.
     pub(super) over_by_until: bool,
 }
 
@@ -87,6 +86,11 @@ impl Query {
             (Some(team), Branching::Tie(performer)) => team.contains(performer),
             (Some(_), _) => false,
         }
+    }
+
+    /// Whether the goal names a time, and cannot be met after `until`.
+    pub fn is_over_by_until(&self) -> bool {
+        self.over_by_until
     }
 
     pub(super) fn is_negated(&self) -> bool {
