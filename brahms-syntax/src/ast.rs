@@ -27,7 +27,7 @@ pub struct File {
     pub package: Option<Path>,
     pub imports: Vec<Import>,
     pub concepts: Vec<Concept>,
-    /// The text left out because of syntax errors. A name in it may have been declared.
+    /// The text left out, or perhaps misread, because of syntax errors. A name in it may be a declaration.
     pub skipped: Vec<Span>,
 }
 

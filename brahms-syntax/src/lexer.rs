@@ -31,7 +31,7 @@ impl Token {
     }
 }
 
-/// Longest first. `==`, `++` and the like are here only so that a message can name them whole.
+/// Longest first. `==` is here only so that a message can name it whole.
 const LONG_SIGNS: [&str; 12] = ["<->", "!=", "<=", ">=", "==", "->", "<>", "[]", "&&", "||", "<<", ">>"];
 const UNDECODABLE: char = char::REPLACEMENT_CHARACTER;
 
@@ -135,7 +135,7 @@ impl<'a> Lexer<'a> {
         self.end += character.len_utf8();
         if character == '\0' {
             let error = Diagnostic::error("this file is not text: it has a zero byte")
-                .with_label(Span { end: self.start as u32, ..self.span() }, "")
+                .with_label(self.span(), "")
                 .with_hint("save it as UTF-8, or as UTF-16 with a byte-order mark");
             self.end = self.text.len();
             return self.refuse(error);

@@ -14,6 +14,12 @@ pub const MAX_DIAGNOSTICS: usize = 100;
 /// About 31,000 years, which leaves sums of times far from overflow.
 pub const MAX_SECONDS: u64 = 1_000_000_000_000;
 
+/// The refusal of a file past [`MAX_FILE_BYTES`].
+pub fn too_large(path: &str) -> Diagnostic {
+    Diagnostic::error(format!("`{path}` is larger than {} MiB", MAX_FILE_BYTES >> 20))
+        .with_hint("split it into several files, and import them")
+}
+
 #[derive(Default)]
 struct Level {
     operators: usize,

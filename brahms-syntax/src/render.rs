@@ -27,8 +27,8 @@ impl Diagnostic {
     pub fn render(&self, sources: &SourceMap, colour: Colour) -> String {
         let quotable = |span: Span| {
             span.start < span.end
-                && sources.line(span).len() <= LONGEST_QUOTED_LINE
-                && sources.line(Span { start: span.end - 1, ..span }).len() <= LONGEST_QUOTED_LINE
+                && is_quotable(sources.line(span))
+                && is_quotable(sources.line(Span { start: span.end - 1, ..span }))
         };
         match self.span() {
             Some(span) if self.labels.iter().all(|label| quotable(label.span)) => {
@@ -68,6 +68,12 @@ impl Diagnostic {
         text.extend(self.hint.iter().map(|hint| format!("  Help: {hint}\n")));
         text
     }
+}
+
+/// A control character would be obeyed by the terminal.
+fn is_quotable(line: &str) -> bool {
+    line.len() <= LONGEST_QUOTED_LINE
+        && !line.contains(|character: char| character.is_control() && character != '\t')
 }
 
 fn place(span: Span) -> (FileId, Range<usize>) {

@@ -46,6 +46,9 @@ pub struct Model {
     /// SHA-256, in hexadecimal, of the model's tokens, `set` and `stubs`. Comments, spacing, encoding and
     /// the place of the model's folder play no part. Traces and strategies name their model by it.
     pub fingerprint: String,
+    /// What formulas and settings look their names up in.
+    #[serde(skip)]
+    pub vocabulary: crate::lower::Vocabulary,
 }
 
 impl Model {

@@ -13,7 +13,7 @@ use chumsky::prelude::*;
 
 use self::failure::Failure;
 use self::token::{Parse, Source, end_of_text};
-use crate::limits::{MAX_DIAGNOSTICS, MAX_FILE_BYTES, check_depth};
+use crate::limits::{MAX_DIAGNOSTICS, MAX_FILE_BYTES, check_depth, too_large};
 use crate::{Diagnostic, FileId, SourceMap, Span, ast, lexer, property_ast};
 
 /// Parses a `.b` file. After an error it goes on, and the tree has all that could be read.
@@ -75,8 +75,7 @@ fn run<T: 'static>(
     let text = sources.text(file);
     let whole = Span { file, start: 0, end: text.len() as u32 };
     if text.len() > MAX_FILE_BYTES {
-        let message = format!("`{}` is larger than {} MiB", sources.path(file), MAX_FILE_BYTES >> 20);
-        return Parsed { tree: None, errors: vec![Diagnostic::error(message)], skipped: Vec::new() };
+        return Parsed { tree: None, errors: vec![too_large(sources.path(file))], skipped: Vec::new() };
     }
     let (tokens, mut errors) = lexer::lex(file, text);
     if let Err(error) = check_depth(text, &tokens, is_operator) {

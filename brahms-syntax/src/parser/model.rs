@@ -139,7 +139,7 @@ fn entry<'a>() -> Parse<'a, Entry> {
             introduced(quiet("when"), guard().map(EntryKind::Guard).boxed()),
             introduced(quiet("do"), steps().map(EntryKind::Do).boxed()),
             introduced(quiet("about").then_ignore(token(":")).boxed(), transfers()),
-            introduced(name().then_ignore(token(":")).boxed(), values()),
+            introduced(field_name().then_ignore(token(":")).boxed(), values()),
         ])
         .labelled("a field or a section")
     })
@@ -176,6 +176,10 @@ fn section<'a, T: 'a>(
         span
     });
     introduced(header.boxed(), items(item, ends_section).map(kind).boxed())
+}
+
+fn field_name<'a>() -> Parse<'a, Name> {
+    ahead(|source, at| source.word(at) != "about").ignore_then(name()).boxed()
 }
 
 fn values<'a>() -> Parse<'a, EntryKind> {

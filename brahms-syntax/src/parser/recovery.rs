@@ -85,7 +85,9 @@ pub fn braced<'a, T: 'a>(inside: Parse<'a, T>) -> Parse<'a, (T, Span)> {
         .validate(|((open, inside), close), matched, emitter| {
             if close.is_none() {
                 let at = matched.span().end;
+                let doubtful = span_of(matched);
                 let source = matched.state();
+                source.skipped.push(doubtful);
                 let mut error = Diagnostic::error("this `{` is never closed").with_label(open, "");
                 if at < source.tokens.len() {
                     error = error.with_label(source.span(at), "a `}` is missing somewhere before this");

@@ -1,0 +1,97 @@
+//! An atom as a user would write it. Different atoms have different texts.
+
+use crate::ir::{Atom, AttributeKind, Comparison, Expr, KeyRef, Model, Operator, SlotRef, Test, Value};
+
+pub fn of(model: &Model, atom: &Atom) -> String {
+    let name = |id| &model.concept(id).name;
+    match atom {
+        Atom::Believes(who, believed) => format!("{} believes ({})", name(*who), test(model, believed)),
+        Atom::Fact(fact) => format!("fact ({})", test(model, fact)),
+        Atom::Does(who, work) => format!("{} does {work}", name(*who)),
+        Atom::Idle(who) => format!("{} idle", name(*who)),
+        Atom::Time(comparison, seconds) => format!("time {} {seconds}", sign(*comparison)),
+        Atom::Settled => "settled".to_owned(),
+        Atom::Finished => "finished".to_owned(),
+        Atom::Proposition(name) => name.clone(),
+    }
+}
+
+fn test(model: &Model, test: &Test) -> String {
+    match test {
+        Test::Present(present) => slot(model, present),
+        Test::Compare(Expr::Slot(pair), _, truth)
+            if model.attribute(pair.attribute).kind == AttributeKind::Relation =>
+        {
+            format!("{} is {}", slot(model, pair), expr(model, truth)).trim_end_matches(" is true").to_owned()
+        }
+        Test::Compare(left, comparison, right) => {
+            format!("{} {} {}", expr(model, left), sign(*comparison), expr(model, right))
+        }
+    }
+}
+
+fn slot(model: &Model, slot: &SlotRef) -> String {
+    let (subject, attribute) = (expr(model, &slot.subject), model.attribute(slot.attribute));
+    let name = &attribute.name;
+    match (attribute.kind, &slot.key) {
+        (AttributeKind::Relation, KeyRef::Is(right)) => format!("{subject} {name} {}", expr(model, right)),
+        (AttributeKind::Relation, _) => format!("{subject} {name}"),
+        (_, KeyRef::Is(key)) => format!("{subject}.{name}({})", expr(model, key)),
+        _ => format!("{subject}.{name}"),
+    }
+}
+
+fn expr(model: &Model, expression: &Expr) -> String {
+    let operand = |inner: &Expr| match inner {
+        Expr::Binary(_) => format!("({})", expr(model, inner)),
+        _ => expr(model, inner),
+    };
+    match expression {
+        Expr::Value(constant) => value(model, *constant),
+        Expr::Slot(inner) => slot(model, inner),
+        Expr::Negate(inner, _) => format!("-{}", operand(inner)),
+        Expr::Binary(binary) => {
+            let operator = match binary.operator {
+                Operator::Add => "+",
+                Operator::Subtract => "-",
+                Operator::Multiply => "*",
+                Operator::Divide => "/",
+                Operator::Div => "div",
+                Operator::Mod => "mod",
+                Operator::Power => "^",
+            };
+            format!("{} {operator} {}", operand(&binary.left), operand(&binary.right))
+        }
+        Expr::Current | Expr::Name(_) => unreachable!("an atom has no variables and no `current`"),
+    }
+}
+
+fn value(model: &Model, value: Value) -> String {
+    match value {
+        Value::Unknown => "unknown".to_owned(),
+        Value::Boolean(truth) => truth.to_string(),
+        Value::Integer(number) => number.to_string(),
+        Value::Double(number) => format!("{:?}", number.get()),
+        Value::Concept(concept) => model.concept(concept).name.clone(),
+        Value::Text(id) => {
+            let text = model.text(id);
+            let reads_as_symbol = text.starts_with(char::is_alphabetic)
+                && text.chars().all(|each| each.is_alphanumeric() || each == '_')
+                && !matches!(text, "true" | "false" | "unknown" | "current")
+                && !model.vocabulary.concepts.contains_key(text)
+                && !model.vocabulary.unmentioned.contains(&id);
+            if reads_as_symbol { text.to_owned() } else { format!("{text:?}") }
+        }
+    }
+}
+
+fn sign(comparison: Comparison) -> &'static str {
+    match comparison {
+        Comparison::Equal => "=",
+        Comparison::NotEqual => "!=",
+        Comparison::Less => "<",
+        Comparison::LessOrEqual => "<=",
+        Comparison::Greater => ">",
+        Comparison::GreaterOrEqual => ">=",
+    }
+}

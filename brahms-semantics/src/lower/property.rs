@@ -1,0 +1,155 @@
+//! The statements of a properties file, and the questions that they ask.
+
+use brahms_syntax::property_ast::{self as tree, Goal, Measure, QuestionKind, Statement};
+use brahms_syntax::{Diagnostic, FileId, SourceMap, Span, ast, has_errors, parse_properties, parse_question};
+use rustc_hash::FxHashMap;
+
+use super::expression::Scope;
+use super::formula::{FormulaLowerer, WORDS};
+use super::{Lowerer, all, error_at};
+use crate::ir::{Claim, ConceptId, Formula, Model, Optimum, Properties, Property, Time};
+
+/// With no model, bare names are propositions.
+pub fn properties(
+    map: &SourceMap,
+    mut model: Option<&mut Model>,
+    file: Option<FileId>,
+    formulas: &[FileId],
+    start: Time,
+) -> (Option<Properties>, Vec<Diagnostic>) {
+    let (file, errors) = file.map(|file| parse_properties(map, file)).unwrap_or_default();
+    let formulas: Vec<_> = formulas.iter().map(|&formula| parse_question(map, formula)).collect();
+    let mut names = Lowerer::new(map, model.as_deref_mut().map(std::mem::take).unwrap_or_default());
+    names.in_model = false;
+    names.report.add_syntax_errors(map, &errors, &file.skipped);
+    let mut asker = Asker {
+        formulas: FormulaLowerer::new(names, model.is_some(), start),
+        assumptions: Vec::new(),
+        asked: FxHashMap::default(),
+        properties: Vec::new(),
+    };
+    file.statements.iter().for_each(|statement| asker.statement(statement));
+    asker.assumptions.clear();
+    for (number, formula) in (1..).zip(&formulas) {
+        match formula {
+            Ok(question) => asker.ask(format!("p{number}"), question.span, false, question),
+            Err(errors) => asker.formulas.names.report.add_syntax_errors(map, errors, &[]),
+        }
+    }
+    let FormulaLowerer { names, atoms, .. } = asker.formulas;
+    if let Some(model) = model {
+        *model = names.model;
+    }
+    let diagnostics = names.report.finish();
+    (
+        (!has_errors(&diagnostics)).then_some(Properties { atoms: atoms.list, properties: asker.properties }),
+        diagnostics,
+    )
+}
+
+struct Asker<'a> {
+    formulas: FormulaLowerer<'a>,
+    assumptions: Vec<&'a tree::Formula>,
+    asked: FxHashMap<String, Span>,
+    properties: Vec<Property>,
+}
+
+impl<'a> Asker<'a> {
+    fn statement(&mut self, statement: &'a Statement) {
+        match statement {
+            Statement::Let { name, formula } => self.define(*name, formula),
+            Statement::Assume(formula) => {
+                self.formulas.check(formula, &Scope::default());
+                self.assumptions.push(formula);
+            }
+            Statement::Ask { name, expected_to_fail, question } => {
+                self.ask(self.formulas.names.text(*name).to_owned(), *name, *expected_to_fail, question);
+            }
+        }
+    }
+
+    fn define(&mut self, name: ast::Name, formula: &'a tree::Formula) {
+        let sound = self.formulas.check(formula, &Scope::default()).is_some();
+        let names = &mut self.formulas.names;
+        let word = names.text(name);
+        if WORDS.contains(&word) || matches!(word, "terminates" | "deterministic") {
+            names.report.add(error_at(name, format!("`{word}` already has a meaning")));
+        } else if let Some(&(first, _)) = self.formulas.definitions.get(word) {
+            names.declared_twice("definitions", name, first);
+        } else {
+            self.formulas.definitions.insert(word, (name, Some(formula).filter(|_| sound)));
+        }
+    }
+
+    fn ask(&mut self, name: String, at: Span, expected_to_fail: bool, question: &'a tree::Question) {
+        if let Some(first) = self.asked.insert(name.clone(), at) {
+            let error = error_at(at, format!("two properties are named `{name}`"));
+            self.formulas.names.report.add(error.with_label(first, "the first one"));
+        }
+        let Some(claim) = self.claim(question) else { return };
+        let restricted = matches!(
+            claim,
+            Claim::Formula(_)
+                | Claim::Possible(_)
+                | Claim::Terminates
+                | Claim::DeadlockFree
+                | Claim::DivergenceFree
+        );
+        let assumptions = self.assumptions.iter().filter(|_| restricted);
+        let assumptions =
+            assumptions.filter_map(|formula| self.formulas.formula(formula, &Scope::default())).collect();
+        let (text, span) = (self.formulas.one_line(question.span), question.span);
+        self.properties.push(Property { name, text, span, expected_to_fail, assumptions, claim });
+    }
+
+    fn claim(&mut self, question: &'a tree::Question) -> Option<Claim> {
+        if !self.formulas.has_model && !matches!(question.kind, QuestionKind::Formula(_)) {
+            return self.formulas.needs_a_model(question.span);
+        }
+        Some(match &question.kind {
+            QuestionKind::Formula(formula) => Claim::Formula(self.formula(formula)?),
+            QuestionKind::Possible(formula) => Claim::Possible(self.formula(formula)?),
+            QuestionKind::Terminates => Claim::Terminates,
+            QuestionKind::DeadlockFree => Claim::DeadlockFree,
+            QuestionKind::DivergenceFree => Claim::DivergenceFree,
+            QuestionKind::RaceFree => Claim::RaceFree,
+            QuestionKind::Deterministic => Claim::Deterministic,
+            QuestionKind::Query(query) => self.query(query)?,
+        })
+    }
+
+    fn query(&mut self, query: &'a tree::Query) -> Option<Claim> {
+        let optimum = if query.goal == Goal::Min { Optimum::Min } else { Optimum::Max };
+        let team = query.coalition.as_ref().map_or(Some(None), |players| self.team(players).map(Some));
+        let mut state = |formula, place| self.formulas.state_formula(formula, place, &Scope::default());
+        match &query.measure {
+            Measure::Probability(formula) => {
+                Some(Claim::Probability { formula: self.formula(formula)?, optimum, team: team? })
+            }
+            Measure::ExpectedTime(until) => Some(Claim::ExpectedTime {
+                until: state(until, "`expected time until`")?,
+                optimum,
+                team: team?,
+            }),
+            Measure::Time { from, to } => {
+                let (from, to) = (state(from, "`time from`"), state(to, "`time from`"));
+                if let Some(players) = &query.coalition {
+                    let error = error_at(players[0].span(), "`time from` cannot be a game");
+                    return self
+                        .formulas
+                        .names
+                        .fail(error.with_hint("ask for `expected time until`, or leave out `<<...>>`"));
+                }
+                Some(Claim::TimeFrom { optimum, from: from?, to: to? })
+            }
+        }
+    }
+
+    fn team(&mut self, players: &[ast::Path]) -> Option<Vec<ConceptId>> {
+        all(players.iter().map(|player| Some(self.formulas.performer(player, &Scope::default())?.0)))
+    }
+
+    fn formula(&mut self, formula: &'a tree::Formula) -> Option<Formula> {
+        self.formulas.formula(formula, &Scope::default())
+    }
+}

@@ -1,0 +1,5 @@
+//! The parsers, from outside: the trees that they build, and what they say of faulty text.
+
+mod limits;
+mod messages;
+mod shapes;
