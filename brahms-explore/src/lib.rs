@@ -1,5 +1,10 @@
 //! Exhaustive search of Brahms models: temporal logic, probabilities and games.
 
+pub mod checks;
 pub mod graph;
 pub mod limits;
+pub mod ltl;
 pub mod quantities;
+pub mod subject;
+mod waits;
+mod walk;

@@ -1,0 +1,11 @@
+//! Claims about a whole model that no formula expresses, times between events, and problems.
+
+mod outcomes;
+mod problems;
+#[cfg(test)]
+mod tests;
+mod time_from;
+
+pub use outcomes::{Fate, Fork, deterministic, race_free};
+pub use problems::{divergence, runs_to_errors};
+pub use time_from::{Seconds, TimeBounds, time_from};

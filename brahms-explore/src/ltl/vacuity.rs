@@ -1,0 +1,119 @@
+//! Whether a formula that holds says anything about the model.
+
+use brahms_semantics::ir::{Atom, AtomId, Formula, Properties};
+
+use super::propositional::truth;
+use super::{MAX_OPTIONAL_STEPS, always, find_breach, free, not};
+use crate::subject::{Finding, SETTLED, Subject};
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Vacuity {
+    /// It is true of any model at all.
+    Valid,
+    /// With `settled`, only the settled states matter to the formula, and only they were looked at.
+    NeverTriggered {
+        trigger: Formula,
+        settled: bool,
+    },
+    /// The formula is an implication about the whole run, and its left side is false of each.
+    FalseAtTheStart(Formula),
+    AlwaysAnswered(Formula),
+}
+
+/// Why each conjunct of a formula that holds is vacuous, or `None` for one that is not.
+pub fn vacuity(subject: &Subject, assumptions: &[Formula], formula: &Formula) -> Vec<Option<Vacuity>> {
+    if let Ok(None) = free::refute(subject.properties, formula, &subject.pace, MAX_OPTIONAL_STEPS / 10) {
+        return vec![Some(Vacuity::Valid)];
+    }
+    let mut reasons = Vec::new();
+    Inquiry { subject, assumptions }.conjuncts(formula, false, &mut reasons);
+    reasons
+}
+
+struct Inquiry<'a> {
+    subject: &'a Subject<'a>,
+    assumptions: &'a [Formula],
+}
+
+impl Inquiry<'_> {
+    fn conjuncts(&self, formula: &Formula, everywhere: bool, reasons: &mut Vec<Option<Vacuity>>) {
+        match formula {
+            Formula::And(all) if !all.is_empty() => {
+                all.iter().for_each(|each| self.conjuncts(each, everywhere, reasons));
+            }
+            Formula::Always(body) => self.conjuncts(body, true, reasons),
+            Formula::Whenever(trigger, body) => reasons.push(self.implication(formula, trigger, body, true)),
+            Formula::Implies(trigger, body) => {
+                reasons.push(self.implication(formula, trigger, body, everywhere))
+            }
+            Formula::Eventually(_) | Formula::Within(..) => reasons.push(self.response(formula)),
+            _ => reasons.push(None),
+        }
+    }
+
+    fn implication(
+        &self,
+        whole: &Formula,
+        trigger: &Formula,
+        body: &Formula,
+        everywhere: bool,
+    ) -> Option<Vacuity> {
+        // The search may hide an atom between settled states if the whole does not depend on it there.
+        let hidden = |part: &Formula| {
+            let seen = atoms_seen_unsettled(self.subject.properties, whole);
+            atoms_seen_unsettled(self.subject.properties, part).iter().any(|atom| !seen.contains(atom))
+        };
+        let settled = hidden(trigger);
+        let mut absent = not(trigger.clone());
+        if settled {
+            absent = Formula::Implies(Box::new(Formula::Atom(SETTLED)), Box::new(absent));
+        }
+        if everywhere && self.holds(&always(absent.clone())) {
+            Some(Vacuity::NeverTriggered { trigger: trigger.clone(), settled })
+        } else if !everywhere && !settled && self.holds(&absent) {
+            Some(Vacuity::FalseAtTheStart(trigger.clone()))
+        } else if hidden(body) {
+            None
+        } else if let Formula::Implies(also, body) = body
+            && !also.is_temporal()
+        {
+            self.implication(whole, &Formula::And(vec![trigger.clone(), (**also).clone()]), body, everywhere)
+        } else {
+            self.response(body)
+        }
+    }
+
+    fn response(&self, body: &Formula) -> Option<Vacuity> {
+        match body {
+            Formula::Eventually(response)
+            | Formula::Within(_, response)
+            | Formula::Always(response)
+            | Formula::Until(_, response)
+            | Formula::Unless(_, response) => self.response(response),
+            _ if !body.is_temporal() && self.holds(&always(body.clone())) => {
+                Some(Vacuity::AlwaysAnswered(body.clone()))
+            }
+            _ => None,
+        }
+    }
+
+    fn holds(&self, formula: &Formula) -> bool {
+        matches!(
+            find_breach(self.subject, self.assumptions, formula),
+            Ok(Finding::Holds | Finding::HoldsUpToCut)
+        )
+    }
+}
+
+/// The atoms that a formula still reads once `settled` and `finished` are folded to false.
+pub fn atoms_seen_unsettled(properties: &Properties, formula: &Formula) -> Vec<AtomId> {
+    let unsettled = |atom: AtomId| match properties.atoms.get(atom.index()).map(|named| &named.atom) {
+        None | Some(Atom::Settled | Atom::Finished) => Some(false),
+        Some(_) => None,
+    };
+    match formula {
+        _ if !formula.is_temporal() && truth(formula, &unsettled).is_some() => Vec::new(),
+        Formula::Atom(atom) => vec![*atom],
+        _ => formula.operands().into_iter().flat_map(|each| atoms_seen_unsettled(properties, each)).collect(),
+    }
+}

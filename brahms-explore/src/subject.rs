@@ -1,0 +1,166 @@
+//! A graph as the checks see it, and what they can find in one.
+
+use std::cell::Cell;
+
+use brahms_semantics::ir::{AtomId, Formula, Properties, Time};
+
+use crate::graph::{Branching, End, Graph, NodeId, Shape};
+use crate::limits::{Limit, Limits};
+
+/// Atoms that are read from a node's shape, so that the search need not be asked for them.
+pub const SETTLED: AtomId = AtomId(u32::MAX);
+pub const FINISHED: AtomId = AtomId(u32::MAX - 1);
+pub const DEADLOCK: AtomId = AtomId(u32::MAX - 2);
+
+pub struct Subject<'a> {
+    pub graph: &'a Graph,
+    pub properties: &'a Properties,
+    pub pace: Pace<'a>,
+    /// Some run was cut at the time `until`.
+    pub cut_at_until: bool,
+    /// Some run meets an error.
+    pub erring: bool,
+    pub complete: bool,
+    /// For each shape, whether some node has it and its valuation can be read.
+    known: Vec<bool>,
+}
+
+impl<'a> Subject<'a> {
+    pub fn new(graph: &'a Graph, properties: &'a Properties, complete: bool, limits: &'a dyn Limits) -> Self {
+        let mut known = vec![false; graph.shapes().len()];
+        for node in graph.nodes() {
+            known[graph.shape_index(node)] = true;
+        }
+        for (known, shape) in known.iter_mut().zip(graph.shapes()) {
+            *known &= shape.branching != Branching::End(End::Unexplored);
+        }
+        let has = |end| {
+            known
+                .iter()
+                .zip(graph.shapes())
+                .any(|(&known, shape)| known && shape.branching == Branching::End(end))
+        };
+        let (cut_at_until, erring) = (has(End::Until), has(End::Error));
+        Self { graph, properties, pace: Pace::new(limits), cut_at_until, erring, complete, known }
+    }
+
+    /// What to say of a claim about all runs, when no run that is known breaks it.
+    pub fn unbroken<T>(&self) -> Finding<T> {
+        match (self.erring || !self.complete, self.cut_at_until) {
+            (true, _) => Finding::Open,
+            (false, true) => Finding::HoldsUpToCut,
+            (false, false) => Finding::Holds,
+        }
+    }
+
+    /// For each shape, whether a formula with no temporal operator is known to have this truth.
+    pub fn shapes_where(&self, formula: &Formula, truth: bool) -> Vec<bool> {
+        let shapes = self.graph.shapes().iter().zip(&self.known);
+        shapes.map(|(shape, &known)| known && self.satisfies(shape, formula) == truth).collect()
+    }
+
+    pub fn satisfies(&self, shape: &Shape, formula: &Formula) -> bool {
+        formula.is_true(&|atom| self.atom(shape, atom))
+    }
+
+    pub fn atom(&self, shape: &Shape, atom: AtomId) -> bool {
+        match atom {
+            SETTLED => shape.settled,
+            FINISHED => matches!(shape.branching, Branching::End(End::Finished { .. })),
+            DEADLOCK => shape.branching == Branching::End(End::Finished { deadlock: true }),
+            _ => self.graph.valuations()[shape.valuation as usize].get(atom),
+        }
+    }
+
+    /// The clock at the last node of a path from the start.
+    pub fn time_after(&self, path: &[NodeId]) -> Time {
+        let waits = path.iter().rev().skip(1);
+        waits.fold(0, |time, &node| time.saturating_add(self.graph.shape(node).delay))
+    }
+}
+
+/// The answer for a claim about all runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Finding<T> {
+    Holds,
+    HoldsUpToCut,
+    /// It depends on what lies beyond a cut, an error or a limit.
+    Open,
+    Fails(T),
+}
+
+/// A path from the start. One that loops ends with `path[loop_from]` again.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Run {
+    pub path: Vec<NodeId>,
+    pub loop_from: Option<usize>,
+}
+
+impl Run {
+    /// The same run, with its loop begun as early as it can be, and gone round only once.
+    pub(crate) fn shortened(mut self) -> Self {
+        let Some(mut from) = self.loop_from else { return self };
+        let cycle = &self.path[from + 1..];
+        let repeats = |period: &usize| {
+            cycle.len().is_multiple_of(*period) && cycle[*period..] == cycle[..cycle.len() - period]
+        };
+        let period = (1..cycle.len()).find(repeats).unwrap_or(cycle.len());
+        while from > 0 && self.path[from - 1] == self.path[from - 1 + period] {
+            from -= 1;
+        }
+        self.path.truncate(from + period + 1);
+        Self { path: self.path, loop_from: Some(from) }
+    }
+}
+
+/// Why a check gave up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    Limit(Limit),
+    /// The formula's automaton is past the stated size.
+    TooLarge,
+}
+
+/// Asks the limits now and then.
+pub struct Pace<'a> {
+    limits: &'a dyn Limits,
+    steps: Cell<u64>,
+}
+
+impl<'a> Pace<'a> {
+    const STEPS_BETWEEN_ASKING: u64 = 1 << 14;
+
+    pub fn new(limits: &'a dyn Limits) -> Self {
+        Self { limits, steps: Cell::new(0) }
+    }
+
+    #[inline]
+    pub fn step(&self, steps: usize) -> Result<(), Stop> {
+        self.steps.set(self.steps.get() + steps as u64);
+        if self.steps.get() < Self::STEPS_BETWEEN_ASKING {
+            return Ok(());
+        }
+        self.steps.set(0);
+        self.reserve(0)
+    }
+
+    pub fn reserve(&self, bytes: usize) -> Result<(), Stop> {
+        self.limits.exceeded(0, bytes as u64).map_or(Ok(()), |limit| Err(Stop::Limit(limit)))
+    }
+
+    /// A table, if there is room for it.
+    pub fn table<T: Clone>(&self, value: T, length: usize) -> Result<Vec<T>, Stop> {
+        if length as u64 >= Self::STEPS_BETWEEN_ASKING {
+            self.reserve(length * size_of::<T>())?;
+        }
+        Ok(vec![value; length])
+    }
+
+    /// Makes sure that there is room for a map to double, if its next entry would make it.
+    pub fn before_insert<K, V>(&self, map: &rustc_hash::FxHashMap<K, V>) -> Result<(), Stop> {
+        if map.len() == map.capacity() && map.len() as u64 >= Self::STEPS_BETWEEN_ASKING {
+            self.reserve(3 * map.len() * size_of::<(K, V)>())?;
+        }
+        Ok(())
+    }
+}
