@@ -8,3 +8,4 @@ pub mod quantities;
 pub mod subject;
 mod waits;
 mod walk;
+pub mod space;

@@ -49,6 +49,16 @@ impl Frame {
     pub fn can_be_futile(&self) -> bool {
         self.repeat && self.body.iter().all(|step| matches!(step, Step::Conclude(_)))
     }
+
+    /// The slots on which its eligibility depends: those of its guard, and any that decide futility.
+    pub fn eligibility_slots(&self) -> Vec<&SlotRef> {
+        let mut slots: Vec<_> = self.guard.iter().flat_map(|condition| condition.test.slots()).collect();
+        for conclude in self.concludes().filter(|_| self.can_be_futile()) {
+            slots.push(&conclude.target);
+            slots.extend(conclude.inputs());
+        }
+        slots
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -90,6 +100,16 @@ pub enum Step {
     Delete(Expr, Span),
 }
 
+impl Step {
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        match self {
+            Self::Conclude(conclude) => conclude.walk(visit),
+            Self::Call(call) => call.arguments.iter().for_each(|argument| argument.walk(visit)),
+            Self::Delete(concept, _) => concept.walk(visit),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub struct Conclude {
     /// If this is a whole map, so is `value`.
@@ -100,6 +120,19 @@ pub struct Conclude {
     /// The same; 0 in a thoughtframe.
     pub fact_certainty: Expr,
     pub span: Span,
+}
+
+impl Conclude {
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        self.target.walk(visit);
+        [&self.value, &self.belief_certainty, &self.fact_certainty].into_iter().for_each(|it| it.walk(visit));
+    }
+
+    /// The slots that running it reads.
+    pub fn inputs(&self) -> Vec<&SlotRef> {
+        let read = [&self.value, &self.belief_certainty, &self.fact_certainty].map(Expr::slots);
+        [self.target.inner_slots(), read.concat()].concat()
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -90,6 +90,19 @@ impl Model {
         }
         frames
     }
+
+    /// The detectables of those frames, and of the composites that they call.
+    pub fn detectables_within(&self, behaviour: BehaviourKey) -> Vec<DetectableKey> {
+        let mut detectables = Vec::new();
+        for frame in self.frames_within(behaviour).into_iter().map(|frame| &self.frames[frame]) {
+            detectables.extend(&frame.detectables);
+            let composites = frame.calls().filter_map(|call| self.activities[call.activity].composite());
+            detectables.extend(composites.flat_map(|composite| &composite.detectables));
+        }
+        detectables.sort();
+        detectables.dedup();
+        detectables
+    }
 }
 
 /// What holds before the first turn, with inheritance and `set` applied, and each slot at most once

@@ -1,0 +1,323 @@
+//! `Pop_begin` and the finish turn: an activity's arguments, its duration and its effect.
+
+use brahms_syntax::Span;
+use smallvec::SmallVec;
+
+use super::Turn;
+use super::arithmetic::convert;
+use super::creation::Creation;
+use super::fields::{Fields, Places};
+use super::pattern::combinations;
+use super::scope::Scope;
+use crate::choice::RandomDuration;
+use crate::error::{Result, RunError};
+use crate::event::{Cause, Phase, Rule};
+use crate::ir::{
+    Activity, ActivityKind, Call, ConceptId, ConceptKind, Expr, Name, Step, TextId, Time, Transfer, Value,
+};
+use crate::state::{Arguments, Instance, Progress, System, Window};
+
+/// No activity may finish later than this.
+pub const LONGEST_RUN: Time = i64::MAX as Time;
+
+/// An activity's effect, with its fields evaluated.
+enum Effect<'p> {
+    None,
+    Move { area: ConceptId, departure: Places, arrival: Places },
+    Communicate { partners: SmallVec<[ConceptId; 4]>, about: &'p [Transfer] },
+    Broadcast { to: Places, about: &'p [Transfer] },
+    Get(SmallVec<[ConceptId; 4]>),
+    Put(SmallVec<[ConceptId; 4]>, Option<ConceptId>),
+    Create(Box<Creation>),
+    Gesture(Value),
+    Library,
+}
+
+/// One call of an activity, for one value of its `collectall` variables.
+#[derive(Clone, Copy)]
+pub(super) struct Invocation<'a> {
+    pub instance: &'a Instance,
+    pub call: &'a Call,
+    pub arguments: &'a [Option<Value>],
+}
+
+impl<'a> Invocation<'a> {
+    #[inline]
+    pub fn fields(self, system: &'a System, who: ConceptId) -> Fields<'a> {
+        let call = Some((self.call.activity, self.arguments));
+        let scope = Scope { call, ..Scope::of_instance(system, who, self.instance) };
+        Fields { scope, activity: &system.model().activities[self.call.activity], call: self.call.span }
+    }
+}
+
+impl<'p> Turn<'_, 'p> {
+    /// `Pop_begin`: the current workframe is at an activity that has not begun.
+    #[inline]
+    pub(super) fn pop_begin(&mut self, depth: usize) -> Result<bool> {
+        if self.level(depth).current.as_ref().is_none_or(|current| current.progress.is_some()) {
+            return Ok(false);
+        }
+        let Some(call) = self.call_at(depth) else { return Ok(false) };
+        let (who, activity) = (self.who, &self.model().activities[call.activity]);
+        let mut progress = Progress {
+            activity: call.activity,
+            arguments: self.arguments(depth, call, activity)?,
+            left: Window::default(),
+            marks: None,
+            inner: None,
+            watching: false,
+        };
+        let mut acts_at_start = false;
+        if activity.composite().is_some() {
+            if progress.arguments.len() > call.arguments.len() {
+                let message =
+                    format!("the composite `{}` cannot take several `collectall` values", activity.name);
+                return Err(RunError::new(call.span, message));
+            }
+            progress.inner = Some(Box::default());
+        } else {
+            if !matches!(activity.kind, ActivityKind::Primitive) {
+                // A bad field is an error now, even if the effect never comes.
+                for arguments in each_call(&progress.arguments, call) {
+                    let invocation = Invocation { instance: &self.current(depth).instance, call, arguments };
+                    let fields = invocation.fields(self.system, who);
+                    self.effect(&fields, activity)?;
+                    acts_at_start |= acts_in(&fields, Phase::Start)?;
+                }
+            }
+            let mut left = self.duration(depth, call, &progress.arguments[..call.arguments.len()])?;
+            if left.latest > 0 && self.program().frame(self.current(depth).instance.frame).marks {
+                let marks = self.first_mark(depth, left.latest);
+                left = Window::exactly(marks.next);
+                progress.marks = Some(Box::new(marks));
+            }
+            self.system.set_schedule(who, Some(left));
+        }
+        self.tell_activity(who, &progress, depth, Phase::Start);
+        self.current_mut(depth).progress = Some(progress);
+        if acts_at_start {
+            self.apply(depth, call, Phase::Start)?;
+        }
+        Ok(true)
+    }
+
+    /// `Pop_PA`, `Pop_MA` and `Pop_CA`: the activity has come to a finishing time.
+    #[inline]
+    pub(super) fn pop_activity(&mut self) -> Result<Option<Rule>> {
+        let depth = self.performer().work.active().count() - 1;
+        let Some(progress) = self.level(depth).current.as_ref().and_then(|current| current.progress.as_ref())
+        else {
+            return Ok(None);
+        };
+        let kind = &self.model().activities[progress.activity].kind;
+        if progress.marks.clone().map_or(Ok(true), |marks| self.det_look(depth, &marks))? {
+            if !matches!(kind, ActivityKind::Primitive)
+                && let Some(call) = self.call_at(depth)
+            {
+                self.apply(depth, call, Phase::End)?;
+            }
+            self.leave_activity(depth, Phase::End);
+            self.go_on(depth, false)?;
+        }
+        Ok(Some(by_kind(kind, [Rule::PopPa, Rule::PopMa, Rule::PopCa])))
+    }
+
+    #[inline]
+    fn call_at(&self, depth: usize) -> Option<&'p Call> {
+        let current = self.current(depth);
+        match self.model().frames[current.instance.frame].body.get(current.step as usize)? {
+            Step::Call(call) => Some(call),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    fn arguments(&self, depth: usize, call: &Call, activity: &Activity) -> Result<Arguments> {
+        let mut arguments = Arguments::new();
+        if call.arguments.is_empty() {
+            return Ok(arguments);
+        }
+        let current = self.current(depth);
+        let mut evaluate = |trial: &[(Name, Value)]| {
+            let scope = Scope { trial, ..Scope::of_instance(self.system, self.who, &current.instance) };
+            for (argument, parameter) in call.arguments.iter().zip(&activity.parameters) {
+                arguments.push(match scope.evaluate(argument)? {
+                    Some(value) => Some(convert(value, parameter.of_type, call.span)?),
+                    None if matches!(argument, Expr::Name(_)) => None,
+                    None => {
+                        return Err(missing_argument(&scope, activity, &parameter.name, argument, call.span));
+                    }
+                });
+            }
+            Ok(())
+        };
+        match &self.program().frame(current.instance.frame).collected[current.step as usize][..] {
+            [] => evaluate(&[])?,
+            collected => {
+                combinations(&current.instance.bindings, collected).iter().try_for_each(|it| evaluate(it))?
+            }
+        }
+        Ok(arguments)
+    }
+
+    #[inline]
+    fn duration(&mut self, depth: usize, call: &Call, arguments: &[Option<Value>]) -> Result<Window> {
+        let who = self.who;
+        let instance =
+            &super::level(self.system, who, depth).current.as_ref().expect("it is at a call").instance;
+        let fields = Invocation { instance, call, arguments }.fields(self.system, who);
+        let activity = fields.activity;
+        let mut max = fields.seconds(&activity.max_duration)?;
+        let mut min =
+            if fields.flag(&activity.random)? { fields.seconds(&activity.min_duration)? } else { max };
+        if let (0, ActivityKind::Move { location, .. }) = (max, &activity.kind) {
+            let (from, to) = (self.system.location(who), fields.area(location)?);
+            max = from.and_then(|from| self.program().geography().route(from, to)).unwrap_or(0);
+            min = max;
+        }
+        if min > max {
+            let message = format!(
+                "`{}` has a `min_duration` of {min}, above its `max_duration` of {max}",
+                activity.name
+            );
+            return Err(RunError::new(call.span, message));
+        }
+        if max > LONGEST_RUN - self.system.clock().min(LONGEST_RUN) {
+            return Err(RunError::new(
+                call.span,
+                format!("overflow: the clock cannot reach the end of `{}`", activity.name),
+            ));
+        }
+        if min == max {
+            return Ok(Window::exactly(max));
+        }
+        self.branched = true;
+        let can_hide = !self.program().frame(instance.frame).marks;
+        let question = RandomDuration { who, instance, activity: call.activity, min, max, can_hide };
+        Ok(match self.chooser.duration(self.system, &question) {
+            Some(seconds) => Window::exactly(seconds.clamp(min, max)),
+            None if can_hide && self.system.agenda.is_none() => Window { earliest: min, latest: max },
+            None => Window::exactly(max),
+        })
+    }
+
+    #[inline]
+    fn effect(&self, fields: &Fields, activity: &'p Activity) -> Result<Effect<'p>> {
+        Ok(match &activity.kind {
+            ActivityKind::Primitive | ActivityKind::Composite(_) => Effect::None,
+            ActivityKind::Move { location, departure, arrival } => Effect::Move {
+                area: fields.area(location)?,
+                departure: fields.places(departure)?,
+                arrival: fields.places(arrival)?,
+            },
+            ActivityKind::Communicate { with, about } => {
+                Effect::Communicate { partners: fields.performers(with)?, about }
+            }
+            ActivityKind::Broadcast { to, about } => Effect::Broadcast { to: fields.places(to)?, about },
+            ActivityKind::Get { items } => Effect::Get(fields.performers(items)?),
+            ActivityKind::Put { items, destination } => {
+                let takes = |kind: ConceptKind| kind.is_performer() || kind == ConceptKind::Area;
+                let destination =
+                    destination.as_ref().map(|it| fields.concept(it, "a holder or an area", takes));
+                Effect::Put(fields.performers(items)?, destination.transpose()?)
+            }
+            ActivityKind::Create(create) => Effect::Create(Box::new(Creation::new(fields, create)?)),
+            ActivityKind::Gesture { gesture } => Effect::Gesture(fields.read(gesture, "a gesture", Some)?),
+            ActivityKind::Java { class } => {
+                let message = format!(
+                    "`{}` needs the Java class `{}`; list it under `stubs` in the scenario to run it as a \
+                     primitive activity",
+                    activity.name,
+                    fields.text(class)?
+                );
+                return Err(RunError::new(fields.call, message));
+            }
+            ActivityKind::Print { .. }
+            | ActivityKind::PrintBelief { .. }
+            | ActivityKind::RetractBelief { .. } => Effect::Library,
+        })
+    }
+
+    /// Applies whatever effect the current activity has at its start, or at its end.
+    fn apply(&mut self, depth: usize, call: &'p Call, phase: Phase) -> Result<()> {
+        let (who, activity) = (self.who, &self.model().activities[call.activity]);
+        let current = self.current(depth);
+        let instance = current.instance.clone();
+        let all =
+            current.progress.as_ref().map_or_else(Arguments::new, |it| Arguments::from_slice(&it.arguments));
+        let cause = Cause::Activity { by: who, activity: call.activity };
+        for arguments in each_call(&all, call) {
+            let invocation = Invocation { instance: &instance, call, arguments };
+            let fields = invocation.fields(self.system, who);
+            if !acts_in(&fields, phase)? {
+                continue;
+            }
+            match self.effect(&fields, activity)? {
+                Effect::None => {}
+                Effect::Move { area, departure, arrival } => {
+                    self.relocate(who, area, &departure, &arrival, cause)?
+                }
+                Effect::Communicate { partners, about } => self.communicate(invocation, &partners, about)?,
+                Effect::Broadcast { to, about } => self.broadcast(invocation, &to, about)?,
+                Effect::Get(items) => items.into_iter().try_for_each(|item| self.get(who, item, cause))?,
+                Effect::Put(items, to) => items.into_iter().try_for_each(|item| self.put(item, to, cause))?,
+                Effect::Create(creation) => self.create(depth, call, &creation, cause)?,
+                Effect::Gesture(gesture) if phase == Phase::Start => self.gesture(gesture, cause)?,
+                Effect::Gesture(_) => self.gesture(Value::Text(TextId::NONE), cause)?,
+                Effect::Library => self.library_activity(invocation, cause)?,
+            }
+        }
+        Ok(())
+    }
+}
+
+impl System<'_> {
+    /// The rule in which the performer's think turn ends.
+    pub fn closing_rule(&self, who: ConceptId) -> Rule {
+        let progress = self.innermost_workframe(who).and_then(|workframe| workframe.progress.as_ref());
+        progress.filter(|progress| progress.inner.is_none()).map_or(Rule::SetIdle, |progress| {
+            let kind = &self.model().activities[progress.activity].kind;
+            by_kind(kind, [Rule::PopPaSend, Rule::PopMaSend, Rule::PopCaSend])
+        })
+    }
+}
+
+#[inline]
+fn by_kind(kind: &ActivityKind, [primitive, movement, communication]: [Rule; 3]) -> Rule {
+    match kind {
+        ActivityKind::Move { .. } => movement,
+        ActivityKind::Communicate { .. } | ActivityKind::Broadcast { .. } => communication,
+        _ => primitive,
+    }
+}
+
+#[inline]
+fn acts_in(fields: &Fields, phase: Phase) -> Result<bool> {
+    if let ActivityKind::Gesture { .. } = fields.activity.kind {
+        return Ok(true);
+    }
+    let at_start = fields.either(&fields.activity.when, "`start` or `end`", [TextId::START, TextId::END])?;
+    Ok(at_start == (phase == Phase::Start))
+}
+
+/// The arguments for each value of the call's `collectall` variables.
+#[inline]
+fn each_call<'a>(
+    all: &'a [Option<Value>],
+    call: &Call,
+) -> impl Iterator<Item = &'a [Option<Value>]> + use<'a> {
+    let count = call.arguments.len();
+    all.chunks(count.max(1)).chain((count == 0).then_some(all))
+}
+
+#[cold]
+fn missing_argument(
+    scope: &Scope,
+    activity: &Activity,
+    parameter: &str,
+    argument: &Expr,
+    span: Span,
+) -> RunError {
+    let reason = scope.blame(argument, None);
+    RunError::new(span, format!("`{}` needs a value for `{parameter}`, but {reason}", activity.name))
+}

@@ -1,0 +1,214 @@
+//! `Var_each`, `Var_one` and `Var_all`: the eligible instances of a level's frames, and the choice among them.
+
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use super::Turn;
+use super::arithmetic::{convert, listing_order};
+use super::guard::Solver;
+use super::scope::Scope;
+use crate::choice::{FreeChoice, FreeChoiceKind};
+use crate::error::Result;
+use crate::ir::{ConceptId, Expr, Frame, FrameKey, Name, Type, Value};
+use crate::program::{FramePlan, RankedFrame};
+use crate::state::{Binding, Bindings, Instance, Level, System};
+
+/// One way to start a frame: an eligible instance, with one choice of its `forone` values.
+#[derive(Clone, Debug)]
+pub(crate) struct Start {
+    pub instance: Instance,
+    pub priority: i64,
+}
+
+impl Turn<'_, '_> {
+    /// Fills `self.starts` with the ways to start that have the highest priority, unless that is below
+    /// `at_least`. A guard is not tested if its frame could not be among them.
+    #[inline]
+    pub(super) fn find_starts(
+        &mut self,
+        depth: usize,
+        frames: &[RankedFrame],
+        mut at_least: i64,
+    ) -> Result<()> {
+        self.starts.clear();
+        let remembers = depth == 0 && self.system.agenda.is_some();
+        for ranked in frames {
+            if ranked.priority < at_least {
+                break;
+            }
+            if remembers && self.performer().quiet & ranked.bit != 0 {
+                continue;
+            }
+            let before = self.starts.len();
+            let level = super::level(self.system, self.who, depth);
+            let held_back = eligible(self.system, self.who, level, ranked.frame, true, &mut self.starts)?;
+            if self.starts.len() > before {
+                at_least =
+                    self.starts[before..].iter().fold(at_least, |best, start| best.max(start.priority));
+                if self.starts.iter().any(|start| start.priority != at_least) {
+                    self.starts.retain(|start| start.priority == at_least);
+                }
+            } else if remembers && !held_back {
+                self.performer_mut().quiet |= ranked.bit;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes one of `self.starts`, first settling a tie and then the `forone` values, and records its start.
+    #[inline]
+    pub(super) fn take_start(&mut self, depth: usize) -> Start {
+        let index = if self.starts.len() == 1 { 0 } else { self.choose_start() };
+        let start = self.starts.swap_remove(index);
+        if !self.model().frames[start.instance.frame].repeat {
+            let identity = identity(self.program().frame(start.instance.frame), &start.instance);
+            self.level_mut(depth).started.insert(identity);
+        }
+        start
+    }
+
+    fn choose_start(&mut self) -> usize {
+        let program = self.program();
+        let identify = |start: &Start| identity(program.frame(start.instance.frame), &start.instance);
+        let mut tied: Vec<Instance> = self.starts.iter().map(identify).collect();
+        tied.dedup();
+        let chosen = &tied[self.choose(FreeChoiceKind::Tie, &tied)];
+        let first = self.starts.iter().position(|start| identify(start) == *chosen).unwrap_or(0);
+        let same = self.starts[first..].iter().take_while(|start| identify(start) == *chosen);
+        let combinations: Vec<Instance> = same.map(|start| start.instance.clone()).collect();
+        first + self.choose(FreeChoiceKind::Forone, &combinations)
+    }
+
+    pub(super) fn choose(&mut self, kind: FreeChoiceKind, options: &[Instance]) -> usize {
+        if options.len() < 2 {
+            return 0;
+        }
+        self.branched = true;
+        self.chooser.choose(self.system, &FreeChoice { who: self.who, kind, options }).min(options.len() - 1)
+    }
+}
+
+/// Adds the ways to start a frame, grouped by instance. Says whether an instance was left out for being
+/// under way.
+#[inline]
+pub(crate) fn eligible(
+    system: &System,
+    who: ConceptId,
+    level: &Level,
+    key: FrameKey,
+    wakes: bool,
+    starts: &mut Vec<Start>,
+) -> Result<bool> {
+    let (frame, plan) = (&system.model().frames[key], system.program().frame(key));
+    let was_started =
+        |instance: &Instance| !frame.repeat && level.started.contains(&identity(plan, instance));
+    let is_under_way = |bindings: &Bindings| {
+        level.under_way().map(|workframe| &workframe.instance).any(|other| {
+            other.frame == key
+                && plan.foreach.iter().all(|&variable| other.bindings[variable] == bindings[variable])
+        })
+    };
+    if plan.foreach.is_empty() {
+        let unbound =
+            || Instance { frame: key, bindings: frame.variables.iter().map(|_| Binding::Unbound).collect() };
+        if !frame.repeat && level.started.contains(&unbound()) {
+            return Ok(false);
+        }
+        if level.under_way().any(|workframe| workframe.instance.frame == key) {
+            return Ok(true);
+        }
+    }
+    let first = starts.len();
+    let mut held_back = false;
+    Solver { system, who, frame, wakes }.solve(&plan.guard, &mut |bindings| {
+        let instance = Instance { frame: key, bindings: bindings.iter().cloned().collect() };
+        if plan.foreach.is_empty() || !was_started(&instance) {
+            if !plan.foreach.is_empty() && is_under_way(bindings) {
+                held_back = true;
+            } else {
+                starts.push(Start { instance, priority: plan.priority.unwrap_or(0) });
+            }
+        }
+    })?;
+    let found = starts.len() - first;
+    if found > 1 || (found == 1 && (plan.priority.is_none() || !plan.collectall.is_empty())) {
+        let solutions = starts.split_off(first);
+        group(system, who, frame, plan, solutions, starts)?;
+    }
+    if found > 0 && plan.can_be_futile {
+        let mut index = 0;
+        starts.retain(|start| {
+            index += 1;
+            index <= first
+                || !Scope { wakes, ..Scope::of_instance(system, who, &start.instance) }.is_futile(key)
+        });
+    }
+    Ok(held_back)
+}
+
+/// Turns solutions into one start for each instance and choice of `forone` values.
+fn group(
+    system: &System,
+    who: ConceptId,
+    frame: &Frame,
+    plan: &FramePlan,
+    mut solutions: Vec<Start>,
+    starts: &mut Vec<Start>,
+) -> Result<()> {
+    let texts = &system.model().texts;
+    let order = |variables: &[usize], left: &Start, right: &Start| {
+        let each =
+            variables.iter().map(|&it| match (&left.instance.bindings[it], &right.instance.bindings[it]) {
+                (Binding::One(left), Binding::One(right)) => listing_order(*left, *right, texts),
+                _ => Ordering::Equal,
+            });
+        each.fold(Ordering::Equal, Ordering::then)
+    };
+    let variables = [&plan.foreach[..], &plan.forone, &plan.collectall].concat();
+    solutions.sort_by(|left, right| order(&variables, left, right));
+    for instance in solutions.chunk_by(|left, right| order(&plan.foreach, left, right).is_eq()) {
+        let priority = match plan.priority {
+            Some(priority) => priority,
+            None => called_priority(&Scope::of_instance(system, who, &instance[0].instance), frame)?,
+        };
+        for choice in instance.chunk_by(|left, right| order(&plan.forone, left, right).is_eq()) {
+            let mut start = Start { instance: choice[0].instance.clone(), priority };
+            for &variable in &plan.collectall {
+                let bound = choice.iter().map(|solution| &solution.instance.bindings[variable]);
+                let mut values: Vec<_> = bound
+                    .filter_map(|it| if let Binding::One(value) = it { Some(*value) } else { None })
+                    .collect();
+                values.sort_by(|&left, &right| listing_order(left, right, texts));
+                values.dedup();
+                start.instance.bindings[variable] = Binding::All(Arc::new(values));
+            }
+            starts.push(start);
+        }
+    }
+    Ok(())
+}
+
+/// The highest priority among the activities that the frame calls.
+fn called_priority(scope: &Scope, frame: &Frame) -> Result<i64> {
+    let mut highest = None;
+    for call in frame.calls() {
+        let priority = match &scope.system.model().activities[call.activity].priority {
+            Expr::Name(Name::Parameter(owner, index)) if *owner == call.activity => {
+                &call.arguments[*index as usize]
+            }
+            priority => priority,
+        };
+        let value = Scope { wakes: true, ..*scope }.evaluate(priority)?;
+        let value = value.map(|value| convert(value, Type::Integer, call.span)).transpose()?;
+        highest = highest.max(Some(if let Some(Value::Integer(priority)) = value { priority } else { 0 }));
+    }
+    Ok(highest.unwrap_or(0))
+}
+
+/// The instance with only its `foreach` variables bound.
+fn identity(plan: &FramePlan, instance: &Instance) -> Instance {
+    let keep = |(variable, binding): (usize, &Binding)| {
+        if plan.foreach.contains(&variable) { binding.clone() } else { Binding::Unbound }
+    };
+    Instance { frame: instance.frame, bindings: instance.bindings.iter().enumerate().map(keep).collect() }
+}

@@ -1,0 +1,176 @@
+//! The rules of a turn. Each is a function of the same name, and a family shares a file.
+
+mod activities;
+mod arithmetic;
+mod atoms;
+mod concludes;
+mod creation;
+mod detectables;
+mod fields;
+mod guard;
+mod instances;
+mod library;
+mod movement;
+mod pattern;
+mod scope;
+mod thoughtframes;
+mod transfer;
+mod workframes;
+
+pub use activities::LONGEST_RUN;
+pub use atoms::Standing;
+
+use crate::choice::Chooser;
+use crate::error::Result;
+use crate::event::{Event, Rule};
+use crate::ir::{Action, ConceptId, Model};
+use crate::program::Program;
+use crate::state::{Level, Performer, Stage, System, Workframe};
+
+/// Fires the rules of one performer.
+///
+/// After an error the system is left part of the way through the rule, and must not run on.
+pub struct Turn<'t, 'p> {
+    pub(crate) system: &'t mut System<'p>,
+    pub(crate) who: ConceptId,
+    chooser: &'t mut dyn Chooser,
+    pub(crate) events: Option<&'t mut Vec<Event>>,
+    /// Whether the chooser has been asked anything.
+    pub(crate) branched: bool,
+    /// The frame that the last `Tf_Select` or `Wf_Select` took up.
+    pub(crate) selected: Option<crate::ir::FrameKey>,
+    pub(crate) starts: Vec<instances::Start>,
+}
+
+pub(crate) use instances::Start;
+
+impl<'t, 'p> Turn<'t, 'p> {
+    /// What the rules do is added to `events`, if given.
+    #[inline]
+    pub fn new(
+        system: &'t mut System<'p>,
+        who: ConceptId,
+        chooser: &'t mut dyn Chooser,
+        events: Option<&'t mut Vec<Event>>,
+    ) -> Self {
+        let clock = system.clock;
+        let performer = &mut system.performers[who.index()];
+        performer.stage = Stage::Acting;
+        performer.clock = clock;
+        system.considering = Some(who);
+        Self { system, who, chooser, events, branched: false, selected: None, starts: Vec::new() }
+    }
+
+    /// Fires the first rule of a think turn that can fire. `None` ends the turn.
+    pub fn think(&mut self) -> Result<Option<Rule>> {
+        let rule = self.first_rule().map_err(|error| error.in_turn_of(self.who))?;
+        if rule.is_none() {
+            self.end();
+        }
+        Ok(rule)
+    }
+
+    /// Takes a whole finish turn. `None` if the performer has been deleted since it fell due.
+    pub fn finish(&mut self) -> Result<Option<Rule>> {
+        let rule = self.pop_activity().map_err(|error| error.in_turn_of(self.who))?;
+        self.end();
+        self.system.rouse(self.who);
+        Ok(rule)
+    }
+
+    #[inline]
+    fn first_rule(&mut self) -> Result<Option<Rule>> {
+        if !self.system.is_present(self.who) {
+            return Ok(None);
+        }
+        let levels = self.performer().work.active().count();
+        // Each rule is tried on every level, outermost first, before the next rule is.
+        macro_rules! fire {
+            ($rule:expr, $function:ident $(, $argument:expr)?) => {
+                for depth in 0..levels {
+                    if self.$function(depth $(, $argument)?)? {
+                        return Ok(Some($rule));
+                    }
+                }
+            };
+        }
+        fire!(Rule::TfSelect, tf_select);
+        let detects = !self.model().detectables.is_empty();
+        if detects {
+            fire!(Rule::DetAbort, det_action, Action::Abort);
+            fire!(Rule::DetImpasse, det_action, Action::Impasse);
+            fire!(Rule::DetComplete, det_action, Action::Complete);
+            fire!(Rule::DetEnd, det_action, Action::EndActivity);
+            fire!(Rule::DetRelease, det_release);
+        }
+        fire!(Rule::WfSuspend, wf_suspend);
+        fire!(Rule::WfSelect, wf_select);
+        fire!(Rule::PopConc, pop_conc);
+        if detects {
+            fire!(Rule::DetWatch, det_watch);
+        }
+        fire!(Rule::PopBegin, pop_begin);
+        Ok((levels > 1 && self.pop_nowork(levels - 1)?).then_some(Rule::PopNowork))
+    }
+
+    #[inline]
+    fn end(&mut self) {
+        self.performer_mut().stage = Stage::Waiting;
+        self.system.considering = None;
+    }
+
+    #[inline]
+    fn program(&self) -> &'p Program {
+        self.system.program()
+    }
+
+    #[inline]
+    fn model(&self) -> &'p Model {
+        self.system.model()
+    }
+
+    #[inline]
+    fn performer(&self) -> &Performer<'p> {
+        self.system.performer(self.who)
+    }
+
+    #[inline]
+    fn performer_mut(&mut self) -> &mut Performer<'p> {
+        &mut self.system.performers[self.who.index()]
+    }
+
+    #[inline]
+    fn level(&self, depth: usize) -> &Level {
+        level(self.system, self.who, depth)
+    }
+
+    #[inline]
+    fn level_mut(&mut self, depth: usize) -> &mut Level {
+        (0..depth).fold(&mut self.performer_mut().work, |level, _| {
+            let progress = level.current.as_mut().and_then(|workframe| workframe.progress.as_mut());
+            progress.and_then(|progress| progress.inner.as_deref_mut()).expect("the level is open")
+        })
+    }
+
+    #[inline]
+    fn current(&self, depth: usize) -> &Workframe {
+        self.level(depth).current.as_ref().expect("the level has a current workframe")
+    }
+
+    #[inline]
+    fn current_mut(&mut self, depth: usize) -> &mut Workframe {
+        self.level_mut(depth).current.as_mut().expect("the level has a current workframe")
+    }
+
+    #[inline]
+    fn tell(&mut self, event: impl FnOnce() -> Event) {
+        if let Some(events) = &mut self.events {
+            events.push(event());
+        }
+    }
+}
+
+#[inline]
+fn level<'s>(system: &'s System, who: ConceptId, depth: usize) -> &'s Level {
+    (0..depth).fold(&system.performer(who).work, |level, _| level.inner().expect("the level is open"))
+}

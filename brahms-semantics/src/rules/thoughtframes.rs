@@ -1,0 +1,40 @@
+//! The `Tf` family.
+
+use super::Turn;
+use crate::error::Result;
+use crate::event::Event;
+use crate::ir::Step;
+use crate::state::Instance;
+
+impl Turn<'_, '_> {
+    /// `Tf_Select`: runs one eligible thoughtframe instance of the highest priority.
+    #[inline]
+    pub(super) fn tf_select(&mut self, depth: usize) -> Result<bool> {
+        let thoughtframes = self.frames(depth).0;
+        if thoughtframes.is_empty() {
+            return Ok(false);
+        }
+        self.find_starts(depth, thoughtframes, i64::MIN)?;
+        if self.starts.is_empty() {
+            return Ok(false);
+        }
+        let instance = self.take_start(depth).instance;
+        let who = self.who;
+        self.tell(|| Event::Thoughtframe { who, instance: instance.clone() });
+        self.selected = Some(instance.frame);
+        self.performer_mut().thoughtframe = Some(instance.frame);
+        let outcome = self.pop_tfconc(&instance);
+        self.performer_mut().thoughtframe = None;
+        outcome.map(|()| true)
+    }
+
+    /// `Pop_Tfconc`: performs all its concludes.
+    fn pop_tfconc(&mut self, instance: &Instance) -> Result<()> {
+        for (index, step) in self.model().frames[instance.frame].body.iter().enumerate() {
+            if let Step::Conclude(conclude) = step {
+                self.conclude(instance, index, conclude)?;
+            }
+        }
+        Ok(())
+    }
+}

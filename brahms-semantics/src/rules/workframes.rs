@@ -1,0 +1,244 @@
+//! The `Wf` family, `Pop_conc` and `Pop_nowork`: taking up, setting aside and ending workframes.
+
+use std::cmp::Reverse;
+
+use super::Turn;
+use crate::choice::FreeChoiceKind;
+use crate::error::Result;
+use crate::event::{Event, Phase};
+use crate::ir::{ConceptId, EndCondition, Step};
+use crate::program::RankedFrame;
+use crate::state::{Instance, Progress, Status, Workframe};
+
+impl<'p> Turn<'_, 'p> {
+    /// `Wf_Suspend`: a candidate has a higher priority than the current workframe.
+    #[inline]
+    pub(super) fn wf_suspend(&mut self, depth: usize) -> Result<bool> {
+        let level = self.level(depth);
+        let Some(above) = level.current.as_ref().and_then(|current| current.priority.checked_add(1)) else {
+            return Ok(false);
+        };
+        if !level.set_aside.iter().any(|other| other.status != Status::Impasse && other.priority >= above) {
+            self.find_starts(depth, self.frames(depth).1, above)?;
+            if self.starts.is_empty() {
+                return Ok(false);
+            }
+        }
+        self.set_aside(depth, Status::Suspended);
+        Ok(true)
+    }
+
+    /// `Wf_Select`: with no current workframe, the best candidate becomes current.
+    #[inline]
+    pub(super) fn wf_select(&mut self, depth: usize) -> Result<bool> {
+        let level = self.level(depth);
+        if level.current.is_some() {
+            return Ok(false);
+        }
+        let waiting = level.set_aside.iter().filter(|other| other.status != Status::Impasse);
+        let best = waiting.map(|other| (other.priority, Reverse(other.status))).max();
+        self.starts.clear();
+        if let Some(at_least) = best.map_or(Some(i64::MIN), |(priority, _)| priority.checked_add(1)) {
+            self.find_starts(depth, self.frames(depth).1, at_least)?;
+        }
+        match best {
+            _ if !self.starts.is_empty() => self.start(depth),
+            Some((priority, Reverse(status))) => self.resume(depth, priority, status),
+            None => return Ok(false),
+        }
+        Ok(true)
+    }
+
+    #[inline]
+    fn start(&mut self, depth: usize) {
+        let super::Start { instance, priority } = self.take_start(depth);
+        let who = self.who;
+        self.tell(|| Event::Workframe { who, instance: instance.clone(), depth, phase: Phase::Start });
+        self.selected = Some(instance.frame);
+        self.level_mut(depth).current = Some(Workframe {
+            instance,
+            priority,
+            step: 0,
+            status: Status::Current,
+            watching: false,
+            progress: None,
+        });
+    }
+
+    fn resume(&mut self, depth: usize, priority: i64, status: Status) {
+        let set_aside = &self.level(depth).set_aside;
+        let tied = || {
+            (0..set_aside.len())
+                .filter(|&it| (set_aside[it].priority, set_aside[it].status) == (priority, status))
+        };
+        let index = if tied().nth(1).is_none() {
+            tied().next().unwrap_or(0)
+        } else {
+            let indexes: Vec<usize> = tied().collect();
+            let options: Vec<Instance> = tied().map(|index| set_aside[index].instance.clone()).collect();
+            indexes[self.choose(FreeChoiceKind::Tie, &options)]
+        };
+        let mut workframe = self.level_mut(depth).set_aside.remove(index);
+        let (who, phase) = (self.who, Phase::Resume);
+        workframe.status = Status::Current;
+        self.selected = Some(workframe.instance.frame);
+        self.tell(|| Event::Workframe { who, instance: workframe.instance.clone(), depth, phase });
+        if let Some(progress) = &mut workframe.progress {
+            self.tell_activity(who, progress, depth, phase);
+            if progress.inner.is_none() {
+                self.system.set_schedule(who, Some(std::mem::take(&mut progress.left)));
+            }
+        }
+        self.level_mut(depth).current = Some(workframe);
+    }
+
+    /// Suspends the current workframe, or puts it in impasse, and suspends all that is inside it.
+    pub(super) fn set_aside(&mut self, depth: usize, status: Status) {
+        let Some(mut workframe) = self.level_mut(depth).current.take() else { return };
+        self.halt(&mut workframe, depth, status);
+        self.level_mut(depth).put_aside(workframe);
+    }
+
+    fn halt(&mut self, workframe: &mut Workframe, depth: usize, status: Status) {
+        let who = self.who;
+        let phase = if status == Status::Impasse { Phase::Impasse } else { Phase::Suspend };
+        if let Some(progress) = &mut workframe.progress {
+            if let Some(inner) = &mut progress.inner {
+                inner.set_aside.iter_mut().for_each(stop_watching);
+                if let Some(mut current) = inner.current.take() {
+                    self.halt(&mut current, depth + 1, Status::Suspended);
+                    inner.put_aside(current);
+                }
+            } else {
+                progress.left = self.system.pause(who);
+            }
+            self.tell_activity(who, progress, depth, phase);
+        }
+        workframe.status = status;
+        if status != Status::Impasse {
+            stop_watching(workframe);
+        }
+        self.tell(|| Event::Workframe { who, instance: workframe.instance.clone(), depth, phase });
+    }
+
+    /// `Pop_conc`: the current workframe is at a conclude, a `delete` or its end.
+    #[inline]
+    pub(super) fn pop_conc(&mut self, depth: usize) -> Result<bool> {
+        let Some(current) = self.level(depth).current.as_ref().filter(|it| it.progress.is_none()) else {
+            return Ok(false);
+        };
+        if let Some(Step::Call(_)) =
+            self.model().frames[current.instance.frame].body.get(current.step as usize)
+        {
+            return Ok(false);
+        }
+        self.go_on(depth, false).map(|()| true)
+    }
+
+    /// `Pop_nowork`: the innermost level is a `nowork` composite with no workframe under way.
+    pub(super) fn pop_nowork(&mut self, depth: usize) -> Result<bool> {
+        let caller = self.current(depth - 1).progress.as_ref();
+        let composite = caller.and_then(|progress| self.model().activities[progress.activity].composite());
+        if !self.level(depth).is_empty()
+            || composite.is_none_or(|it| it.end_condition != EndCondition::Nowork)
+        {
+            return Ok(false);
+        }
+        self.leave_activity(depth - 1, Phase::End);
+        self.go_on(depth - 1, false).map(|()| true)
+    }
+
+    /// Performs the steps up to the next activity, or with `to_the_end` skips every activity. If none is
+    /// left, the workframe ends.
+    #[inline]
+    pub(super) fn go_on(&mut self, depth: usize, to_the_end: bool) -> Result<()> {
+        let current = self.current(depth);
+        let (first, body) = (current.step as usize, &self.model().frames[current.instance.frame].body);
+        let is_call = |step: &Step| !to_the_end && matches!(step, Step::Call(_));
+        let end = body[first..].iter().position(is_call).map_or(body.len(), |offset| first + offset);
+        if first < end {
+            let instance = current.instance.clone();
+            for (index, step) in body.iter().enumerate().take(end).skip(first) {
+                match step {
+                    Step::Conclude(conclude) => self.conclude(&instance, index, conclude)?,
+                    Step::Delete(concept, span) => self.delete(&instance, index, concept, *span)?,
+                    Step::Call(_) => {}
+                }
+                if !self.system.is_present(self.who) {
+                    return Ok(());
+                }
+            }
+        }
+        if end < body.len() {
+            self.current_mut(depth).step = end as u32;
+        } else if let Some(ended) = self.level_mut(depth).current.take() {
+            let who = self.who;
+            self.tell(|| Event::Workframe { who, instance: ended.instance, depth, phase: Phase::End });
+        }
+        Ok(())
+    }
+
+    /// Moves the current workframe past the activity that it is at, which ends in `phase` if it has begun.
+    #[inline]
+    pub(super) fn leave_activity(&mut self, depth: usize, phase: Phase) {
+        let who = self.who;
+        let current = self.current_mut(depth);
+        current.step += 1;
+        if let Some(progress) = current.progress.take() {
+            self.system.set_schedule(who, None);
+            self.system.finished_activities += u64::from(phase == Phase::End);
+            if self.events.is_some() {
+                self.tell_inner_dropped(who, &progress, depth);
+                self.tell_activity(who, &progress, depth, phase);
+            }
+        }
+    }
+
+    /// Tells that a workframe is dropped, with all that is inside it.
+    pub(super) fn tell_dropped(&mut self, who: ConceptId, workframe: &Workframe, depth: usize) {
+        if let Some(progress) = &workframe.progress {
+            self.tell_inner_dropped(who, progress, depth);
+            self.tell_activity(who, progress, depth, Phase::Abort);
+        }
+        self.tell(|| Event::Workframe {
+            who,
+            instance: workframe.instance.clone(),
+            depth,
+            phase: Phase::Abort,
+        });
+    }
+
+    fn tell_inner_dropped(&mut self, who: ConceptId, progress: &Progress, depth: usize) {
+        for inner in progress.inner.iter().flat_map(|level| level.under_way()) {
+            self.tell_dropped(who, inner, depth + 1);
+        }
+    }
+
+    #[inline]
+    pub(super) fn tell_activity(&mut self, who: ConceptId, progress: &Progress, depth: usize, phase: Phase) {
+        let (model, activity) = (self.model(), progress.activity);
+        self.tell(|| {
+            let arguments = progress.arguments[..model.activities[activity].parameters.len()].to_vec();
+            Event::Activity { who, activity, arguments, depth, phase }
+        });
+    }
+
+    /// The thoughtframes and the workframes of a level.
+    #[inline]
+    pub(super) fn frames(&self, depth: usize) -> (&'p [RankedFrame], &'p [RankedFrame]) {
+        let Some(outer) = depth.checked_sub(1) else {
+            return (self.performer().thoughtframes, self.performer().workframes);
+        };
+        let caller = self.current(outer).progress.as_ref();
+        let composite = caller.and_then(|progress| self.model().activities[progress.activity].composite());
+        let frames = self.program().frames_of(composite.map(|composite| composite.behaviour));
+        (&frames.thoughtframes, &frames.workframes)
+    }
+}
+
+pub(super) fn stop_watching(workframe: &mut Workframe) {
+    workframe.watching = false;
+    if let Some(progress) = &mut workframe.progress {
+        progress.watching = false;
+    }
+}

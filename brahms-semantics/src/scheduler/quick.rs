@@ -1,0 +1,296 @@
+//! The scheduler for simulation. It gives a turn only to a performer that may have something to do.
+//!
+//! Each performer has a rank in each round, asked for when first needed. One that is woken takes its turn
+//! in this round only if its rank is still to come, so every order keeps the odds that it has when no
+//! turn is skipped.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::divergence::{Divergence, Suspect, Watch};
+use crate::choice::{Ranker, RoundKind};
+use crate::error::RunError;
+use crate::event::{Event, Interest, Moment, Observer, Rule};
+use crate::ir::{ConceptId, Order, Time};
+use crate::program::Program;
+use crate::rules::{Start, Turn};
+use crate::state::{Agenda, System};
+
+#[derive(Clone, Copy, Debug)]
+pub struct RunOptions {
+    pub order: Order,
+    /// The last instant to run.
+    pub until: Option<Time>,
+    /// A performer that fires this many rules at one instant has diverged.
+    pub max_rules: u32,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self { order: Order::Any, until: None, max_rules: 1_000_000 }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Finished,
+    /// The clock is at `until`, and the observer has seen the system settled there.
+    Until,
+    Diverged(Divergence),
+    /// The observer has seen nothing of the rule that met it, though the system may be part of the way through.
+    Error(RunError),
+    /// By the observer.
+    Stopped,
+}
+
+/// Runs a model from its start, and returns the system as it was left.
+pub fn simulate<'p>(
+    program: &'p Program,
+    options: RunOptions,
+    chooser: &mut dyn Ranker,
+    observer: &mut dyn Observer,
+) -> (System<'p>, Ending) {
+    let mut system = System::new(program);
+    system.keep_agenda();
+    let mut scheduler = Scheduler {
+        system,
+        options,
+        chooser,
+        interest: observer.interest(),
+        observer,
+        events: Vec::new(),
+        starts: Vec::new(),
+        awake: Vec::new(),
+        listed: Vec::new(),
+        ranked: Vec::new(),
+        late: BinaryHeap::new(),
+        rounds: Vec::new(),
+        round: 0,
+        watch: Watch::default(),
+    };
+    let Err(ending) = scheduler.run();
+    (scheduler.system, ending)
+}
+
+struct Scheduler<'s, 'p> {
+    system: System<'p>,
+    options: RunOptions,
+    chooser: &'s mut dyn Ranker,
+    observer: &'s mut dyn Observer,
+    interest: Interest,
+    events: Vec<Event>,
+    /// Lent to each turn, for its room.
+    starts: Vec<Start>,
+    /// Those that have a turn in the next think round.
+    awake: Vec<ConceptId>,
+    listed: Vec<ConceptId>,
+    /// Those with a turn to come in this round, the next one last.
+    ranked: Vec<Place>,
+    /// The same, for those that were woken during it.
+    late: BinaryHeap<Reverse<Place>>,
+    /// For each performer, the latest round in which it was ranked.
+    rounds: Vec<u64>,
+    round: u64,
+    watch: Watch,
+}
+
+/// A rank, and who has it.
+type Place = (u64, ConceptId);
+
+type Going<T = ()> = Result<T, Ending>;
+
+impl Scheduler<'_, '_> {
+    fn run(&mut self) -> Going<std::convert::Infallible> {
+        self.observe(Moment::Start)?;
+        loop {
+            if !self.sch_run()? {
+                let finish = self.sch_term()?;
+                self.sch_rcvd(finish)?;
+            }
+            self.finish_round()?;
+        }
+    }
+
+    /// `Sch_run`: a think round. Says whether any rule fired.
+    fn sch_run(&mut self) -> Going<bool> {
+        self.chooser.round(&self.system, RoundKind::Think);
+        let news = agenda(&mut self.system);
+        self.listed.clear();
+        self.listed.append(&mut self.awake);
+        self.listed.append(&mut news.woken);
+        self.listed.append(&mut news.newborn);
+        self.rank_listed();
+        let mut fired = false;
+        while let Some(place) = self.next_place() {
+            fired |= self.think_turn(place.1)?;
+            while let Some(who) = agenda(&mut self.system).woken.pop() {
+                let is_new = self.enter(who);
+                match is_new.then(|| self.place(who)) {
+                    Some(later) if later > place => self.late.push(Reverse(later)),
+                    _ => self.awake.push(who),
+                }
+                if is_new && self.options.order == Order::Any {
+                    self.watch.branch();
+                }
+            }
+        }
+        Ok(fired)
+    }
+
+    /// `Sch_Term`: the run ends if no performer is in an activity. Otherwise gives the earliest finish.
+    fn sch_term(&mut self) -> Going<Time> {
+        let Some(finish) = agenda(&mut self.system).earliest_finish() else {
+            self.observe(Moment::Finished)?;
+            return Err(Ending::Finished);
+        };
+        self.observe(Moment::Settled).map(|()| finish)
+    }
+
+    /// `Sch_rcvd`: the clock advances.
+    fn sch_rcvd(&mut self, finish: Time) -> Going {
+        if let Some(until) = self.options.until.filter(|&until| until < finish) {
+            if until > self.system.clock {
+                self.system.clock = until;
+                self.observe(Moment::Settled)?;
+            }
+            return Err(Ending::Until);
+        }
+        self.system.clock = finish;
+        agenda(&mut self.system).arrive();
+        self.watch.next_instant();
+        self.observe(Moment::Advanced)
+    }
+
+    fn finish_round(&mut self) -> Going {
+        agenda(&mut self.system).take_due(&mut self.listed);
+        self.listed.retain(|&who| self.system.is_due(who));
+        if self.listed.is_empty() {
+            return Ok(());
+        }
+        self.chooser.round(&self.system, RoundKind::Finish);
+        self.rank_listed();
+        while let Some((_, who)) = self.ranked.pop() {
+            self.chooser.turn(&self.system, who);
+            let events = (self.interest == Interest::Events).then_some(&mut self.events);
+            let mut turn = Turn::new(&mut self.system, who, self.chooser, events);
+            let rule = turn.finish().map_err(Ending::Error)?;
+            if turn.branched {
+                self.watch.branch();
+            }
+            if let Some(rule) = rule {
+                let count = self.watch.count(who, self.options.max_rules);
+                self.after_rule(who, rule, count, None, false)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn think_turn(&mut self, who: ConceptId) -> Going<bool> {
+        self.chooser.turn(&self.system, who);
+        let (mut fired, mut suspicious) = (false, false);
+        loop {
+            let listens = suspicious || self.interest == Interest::Events;
+            let mut turn =
+                Turn::new(&mut self.system, who, self.chooser, listens.then_some(&mut self.events));
+            std::mem::swap(&mut turn.starts, &mut self.starts);
+            // Rules follow one another here for as long as nobody needs to hear of them.
+            let last = loop {
+                let Some(rule) = turn.think().map_err(Ending::Error)? else { break None };
+                fired = true;
+                let count = self.watch.count(who, self.options.max_rules);
+                if count.is_some() || self.interest > Interest::Instants {
+                    break Some((rule, count));
+                }
+            };
+            std::mem::swap(&mut turn.starts, &mut self.starts);
+            let selected = turn.selected;
+            if turn.branched {
+                self.watch.branch();
+            }
+            let Some((rule, count)) = last else { break };
+            suspicious = count.is_some();
+            self.after_rule(who, rule, count, selected, true)?;
+        }
+        if fired && self.interest == Interest::Events {
+            self.observe(Moment::TurnEnded(who, self.system.closing_rule(who)))?;
+        }
+        Ok(fired)
+    }
+
+    #[inline]
+    fn after_rule(
+        &mut self,
+        who: ConceptId,
+        rule: Rule,
+        suspicious_count: Option<u32>,
+        selected: Option<crate::ir::FrameKey>,
+        thinking: bool,
+    ) -> Going {
+        let divergence = suspicious_count.and_then(|count| {
+            let to_come = self.ranked.iter().chain(self.late.iter().map(|late| &late.0)).map(|place| place.1);
+            let waiting: Option<Vec<_>> =
+                (thinking && self.ranked.len() + self.late.len() < 64).then(|| to_come.collect());
+            let selected = selected.filter(|_| matches!(rule, Rule::TfSelect | Rule::WfSelect));
+            let suspect =
+                Suspect { who, count, most: self.options.max_rules, selected, waiting: waiting.as_deref() };
+            self.watch.examine(&self.system, suspect, &self.events)
+        });
+        if self.interest < Interest::Events {
+            self.events.clear();
+        }
+        if self.interest > Interest::Instants {
+            self.observe(Moment::Rule(who, rule))?;
+        }
+        divergence.map_or(Ok(()), |divergence| Err(Ending::Diverged(divergence)))
+    }
+
+    /// Begins a round with those in `self.listed`.
+    fn rank_listed(&mut self) {
+        self.round += 1;
+        self.rounds.resize(self.system.performers.len(), 0);
+        for index in 0..self.listed.len() {
+            let who = self.listed[index];
+            if self.enter(who) {
+                let place = self.place(who);
+                self.ranked.push(place);
+            }
+        }
+        self.ranked.sort_unstable_by_key(|&(rank, who)| Reverse(u128::from(rank) << 32 | u128::from(who.0)));
+        if self.ranked.len() > 1 && self.options.order == Order::Any {
+            self.watch.branch();
+        }
+    }
+
+    /// Says whether the performer has yet to be ranked in this round.
+    #[inline]
+    fn enter(&mut self, who: ConceptId) -> bool {
+        self.rounds
+            .get_mut(who.index())
+            .is_some_and(|round| std::mem::replace(round, self.round) != self.round)
+    }
+
+    #[inline]
+    fn place(&mut self, who: ConceptId) -> Place {
+        (if self.options.order == Order::Any { self.chooser.rank(&self.system, who) } else { 0 }, who)
+    }
+
+    #[inline]
+    fn next_place(&mut self) -> Option<Place> {
+        match (self.ranked.last(), self.late.peek()) {
+            (Some(first), Some(Reverse(late))) if first < late => self.ranked.pop(),
+            (_, Some(_)) => self.late.pop().map(|Reverse(place)| place),
+            (_, None) => self.ranked.pop(),
+        }
+    }
+
+    fn observe(&mut self, moment: Moment) -> Going {
+        let flow = self.observer.observe(&self.system, moment, &self.events);
+        self.events.clear();
+        if flow.is_break() { Err(Ending::Stopped) } else { Ok(()) }
+    }
+}
+
+#[inline]
+fn agenda<'s>(system: &'s mut System) -> &'s mut Agenda {
+    system.agenda.as_mut().expect("the quick scheduler keeps an agenda")
+}

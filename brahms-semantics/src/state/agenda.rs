@@ -1,0 +1,229 @@
+//! Indexes for long runs with many performers: who is awake, who is due, who watches and who is where.
+//!
+//! A system without an agenda gives the same answers by looking at every performer.
+
+use std::cell::RefCell;
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+
+use priority_queue::PriorityQueue;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use smallvec::SmallVec;
+
+use super::{Holder, Region, Stage, System};
+use crate::ir::{AttributeId, ConceptId, Key, Slot, Time, Value};
+
+#[derive(Clone, Default)]
+pub(crate) struct Agenda {
+    /// Woken since the scheduler last looked.
+    pub woken: Vec<ConceptId>,
+    /// Created since the last think round began.
+    pub newborn: Vec<ConceptId>,
+    /// Due at the present time, and perhaps suspended since.
+    due: Vec<ConceptId>,
+    finishing_times: PriorityQueue<Time, Reverse<Time>, FxBuildHasher>,
+    finishers: FxHashMap<Time, Finishers>,
+    /// Emptied lists, kept for their room.
+    spare: Vec<Vec<ConceptId>>,
+    /// Who has read each fact since it last changed.
+    readers: RefCell<FxHashMap<Subject, FxHashSet<ConceptId>>>,
+    /// Who has had a detectable go live on each fact, and may have it still.
+    watchers: FxHashMap<Subject, BTreeSet<ConceptId>>,
+    /// Who is in each area, and who contains each item.
+    inverse: FxHashMap<(AttributeId, ConceptId), BTreeSet<ConceptId>>,
+}
+
+#[derive(Clone, Default)]
+struct Finishers {
+    /// With those that were suspended since, which `count` leaves out.
+    listed: Vec<ConceptId>,
+    count: usize,
+}
+
+/// Something outside a performer that its guards and detectables can depend on.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Subject {
+    /// Of one concept, or of any.
+    Attribute(Option<ConceptId>, AttributeId),
+    Creation,
+    Deletion,
+}
+
+impl Agenda {
+    #[inline]
+    pub(super) fn reschedule(&mut self, who: ConceptId, old: Option<Time>, new: Option<Time>, now: Time) {
+        if let Some(old) = old.filter(|&old| old > now)
+            && let Some(finishers) = self.finishers.get_mut(&old)
+        {
+            finishers.count -= 1;
+            if finishers.count == 0 {
+                self.finishers.remove(&old);
+                self.finishing_times.remove(&old);
+            }
+        }
+        match new {
+            Some(new) if new == now => self.due.push(who),
+            Some(new) => {
+                let finishers = self.finishers.entry(new).or_insert_with(|| {
+                    self.finishing_times.push(new, Reverse(new));
+                    Finishers { listed: self.spare.pop().unwrap_or_default(), count: 0 }
+                });
+                finishers.listed.push(who);
+                finishers.count += 1;
+            }
+            None => {}
+        }
+    }
+
+    pub fn earliest_finish(&self) -> Option<Time> {
+        self.finishing_times.peek().map(|(&time, _)| time)
+    }
+
+    /// The clock has come to the earliest finishing time.
+    pub fn arrive(&mut self) {
+        if let Some(mut finishers) =
+            self.finishing_times.pop().and_then(|(time, _)| self.finishers.remove(&time))
+        {
+            self.due.append(&mut finishers.listed);
+            self.spare.push(finishers.listed);
+        }
+    }
+
+    /// Those that may be due, some perhaps twice.
+    pub fn take_due(&mut self, due: &mut Vec<ConceptId>) {
+        due.clear();
+        std::mem::swap(&mut self.due, due);
+    }
+
+    fn index(&mut self, slot: Slot, old: Option<Value>, new: Option<Value>) {
+        let target = |value| match (slot.attribute, slot.key, value) {
+            (AttributeId::LOCATION, _, Some(Value::Concept(area))) => Some((slot.attribute, area)),
+            (AttributeId::CONTAINS, Key::Concept(item), Some(Value::Boolean(true))) => {
+                Some((slot.attribute, item))
+            }
+            _ => None,
+        };
+        if let Some(subjects) = target(old).and_then(|target| self.inverse.get_mut(&target)) {
+            subjects.remove(&slot.subject);
+        }
+        if let Some(target) = target(new) {
+            self.inverse.entry(target).or_default().insert(slot.subject);
+        }
+    }
+}
+
+impl System<'_> {
+    /// Gives the system at the start an agenda, with everyone awake.
+    pub(crate) fn keep_agenda(&mut self) {
+        let mut agenda = Box::<Agenda>::default();
+        agenda.woken = self.concepts().filter(|&who| self.takes_turns(who)).collect();
+        self.facts().for_each(|(slot, value)| agenda.index(slot, None, Some(value)));
+        self.agenda = Some(agenda);
+    }
+
+    /// Everything whose location fact is one of the areas, in declaration order.
+    pub(crate) fn residents(&self, areas: &BTreeSet<ConceptId>) -> Vec<ConceptId> {
+        let Some(agenda) = &self.agenda else {
+            let located = self.scan(Holder::Facts, Region::named(AttributeId::LOCATION));
+            let there =
+                located.filter(|(_, place)| matches!(place, Value::Concept(area) if areas.contains(area)));
+            return there.map(|(slot, _)| slot.subject).collect();
+        };
+        let each = areas.iter().filter_map(|&area| agenda.inverse.get(&(AttributeId::LOCATION, area)));
+        let mut residents: Vec<_> = each.flatten().copied().collect();
+        residents.sort();
+        residents
+    }
+
+    /// Everything that contains the item in the facts, in declaration order.
+    pub(crate) fn holders(&self, item: ConceptId) -> Vec<ConceptId> {
+        let Some(agenda) = &self.agenda else {
+            let region = Region { key: Some(Key::Concept(item)), ..Region::named(AttributeId::CONTAINS) };
+            let held = self.scan(Holder::Facts, region).filter(|(_, truth)| *truth == Value::Boolean(true));
+            return held.map(|(slot, _)| slot.subject).collect();
+        };
+        agenda.inverse.get(&(AttributeId::CONTAINS, item)).into_iter().flatten().copied().collect()
+    }
+
+    /// All who may have a live detectable on the fact, in declaration order.
+    #[inline]
+    pub(crate) fn possible_watchers(&self, slot: Slot) -> SmallVec<[ConceptId; 4]> {
+        if !self.program.is_detectable(slot.attribute) {
+            return SmallVec::new();
+        }
+        let Some(agenda) = &self.agenda else {
+            let watches = |&who: &ConceptId| self.program.may_notice(who, self.behaviour(who), slot);
+            return self.concepts().filter(watches).collect();
+        };
+        let subjects = [Some(slot.subject), None].map(|subject| Subject::Attribute(subject, slot.attribute));
+        let each = subjects.iter().filter_map(|subject| agenda.watchers.get(subject));
+        let mut watchers: SmallVec<_> = each.flatten().copied().collect();
+        watchers.sort();
+        watchers.dedup();
+        watchers
+    }
+
+    pub(crate) fn add_watcher(&mut self, who: ConceptId, subject: Option<ConceptId>, attribute: AttributeId) {
+        if let Some(agenda) = &mut self.agenda {
+            agenda.watchers.entry(Subject::Attribute(subject, attribute)).or_default().insert(who);
+        }
+    }
+
+    /// The performer turned out to have no live detectable on this attribute of any concept.
+    pub(crate) fn remove_watcher(&mut self, who: ConceptId, slot: Slot) {
+        let Some(agenda) = &mut self.agenda else { return };
+        for subject in [Some(slot.subject), None] {
+            if let Some(watchers) = agenda.watchers.get_mut(&Subject::Attribute(subject, slot.attribute)) {
+                watchers.remove(&who);
+            }
+        }
+    }
+
+    /// The performer is to be woken when `subject` next changes.
+    #[inline]
+    pub(crate) fn add_reader(&self, who: ConceptId, subject: Subject) {
+        if let Some(agenda) = &self.agenda {
+            agenda.readers.borrow_mut().entry(subject).or_default().insert(who);
+        }
+    }
+
+    pub(super) fn fact_changed(&mut self, slot: Slot, old: Option<Value>, new: Option<Value>) {
+        if let Some(agenda) = &mut self.agenda {
+            agenda.index(slot, old, new);
+        }
+        self.wake_readers(Subject::Attribute(Some(slot.subject), slot.attribute));
+        self.wake_readers(Subject::Attribute(None, slot.attribute));
+    }
+
+    pub(super) fn wake_readers(&mut self, subject: Subject) {
+        let Some(readers) = self.agenda.as_mut().and_then(|it| it.readers.get_mut().get_mut(&subject)) else {
+            return;
+        };
+        let mut readers: SmallVec<[ConceptId; 4]> = readers.drain().collect();
+        readers.sort_unstable();
+        readers.into_iter().for_each(|who| self.wake(who, subject));
+    }
+
+    /// Something has changed that the performer may read.
+    #[inline]
+    pub(super) fn wake(&mut self, who: ConceptId, subject: Subject) {
+        let performer = &mut self.performers[who.index()];
+        match subject {
+            Subject::Attribute(_, attribute) => performer.quiet &= !performer.readers.of(attribute),
+            Subject::Creation | Subject::Deletion => performer.quiet = 0,
+        }
+        self.rouse(who);
+    }
+
+    /// Gives the performer a think turn as soon as it may have one.
+    #[inline]
+    pub(crate) fn rouse(&mut self, who: ConceptId) {
+        let performer = &mut self.performers[who.index()];
+        if performer.stage == Stage::Waiting
+            && let Some(agenda) = &mut self.agenda
+        {
+            performer.stage = Stage::Woken;
+            agenda.woken.push(who);
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! The state of a run: the system, its performers, their stores and their work.
+
+mod access;
+mod agenda;
+mod names;
+mod population;
+mod store;
+mod system;
+mod work;
+
+pub use access::{Access, Holder, Region};
+pub(crate) use agenda::{Agenda, Subject};
+pub use population::{Created, Population};
+pub use store::Store;
+pub use system::{Performer, Snapshot, Stage, System};
+pub use work::{Arguments, Binding, Bindings, Instance, Level, Marks, Progress, Status, Window, Workframe};

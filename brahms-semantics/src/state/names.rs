@@ -1,0 +1,70 @@
+//! The parts of a state, as a modeller writes them.
+
+use super::{Binding, Instance, System};
+use crate::ir::{AttributeKind, ConceptId, Key, Slot, Value};
+
+impl System<'_> {
+    pub fn name(&self, concept: ConceptId) -> &str {
+        match self.created(concept) {
+            Some(created) => &created.name,
+            None => self.model().concepts.get(concept.index()).map_or("(a created concept)", |it| &it.name),
+        }
+    }
+
+    /// A text comes without quotes.
+    pub fn value_text(&self, value: Value) -> String {
+        match value {
+            Value::Unknown => "unknown".to_owned(),
+            Value::Boolean(truth) => truth.to_string(),
+            Value::Integer(number) => number.to_string(),
+            Value::Double(number) => format!("{:?}", number.get()),
+            Value::Text(text) => self.model().text(text).to_owned(),
+            Value::Concept(concept) => self.name(concept).to_owned(),
+        }
+    }
+
+    /// `a.x`, `a.m(1)`, `a.m("k")` or `a r b`.
+    pub fn slot_text(&self, slot: Slot) -> String {
+        let (subject, attribute) = (self.name(slot.subject), self.model().attribute(slot.attribute));
+        let name = &attribute.name;
+        match slot.key {
+            Key::None => format!("{subject}.{name}"),
+            Key::Concept(right) if attribute.kind == AttributeKind::Relation => {
+                format!("{subject} {name} {}", self.name(right))
+            }
+            Key::Concept(key) => format!("{subject}.{name}({})", self.name(key)),
+            Key::Integer(key) => format!("{subject}.{name}({key})"),
+            Key::Text(key) => format!("{subject}.{name}({:?})", self.model().text(key)),
+        }
+    }
+
+    /// `a.x = 3`, `a r b` or `a r b is false`.
+    pub fn statement_text(&self, slot: Slot, value: Value) -> String {
+        let slot_text = self.slot_text(slot);
+        match (self.model().attribute(slot.attribute).kind, value) {
+            (AttributeKind::Relation, Value::Boolean(true)) => slot_text,
+            (AttributeKind::Relation, _) => format!("{slot_text} is {}", self.value_text(value)),
+            _ => format!("{slot_text} = {}", self.value_text(value)),
+        }
+    }
+
+    /// `weigh`, or `weigh(parcel = Crate)`.
+    pub fn instance_text(&self, instance: &Instance) -> String {
+        let frame = &self.model().frames[instance.frame];
+        let bound = frame.variables.iter().zip(&instance.bindings).filter_map(|(variable, binding)| {
+            let text = match binding {
+                Binding::Unbound => return None,
+                Binding::One(value) => self.value_text(*value),
+                Binding::All(values) => {
+                    format!(
+                        "[{}]",
+                        values.iter().map(|&it| self.value_text(it)).collect::<Vec<_>>().join(", ")
+                    )
+                }
+            };
+            Some(format!("{} = {text}", variable.name))
+        });
+        let bound = bound.collect::<Vec<_>>().join(", ");
+        if bound.is_empty() { frame.name.clone() } else { format!("{}({bound})", frame.name) }
+    }
+}

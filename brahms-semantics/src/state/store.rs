@@ -1,0 +1,134 @@
+//! A sparse set of slots with their values.
+
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
+
+use super::Region;
+use crate::ir::{AttributeId, ConceptId, Key, Slot, Value};
+
+/// One performer's beliefs, or the facts about one concept. It lists its slots in ascending order.
+#[derive(Clone, Debug, Default)]
+pub struct Store {
+    few: Vec<(Slot, Value)>,
+    /// Takes over from `few` once inserting there would be slow.
+    #[expect(clippy::box_collection, reason = "keeps the many small stores small")]
+    many: Option<Box<BTreeMap<Slot, Value>>>,
+}
+
+const FEW: usize = 32;
+
+impl Store {
+    #[inline]
+    pub fn get(&self, slot: Slot) -> Option<Value> {
+        match &self.many {
+            None => self.position(slot).map(|index| self.few[index].1),
+            Some(many) => many.get(&slot).copied(),
+        }
+    }
+
+    /// Sets or removes a slot, and returns what it held.
+    #[inline]
+    pub fn set(&mut self, slot: Slot, value: Option<Value>) -> Option<Value> {
+        match (self.position(slot), value) {
+            (Some(index), Some(value)) => Some(std::mem::replace(&mut self.few[index].1, value)),
+            (Some(index), None) => Some(self.few.remove(index).1),
+            (None, Some(value)) => self.insert(slot, value),
+            (None, None) => self.many.as_mut()?.remove(&slot),
+        }
+    }
+
+    pub fn len(&self) -> usize {
+        self.many.as_ref().map_or(self.few.len(), |many| many.len())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (Slot, Value)> {
+        self.within(Region::ALL)
+    }
+
+    pub fn within(&self, region: Region) -> impl Iterator<Item = (Slot, Value)> {
+        let first = Slot {
+            subject: region.subject.unwrap_or(ConceptId(0)),
+            attribute: region.subject.and(region.attribute).unwrap_or(AttributeId(0)),
+            key: Key::None,
+        };
+        let last = Slot {
+            subject: region.subject.unwrap_or(ConceptId(u32::MAX)),
+            attribute: region.subject.and(region.attribute).unwrap_or(AttributeId(u32::MAX)),
+            key: Key::Concept(ConceptId(u32::MAX)),
+        };
+        let many = self.many.iter().flat_map(move |many| many.range(first..=last));
+        let all = self.few.iter().copied().chain(many.map(|(&slot, &value)| (slot, value)));
+        all.filter(move |&(slot, _)| region.contains(slot))
+    }
+
+    #[inline]
+    fn position(&self, slot: Slot) -> Option<usize> {
+        self.few.iter().position(|(held, _)| {
+            held.attribute == slot.attribute && held.subject == slot.subject && held.key == slot.key
+        })
+    }
+
+    fn insert(&mut self, slot: Slot, value: Value) -> Option<Value> {
+        if self.few.len() == FEW {
+            self.many = Some(Box::new(std::mem::take(&mut self.few).into_iter().collect()));
+        }
+        if let Some(many) = &mut self.many {
+            return many.insert(slot, value);
+        }
+        let index = self.few.partition_point(|(held, _)| *held < slot);
+        self.few.reserve_exact(1 + self.few.len() / 4);
+        self.few.insert(index, (slot, value));
+        None
+    }
+}
+
+impl PartialEq for Store {
+    fn eq(&self, other: &Self) -> bool {
+        self.len() == other.len() && self.iter().eq(other.iter())
+    }
+}
+
+impl Eq for Store {}
+
+impl Hash for Store {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.len().hash(hasher);
+        self.iter().for_each(|entry| entry.hash(hasher));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_store_behaves_as_a_sorted_map_at_any_size() {
+        let mut store = Store::default();
+        let mut expected = BTreeMap::new();
+        for step in 0..600_u32 {
+            let slot = Slot {
+                subject: ConceptId(step * 7 % 5),
+                attribute: AttributeId(step * 5 % 3),
+                key: Key::Integer(i64::from(step * 3 % 11) - 5),
+            };
+            let value = (step % 4 != 3).then_some(Value::Integer(step.into()));
+            let held = match value {
+                Some(value) => expected.insert(slot, value),
+                None => expected.remove(&slot),
+            };
+            assert_eq!(store.set(slot, value), held);
+            assert_eq!(store.get(slot), value);
+            for region in
+                [Region::ALL, Region::whole(slot.subject, slot.attribute), Region::about(slot.subject)]
+            {
+                let inside = expected.iter().map(|(&slot, &value)| (slot, value));
+                assert!(store.within(region).eq(inside.filter(|(slot, _)| region.contains(*slot))));
+            }
+        }
+        assert!(store.len() > FEW);
+    }
+}

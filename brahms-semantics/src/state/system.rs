@@ -1,0 +1,238 @@
+//! The two tuples of the operational semantics.
+
+use std::cell::RefCell;
+
+use super::{Access, Agenda, Level, Population, Store, Window, Workframe};
+use crate::ir::{ConceptId, ConceptKind, FrameKey, Model, Slot, Time, Value};
+use crate::program::{Program, RankedFrame};
+
+/// The 5-tuple ⟨performers, the one under consideration, the scheduler's beliefs, facts, clock⟩.
+#[derive(Clone)]
+pub struct System<'p> {
+    /// Indexed by concept. Only agents and objects ever have beliefs or work.
+    pub(crate) performers: Vec<Performer<'p>>,
+    pub(crate) considering: Option<ConceptId>,
+    /// When each performer's activity will finish.
+    pub(crate) schedule: Vec<Option<Window>>,
+    /// Indexed by subject.
+    pub(crate) facts: Vec<Store>,
+    pub(crate) clock: Time,
+
+    pub(crate) population: Population,
+    pub(crate) program: &'p Program,
+    pub(crate) finished_activities: u64,
+    /// Indexes that spare the quick scheduler a pass over all performers.
+    pub(crate) agenda: Option<Box<Agenda>>,
+    /// What the rules have touched, for a search that caches turns.
+    pub(crate) accesses: Option<RefCell<Vec<Access>>>,
+}
+
+/// The 9-tuple ⟨identity, current thoughtframe, current workframe, stage, beliefs, facts, local clock,
+/// thoughtframes, workframes⟩. Its facts are the system's.
+#[derive(Clone, Debug)]
+pub struct Performer<'p> {
+    pub identity: ConceptId,
+    /// Set only while one runs, which is within a single rule.
+    pub thoughtframe: Option<FrameKey>,
+    /// The current workframe, with those set aside.
+    pub work: Level,
+    pub stage: Stage,
+    pub beliefs: Store,
+    /// The time of its latest turn.
+    pub clock: Time,
+    pub thoughtframes: &'p [RankedFrame],
+    pub workframes: &'p [RankedFrame],
+
+    /// The frames that were not eligible when last tested, and have read nothing that has changed since.
+    pub(crate) quiet: u64,
+    pub(crate) readers: &'p crate::program::Readers,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stage {
+    /// Between turns, with nothing new to think about.
+    Waiting,
+    /// Between turns; something that it reads may have changed.
+    Woken,
+    /// In a turn.
+    Acting,
+}
+
+/// All of a system that decides what can happen next, with times counted from now.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Snapshot {
+    /// For each concept, its beliefs, its work and its time left.
+    pub performers: Vec<(Store, Level, Option<Window>)>,
+    /// For each concept, the facts about it.
+    pub facts: Vec<Store>,
+    pub population: Population,
+}
+
+impl<'p> System<'p> {
+    /// The system at the start.
+    pub fn new(program: &'p Program) -> Self {
+        let mut system = Self::empty(program, Population::default());
+        let model = program.model();
+        for &(concept, area) in &model.start.locations {
+            let (slot, place) = (Slot::location(concept), Some(Value::Concept(area)));
+            system.facts[concept.index()].set(slot, place);
+            if model.concept(concept).kind.is_performer() {
+                system.performers[concept.index()].beliefs.set(slot, place);
+            }
+        }
+        for (area, residents) in program.first_residents() {
+            for agent in residents.iter().filter(|&&it| model.concept(it).kind == ConceptKind::Agent) {
+                for &other in residents {
+                    let beliefs = &mut system.performers[agent.index()].beliefs;
+                    beliefs.set(Slot::location(other), Some(Value::Concept(*area)));
+                }
+            }
+        }
+        for &(slot, value) in &model.start.facts {
+            system.facts[slot.subject.index()].set(slot, Some(value));
+        }
+        for &(holder, slot, value) in &model.start.beliefs {
+            system.performers[holder.index()].beliefs.set(slot, Some(value));
+        }
+        system
+    }
+
+    pub fn from_snapshot(program: &'p Program, snapshot: Snapshot, clock: Time) -> Self {
+        let mut system = Self::empty(program, snapshot.population);
+        system.clock = clock;
+        system.facts = snapshot.facts;
+        for (index, (beliefs, work, left)) in snapshot.performers.into_iter().enumerate() {
+            system.performers[index].beliefs = beliefs;
+            system.performers[index].work = work;
+            system.schedule[index] = left.map(|left| left.after(clock));
+        }
+        system
+    }
+
+    pub fn snapshot(&self) -> Snapshot {
+        let part = |it: &Performer| (it.beliefs.clone(), it.work.clone(), self.time_left(it.identity));
+        Snapshot {
+            performers: self.performers.iter().map(part).collect(),
+            facts: self.facts.clone(),
+            population: self.population.clone(),
+        }
+    }
+
+    #[inline]
+    pub fn program(&self) -> &'p Program {
+        self.program
+    }
+
+    #[inline]
+    pub fn model(&self) -> &'p Model {
+        self.program.model()
+    }
+
+    pub fn clock(&self) -> Time {
+        self.clock
+    }
+
+    /// The performer whose rule fired last, until its turn ends.
+    pub fn considering(&self) -> Option<ConceptId> {
+        self.considering
+    }
+
+    #[inline]
+    pub fn performer(&self, who: ConceptId) -> &Performer<'p> {
+        &self.performers[who.index()]
+    }
+
+    pub fn facts(&self) -> impl Iterator<Item = (Slot, Value)> {
+        self.facts.iter().flat_map(Store::iter)
+    }
+
+    pub fn population(&self) -> &Population {
+        &self.population
+    }
+
+    /// How many activities have finished, composites and the library's too.
+    pub fn finished_activities(&self) -> u64 {
+        self.finished_activities
+    }
+
+    /// The time to the performer's next finishing time, if it is in an activity.
+    pub fn time_left(&self, who: ConceptId) -> Option<Window> {
+        self.schedule[who.index()].map(|finish| finish.counted_from(self.clock))
+    }
+
+    /// The current workframe of the performer's innermost level that has one.
+    pub fn innermost_workframe(&self, who: ConceptId) -> Option<&Workframe> {
+        self.performer(who).work.active().filter_map(|level| level.current.as_ref()).last()
+    }
+
+    pub fn has_work_under_way(&self) -> bool {
+        self.performers.iter().any(|performer| !performer.work.is_empty())
+    }
+
+    /// Lets time pass, to no later than the earliest finishing time.
+    pub fn wait(&mut self, seconds: Time) {
+        self.clock += seconds;
+    }
+
+    /// The odds that the performer's activity ends now, if its hidden duration leaves that open.
+    pub fn odds_of_ending(&self, who: ConceptId) -> Option<f64> {
+        let left = self.time_left(who)?;
+        (left.earliest == 0 && left.latest > 0).then(|| left.odds_of_earliest())
+    }
+
+    /// Settles what [`System::odds_of_ending`] left open.
+    pub fn reveal(&mut self, who: ConceptId, over: bool) {
+        match &mut self.schedule[who.index()] {
+            Some(finish) if over => finish.latest = finish.earliest,
+            Some(finish) => finish.earliest += 1,
+            None => {}
+        }
+    }
+
+    /// Whether the performer's activity finishes at the present time.
+    #[inline]
+    pub fn is_due(&self, who: ConceptId) -> bool {
+        self.schedule[who.index()].is_some_and(|finish| finish.latest == self.clock)
+    }
+
+    fn empty(program: &'p Program, population: Population) -> Self {
+        let count = program.model().concepts.len() + population.created.len();
+        let mut system = Self {
+            performers: Vec::with_capacity(count),
+            considering: None,
+            schedule: Vec::with_capacity(count),
+            facts: Vec::with_capacity(count),
+            clock: 0,
+            population,
+            program,
+            finished_activities: 0,
+            agenda: None,
+            accesses: None,
+        };
+        for _ in 0..count {
+            system.add_performer();
+        }
+        system
+    }
+
+    /// Makes room for the next concept that the model or the population lists.
+    pub(super) fn add_performer(&mut self) -> ConceptId {
+        let identity = ConceptId(self.performers.len() as u32);
+        let frames = self.program.frames_of(self.behaviour(identity));
+        self.performers.push(Performer {
+            identity,
+            thoughtframe: None,
+            work: Level::default(),
+            stage: Stage::Woken,
+            beliefs: Store::default(),
+            clock: self.clock,
+            thoughtframes: &frames.thoughtframes,
+            workframes: &frames.workframes,
+            quiet: 0,
+            readers: &frames.readers,
+        });
+        self.schedule.push(None);
+        self.facts.push(Store::default());
+        identity
+    }
+}

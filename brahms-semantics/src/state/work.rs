@@ -1,0 +1,142 @@
+//! What a performer has under way.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::ir::{ActivityKey, DetectableKey, FrameKey, Time, Value};
+
+/// The performer's own work, or that inside one composite.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Level {
+    pub current: Option<Workframe>,
+    /// Suspended, in impasse or released, in ascending order of instance.
+    pub set_aside: Vec<Workframe>,
+    /// The instances of frames that do not repeat, with only their `foreach` variables bound.
+    pub started: BTreeSet<Instance>,
+}
+
+impl Level {
+    /// This level, then the one inside its current workframe, and so on inwards.
+    #[inline]
+    pub fn active(&self) -> impl Iterator<Item = &Level> {
+        std::iter::successors(Some(self), |level| level.inner())
+    }
+
+    #[inline]
+    pub fn inner(&self) -> Option<&Level> {
+        self.current.as_ref()?.progress.as_ref()?.inner.as_deref()
+    }
+
+    pub fn under_way(&self) -> impl Iterator<Item = &Workframe> {
+        self.current.iter().chain(&self.set_aside)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.current.is_none() && self.set_aside.is_empty()
+    }
+
+    pub(crate) fn put_aside(&mut self, workframe: Workframe) {
+        let index = self.set_aside.partition_point(|other| other.instance < workframe.instance);
+        self.set_aside.reserve_exact(1);
+        self.set_aside.insert(index, workframe);
+    }
+}
+
+/// A frame with values for its variables.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Instance {
+    pub frame: FrameKey,
+    pub bindings: Bindings,
+}
+
+/// One for each variable of the frame.
+pub type Bindings = SmallVec<[Binding; 2]>;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Binding {
+    Unbound,
+    One(Value),
+    /// A `collectall` variable's values, in the order in which steps take them.
+    All(Arc<Vec<Value>>),
+}
+
+/// A workframe instance that is under way.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Workframe {
+    pub instance: Instance,
+    pub priority: i64,
+    /// An index into the frame's body.
+    pub step: u32,
+    pub status: Status,
+    /// Whether its own detectables are live.
+    pub watching: bool,
+    /// The activity at `step`, once it has begun.
+    pub progress: Option<Progress>,
+}
+
+/// Those that can be resumed are in order of precedence.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Status {
+    Current,
+    Suspended,
+    Released,
+    Impasse,
+}
+
+/// An activity that has begun.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Progress {
+    pub activity: ActivityKey,
+    /// One for each parameter; with `collectall`, one such list after another.
+    pub arguments: Arguments,
+    /// The time to its next finishing time while it is set aside. While it runs, the scheduler keeps that.
+    pub left: Window,
+    pub marks: Option<Box<Marks>>,
+    /// A composite's level.
+    pub inner: Option<Box<Level>>,
+    /// Whether a composite's detectables are live.
+    pub watching: bool,
+}
+
+/// `None` leaves a parameter unbound.
+pub type Arguments = SmallVec<[Option<Value>; 2]>;
+
+/// How far an activity has come among the moments at which `when(N)` detectables look.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Marks {
+    pub duration: Time,
+    /// The seconds that will have been spent at the next finishing time.
+    pub next: Time,
+    /// Whether the detectables due at `next` have had their look.
+    pub looked: bool,
+    /// Those that caused the present impasse.
+    pub holding: Vec<DetectableKey>,
+}
+
+/// A time that is equally likely to be any from `earliest` to `latest`. They differ for a hidden duration only.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Window {
+    pub earliest: Time,
+    pub latest: Time,
+}
+
+impl Window {
+    pub fn exactly(time: Time) -> Self {
+        Self { earliest: time, latest: time }
+    }
+
+    /// The odds that it is `earliest`.
+    pub fn odds_of_earliest(self) -> f64 {
+        1.0 / (self.latest - self.earliest + 1) as f64
+    }
+
+    pub(crate) fn after(self, clock: Time) -> Self {
+        Self { earliest: self.earliest + clock, latest: self.latest + clock }
+    }
+
+    pub(crate) fn counted_from(self, clock: Time) -> Self {
+        Self { earliest: self.earliest - clock, latest: self.latest - clock }
+    }
+}
