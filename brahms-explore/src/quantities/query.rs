@@ -4,6 +4,7 @@ use brahms_semantics::ir::{Atom, Claim, Comparison, ConceptId, Formula, Optimum,
 use brahms_syntax::Diagnostic;
 
 use crate::graph::Branching;
+use crate::space::Detail;
 
 /// Gets a property ready for the search, if it is a probability or an expected time.
 ///
@@ -73,6 +74,11 @@ pub enum Form {
 }
 
 impl Query {
+    /// What the graph must show.
+    pub fn detail(&self) -> Detail {
+        if self.team.is_some() { Detail::Game } else { Detail::Odds }
+    }
+
     /// Whether the best choice can depend on more than the present state.
     pub fn needs_memory(&self) -> bool {
         matches!(self.form, Form::Response { .. })
