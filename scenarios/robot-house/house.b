@@ -1,0 +1,2 @@
+// An afternoon in the Robot House: every model file in this folder.
+import *;
