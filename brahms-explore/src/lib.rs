@@ -6,6 +6,7 @@ pub mod limits;
 pub mod ltl;
 pub mod quantities;
 pub mod space;
+pub mod strategy;
 pub mod subject;
 pub mod unreduced;
 mod waits;

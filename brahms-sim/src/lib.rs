@@ -1,1 +1,2 @@
 //! Seeded runs, replay and sampling of Brahms models.
+pub mod strategy;

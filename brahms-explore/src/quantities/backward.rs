@@ -4,55 +4,51 @@ use rustc_hash::FxHashMap;
 
 use super::arena::{Arena, Board, Bounds, Measure, Role};
 use super::components::each_component;
-use super::cyclic;
+use super::{Advice, cyclic};
 use crate::graph::NodeId;
 use crate::limits::{Limit, Limits};
-
-pub const NO_PICK: NodeId = NodeId::MAX;
 
 pub struct Solution {
     /// The cost from the start, when both players do their best.
     pub start: Bounds,
-    /// The successor to take at each node where a player chooses. The seeker's picks cost at most the high
-    /// bound, and the opponent's at least the low one.
-    pub picks: Vec<NodeId>,
+    /// Following it, the seeker pays at most the high bound, and the opponent gets at least the low one.
+    pub advice: Vec<Advice>,
     pub limit: Option<Limit>,
 }
 
 pub fn solve(arena: &impl Arena, measure: Measure, limits: &dyn Limits) -> Solution {
     let mut costs = vec![Bounds::exactly(0.0); arena.node_count()];
-    let mut picks = vec![NO_PICK; arena.node_count()];
+    let mut advice = vec![Advice::Decided; arena.node_count()];
     let mut budget = cyclic::Budget::new(limits);
     let visit = |members: &[NodeId]| match *members {
         [node] if !arena.successors(node).contains(&node) => {
-            (costs[node as usize], picks[node as usize]) = step_back(arena, measure, node, &costs);
+            (costs[node as usize], advice[node as usize]) = step_back(arena, measure, node, &costs);
         }
         _ => {
             let (board, originals) = cut_out(arena, members, &costs);
             let (found, picked) = cyclic::solve(board, measure, &mut budget);
             for (local, &node) in members.iter().enumerate() {
                 costs[node as usize] = found[local];
-                if arena.role(node) != Role::Chance {
-                    picks[node as usize] = originals[picked[local] as usize];
-                }
+                advice[node as usize] =
+                    picked[local].map_or(Advice::Any, |it| Advice::Take(originals[it as usize]));
             }
         }
     };
     each_component(arena.node_count(), [0], |node| arena.successors(node), visit);
-    Solution { start: costs[0], picks, limit: budget.limit }
+    Solution { start: costs[0], advice, limit: budget.limit }
 }
 
-/// The cost and the pick at a node whose successors are all solved.
-fn step_back(arena: &impl Arena, measure: Measure, node: NodeId, costs: &[Bounds]) -> (Bounds, NodeId) {
+/// The cost and the advice at a node whose successors are all solved.
+fn step_back(arena: &impl Arena, measure: Measure, node: NodeId, costs: &[Bounds]) -> (Bounds, Advice) {
     let role = arena.role(node);
     if let Role::Stop(cost) = role {
-        return (cost, NO_PICK);
+        return (cost, Advice::Decided);
     }
     let successors = arena.successors(node);
     let mut pick = successors[0];
     let mut cost = costs[pick as usize];
+    let mut matters = false;
     if role == Role::Chance {
-        pick = NO_PICK;
         if successors.iter().any(|&target| costs[target as usize] != cost) {
             let mut sum = Bounds::exactly(0.0);
             for (&target, odds) in successors.iter().zip(arena.odds(node)) {
@@ -64,8 +60,13 @@ fn step_back(arena: &impl Arena, measure: Measure, node: NodeId, costs: &[Bounds
     } else {
         for &target in &successors[1..] {
             let Bounds { low, high } = costs[target as usize];
-            if if role == Role::Seeker { high < cost.high } else { low > cost.low } {
-                pick = target;
+            let kept = costs[pick as usize];
+            let (kept, offered) = if role == Role::Seeker { (kept.high, high) } else { (kept.low, low) };
+            if differ(measure, kept, offered) {
+                matters = true;
+                if (offered < kept) == (role == Role::Seeker) {
+                    pick = target;
+                }
             }
             let better = if role == Role::Seeker { f64::min } else { f64::max };
             cost = Bounds { low: better(cost.low, low), high: better(cost.high, high) };
@@ -77,7 +78,13 @@ fn step_back(arena: &impl Arena, measure: Measure, node: NodeId, costs: &[Bounds
         cost =
             measure.rounded(Bounds { low: cost.low + delay, high: cost.high + delay }, usize::from(!whole));
     }
-    (cost, pick)
+    (cost, if matters { Advice::Take(pick) } else { Advice::Any })
+}
+
+/// Whether two costs differ by more than rounding, which would fill a strategy with choices that do not matter.
+fn differ(measure: Measure, left: f64, right: f64) -> bool {
+    let is_exact = |cost: f64| cost == measure.best() || cost == measure.worst();
+    left != right && (is_exact(left) || is_exact(right) || (left - right).abs() > 1e-12 * left.abs())
 }
 
 /// A component on a board of its own, followed by a stop for each node that it leads to; and which node of

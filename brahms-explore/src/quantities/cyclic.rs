@@ -12,19 +12,32 @@ use super::{PRECISION, chain, regions};
 use crate::graph::NodeId;
 use crate::limits::{Limit, Limits};
 
-/// The cost and the pick at each node.
-pub fn solve(mut board: Board, measure: Measure, budget: &mut Budget) -> (Vec<Bounds>, Vec<NodeId>) {
-    let mut picks = first_successors(&board);
-    regions::settle(&mut board, measure, &mut picks);
-    let (core, places) = contract(&board);
+/// The cost at each node, and the pick where it matters.
+pub fn solve(board: Board, measure: Measure, budget: &mut Budget) -> (Vec<Bounds>, Vec<Option<NodeId>>) {
+    let (mut rest, rest_places) = contract(&board, false);
+    let mut picks = first_successors(&rest);
+    let is_choice = |board: &Board, node: NodeId| matches!(board.role(node), Role::Seeker | Role::Opponent);
+    let was_choice: Vec<bool> = rest.nodes().map(|node| is_choice(&rest, node)).collect();
+    regions::settle(&mut rest, measure, &mut picks);
+    let (core, core_places) = contract(&rest, true);
     let (costs, core_picks) = solve_core(&core, measure, budget);
-    for node in board.nodes() {
-        let wanted = core_picks[places[node as usize] as usize];
-        if let Some(&target) = board.successors(node).iter().find(|&&it| places[it as usize] == wanted) {
-            picks[node as usize] = target;
-        }
-    }
-    (places.iter().map(|&place| costs[place as usize]).collect(), picks)
+
+    let lift = |board: &Board, places: &[NodeId], node: NodeId, wanted: Option<NodeId>| {
+        let (successors, place) = (board.successors(node), |target: &NodeId| places[*target as usize]);
+        let is_wanted = |target: &&NodeId| Some(place(target)) == wanted;
+        let matters = successors.iter().any(|target| place(target) != place(&successors[0]));
+        successors.iter().find(is_wanted).copied().filter(|_| matters)
+    };
+    let rest_pick = |node: NodeId| match rest.role(node) {
+        _ if !was_choice[node as usize] => None,
+        Role::Stop(_) => Some(picks[node as usize]),
+        _ => lift(&rest, &core_places, node, Some(core_picks[core_places[node as usize] as usize])),
+    };
+    let each = board.nodes().zip(&rest_places).map(|(node, &place)| {
+        let wanted = is_choice(&board, node).then(|| rest_pick(place)).flatten();
+        (costs[core_places[place as usize] as usize], lift(&board, &rest_places, node, wanted))
+    });
+    each.unzip()
 }
 
 /// Asks the limits now and then, so that small problems are solved even when the time is up.
@@ -52,9 +65,9 @@ fn first_successors(board: &Board) -> Vec<NodeId> {
     board.nodes().map(|node| board.successors(node).first().copied().unwrap_or(node)).collect()
 }
 
-/// Leaves out each node whose edges all lead to one place in no time, as most orders of turns do, and the
-/// seeker's edges to an infinite cost. Gives the place of each node on the smaller board.
-fn contract(board: &Board) -> (Board, Vec<NodeId>) {
+/// Leaves out each node whose edges all lead to one place in no time, as most orders of turns do, and perhaps
+/// the edges to an infinite cost. Gives the place of each node on the smaller board.
+fn contract(board: &Board, finite_only: bool) -> (Board, Vec<NodeId>) {
     fn resolve(same_as: &mut [NodeId], mut node: NodeId) -> NodeId {
         while same_as[node as usize] != node {
             same_as[node as usize] = same_as[same_as[node as usize] as usize];
@@ -78,7 +91,9 @@ fn contract(board: &Board) -> (Board, Vec<NodeId>) {
     }
     let mut core = Board::default();
     for node in kept {
-        let finite = |target: &&NodeId| board.role(**target).cost().is_none_or(|cost| cost.low.is_finite());
+        let finite = |target: &&NodeId| {
+            !finite_only || board.role(**target).cost().is_none_or(|cost| cost.low.is_finite())
+        };
         let successors = board.successors(node).iter().filter(finite).map(|&target| places[target as usize]);
         core.push(board.role(node), board.delay(node), successors, board.odds(node));
     }

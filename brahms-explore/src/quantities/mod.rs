@@ -42,6 +42,16 @@ pub struct Answer {
     pub limit: Option<Limit>,
 }
 
+/// What whoever chooses at a node should do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Advice {
+    /// The outcome is settled by the time that a run is here.
+    Decided,
+    /// Every successor is as good as any other, or chance picks.
+    Any,
+    Take(NodeId),
+}
+
 /// What is taken to lie beyond `until`, a run-time error or the edge of the search.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Beyond {
@@ -66,17 +76,17 @@ impl Query {
         answer
     }
 
-    /// The answer, and for each node the successor that whoever chooses there should take. Following these
-    /// attains the value. `None` where the outcome is already decided, or for a form that needs memory.
-    pub fn solve_with_strategy(&self, graph: &Graph, limits: &dyn Limits) -> (Answer, Vec<Option<NodeId>>) {
+    /// The answer, and advice for each node, following which attains the value. There is no advice for a form
+    /// that needs memory.
+    pub fn solve_with_strategy(&self, graph: &Graph, limits: &dyn Limits) -> (Answer, Vec<Advice>) {
         if self.needs_memory() {
-            return (self.solve(graph, limits), vec![None; graph.node_count()]);
+            (self.solve(graph, limits), Vec::new())
+        } else {
+            self.solve_on_graph(graph, limits)
         }
-        let (answer, picks) = self.solve_on_graph(graph, limits);
-        (answer, picks.into_iter().map(|pick| (pick != backward::NO_PICK).then_some(pick)).collect())
     }
 
-    fn solve_on_graph(&self, graph: &Graph, limits: &dyn Limits) -> (Answer, Vec<NodeId>) {
+    fn solve_on_graph(&self, graph: &Graph, limits: &dyn Limits) -> (Answer, Vec<Advice>) {
         let (measure, beyond, other) = match self.form {
             Form::Time { .. } => (Measure::Time, Beyond::Goal, Beyond::Miss),
             _ => (Measure::Probability, Beyond::Miss, Beyond::Goal),
@@ -90,7 +100,7 @@ impl Query {
         let opposite = is_cut.then(|| solve(other));
         let opposite = opposite.as_ref().unwrap_or(&so_far);
         let (best, worst) = if beyond == Beyond::Goal { (&so_far, opposite) } else { (opposite, &so_far) };
-        (Answer::new(measure, self.is_negated(), &so_far, best, worst), so_far.picks)
+        (Answer::new(measure, self.is_negated(), &so_far, best, worst), so_far.advice)
     }
 
     fn role(&self, graph: &Graph, shape: &Shape, measure: Measure, beyond: Beyond) -> Role {

@@ -4,7 +4,7 @@ use brahms_semantics::ir::{AtomId, Claim, ConceptId, Double, Formula, Optimum, T
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::{Answer, Form, PRECISION, Query, fails_only_with_probability_zero};
+use super::{Advice, Answer, Form, PRECISION, Query, fails_only_with_probability_zero};
 use crate::graph::{Branching, End, Graph, NodeId, Shape};
 use crate::limits::Unlimited;
 
@@ -156,17 +156,21 @@ fn best(
     values.reduce(if greatest { f64::max } else { f64::min }).unwrap()
 }
 
-/// The value over all memoryless strategies, but with the asker's as given, if it is.
-fn enumerate(nodes: &[Node], query: &Query, strategy: Option<&[Option<NodeId>]>) -> f64 {
+/// The value over all memoryless strategies, but with the asker's as advised, if it is. Where there is no
+/// advice, the asker then does its worst.
+fn enumerate(nodes: &[Node], query: &Query, strategy: Option<&[Advice]>) -> f64 {
     let is_free =
         |&index: &usize| !matches!(nodes[index].branching, Branching::Chance(_) | Branching::End(_));
-    let (mut ours, theirs): (Vec<usize>, Vec<usize>) =
+    let (mut ours, mut theirs): (Vec<usize>, Vec<usize>) =
         (0..nodes.len()).filter(is_free).partition(|&index| query.chooses(&nodes[index].branching));
     let mut picks = vec![0; nodes.len()];
     if let Some(strategy) = strategy {
         for index in ours.drain(..) {
-            let is_picked = |&target: &usize| strategy[index] == Some(target as NodeId);
-            picks[index] = nodes[index].targets.iter().position(is_picked).unwrap_or(0);
+            let is_picked = |&target: &usize| strategy[index] == Advice::Take(target as NodeId);
+            match nodes[index].targets.iter().position(is_picked) {
+                Some(pick) => picks[index] = pick,
+                None => theirs.push(index),
+            }
         }
     }
     let greatest = query.optimum == Optimum::Max;

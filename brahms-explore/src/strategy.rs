@@ -1,0 +1,258 @@
+//! An optimal strategy, put into the fewest words that tell its situations apart.
+//!
+//! It comes from the unreduced search, whose states a follower meets exactly.
+
+use std::collections::BTreeMap;
+
+use brahms_semantics::ir::{Atom, AtomId, ConceptId, Formula, Properties, Time};
+use brahms_semantics::{Chooser, Draw, FreeChoice, Position, RandomDuration, Stepper, System};
+use brahms_sim::strategy::{ABSENT, Choice, Row, Situation, Strategy, Table};
+use brahms_syntax::Diagnostic;
+
+use crate::graph::{Graph, Interner, NodeId};
+use crate::limits::{Limit, Limits};
+use crate::quantities::{Advice, Form, Query};
+use crate::space::{Question, Space};
+use crate::unreduced::Unreduced;
+
+#[derive(Debug)]
+pub enum NoStrategy {
+    Refused(Diagnostic),
+    Stopped(Limit),
+}
+
+/// Refuses a query whose best choices depend on more than the present state.
+pub fn check(properties: &Properties, index: usize, query: &Query) -> Result<(), Diagnostic> {
+    let property = &properties.properties[index];
+    let message =
+        format!("no strategy can be saved for `{}`: `always (a -> ...)` needs memory", property.name);
+    let refusal = Diagnostic::error(message).with_label(property.span, "this query").with_hint(
+        "keep what must be remembered in a belief, and ask `eventually`, `always`, `until` or `within` of that",
+    );
+    if query.needs_memory() { Err(refusal) } else { Ok(()) }
+}
+
+/// The query is the one prepared from the property at `index`.
+pub fn find(
+    question: Question,
+    index: usize,
+    query: &Query,
+    limits: &dyn Limits,
+) -> Result<Strategy, NoStrategy> {
+    check(question.properties, index, query).map_err(NoStrategy::Refused)?;
+    let properties = only_atoms_of(query, question.properties);
+    let search = Unreduced::explore(Question { properties: &properties, ..question }, limits, &mut |_| false);
+    search.limit().map_or(Ok(()), |limit| Err(NoStrategy::Stopped(limit)))?;
+    let graph = search.graph();
+    let (answer, advice) = query.solve_with_strategy(graph, limits);
+    answer.limit.map_or(Ok(()), |limit| Err(NoStrategy::Stopped(limit)))?;
+
+    let mut lessons: BTreeMap<Choice, Lessons> = BTreeMap::new();
+    let mut seen = vec![false; graph.node_count()];
+    let mut waiting = vec![Graph::START];
+    while let Some(node) = waiting.pop() {
+        if std::mem::replace(&mut seen[node as usize], true) {
+            continue;
+        }
+        match advice[node as usize] {
+            Advice::Decided => {}
+            Advice::Take(target) if query.chooses(&graph.shape(node).branching) => {
+                if let Some((choice, situation)) = ask(&search, node) {
+                    limits.exceeded(0, 0).map_or(Ok(()), |limit| Err(NoStrategy::Stopped(limit)))?;
+                    let pick = graph.successors(node).iter().position(|&it| it == target).unwrap_or(0);
+                    lessons.entry(choice).or_default().add(&situation, pick);
+                }
+                waiting.push(target);
+            }
+            Advice::Take(_) | Advice::Any => waiting.extend(graph.successors(node)),
+        }
+    }
+
+    let property = &properties.properties[index];
+    let table = |(choice, lessons): (Choice, Lessons)| {
+        let rows = lessons.rows(&choice, (0..lessons.examples.len()).collect())?;
+        Some(Table { choice, rows })
+    };
+    let tables = lessons.into_iter().map(table).collect::<Option<_>>().ok_or_else(|| {
+        let message =
+            "no strategy can be saved: two situations that need different choices have the same words";
+        let refusal = Diagnostic::error(message).with_label(property.span, "this query");
+        NoStrategy::Refused(refusal.with_hint("give frames, concepts and symbols names of their own"))
+    })?;
+    Ok(Strategy {
+        format: Strategy::FORMAT,
+        model: question.program.model().fingerprint.clone(),
+        query: property.text.clone(),
+        value: answer.value,
+        order: question.order,
+        latest_time: search.latest_time(),
+        tables,
+    })
+}
+
+/// The atoms of other properties could bring the clock into every situation.
+fn only_atoms_of(query: &Query, properties: &Properties) -> Properties {
+    fn reads(formula: &Formula, atom: AtomId) -> bool {
+        *formula == Formula::Atom(atom) || formula.operands().into_iter().any(|it| reads(it, atom))
+    }
+    let formulas = match &query.form {
+        Form::Reach { through: first, goal: second, .. }
+        | Form::Response { trigger: first, response: second, .. } => [first, second],
+        Form::Time { goal } => [goal; 2],
+    };
+    let mut properties = properties.clone();
+    for (named, index) in properties.atoms.iter_mut().zip(0..) {
+        if !formulas.iter().any(|formula| reads(formula, AtomId(index))) {
+            named.atom = Atom::Settled;
+        }
+    }
+    properties
+}
+
+/// The free choice at a node, as a follower meets it.
+fn ask(search: &Unreduced, node: NodeId) -> Option<(Choice, Situation)> {
+    let (mut system, mut position, answers) = search.origin(node)?;
+    let mut listener =
+        Listener { answers, position: position.clone(), latest_time: search.latest_time(), heard: None };
+    // The step may go on to meet an error, but by then it has asked.
+    let _ = search.step(&mut system, &mut position, &mut listener, None);
+    listener.heard
+}
+
+/// Gives the answers so far, and notes the next question.
+struct Listener<'a> {
+    answers: &'a [u64],
+    position: Position,
+    latest_time: Time,
+    heard: Option<(Choice, Situation)>,
+}
+
+impl Chooser for Listener<'_> {
+    fn choose(&mut self, system: &System, choice: &FreeChoice) -> usize {
+        if let Some(&answer) = self.answers.split_off_first() {
+            return answer as usize;
+        }
+        self.heard.get_or_insert_with(|| {
+            (
+                Choice::of_frame(system, choice),
+                Situation::at_frame(system, &self.position, self.latest_time, choice),
+            )
+        });
+        0
+    }
+
+    fn chance(&mut self, _system: &System, _draw: &Draw) -> bool {
+        true
+    }
+
+    fn duration(&mut self, _system: &System, duration: &RandomDuration) -> Option<Time> {
+        Some(duration.min)
+    }
+}
+
+impl Stepper for Listener<'_> {
+    fn next_turn(&mut self, system: &System, pending: &[ConceptId]) -> usize {
+        self.heard =
+            Some((Choice::Turn, Situation::at_turn(system, &self.position, self.latest_time, pending)));
+        0
+    }
+
+    fn is_over(&mut self, _system: &System, _who: ConceptId, _odds: f64) -> bool {
+        true
+    }
+}
+
+/// The situations of one table, each with its choice.
+#[derive(Default)]
+struct Lessons {
+    aspects: Interner<String>,
+    words: Interner<String>,
+    /// The word for each aspect, and the word for the choice.
+    examples: Vec<(Vec<u32>, u32)>,
+}
+
+impl Lessons {
+    fn add(&mut self, situation: &Situation, pick: usize) {
+        let absent = self.words.intern(&ABSENT.to_owned());
+        let mut values = Vec::new();
+        for (aspect, value) in &situation.aspects {
+            let aspect = self.aspects.intern(aspect) as usize;
+            values.resize(values.len().max(aspect + 1), absent);
+            values[aspect] = self.words.intern(value);
+        }
+        self.examples.push((values, self.words.intern(&situation.options[pick])));
+    }
+
+    /// The leaves of a decision tree that is right on every example, grown by gain ratio (Quinlan, 1986).
+    /// `None` if two examples differ only in their choice.
+    fn rows(&self, choice: &Choice, examples: Vec<usize>) -> Option<Vec<Row>> {
+        let word = |index: u32| self.words.items[index as usize].clone();
+        let disorder = self.disorder(&examples);
+        if disorder == 0.0 {
+            return Some(vec![Row { when: Vec::new(), choose: word(self.examples[examples[0]].1) }]);
+        }
+        let merit = |aspect: usize| {
+            let parts = self.split(&examples, aspect);
+            let left: f64 = parts.values().map(|part| self.disorder(part)).sum();
+            let ratio = (disorder - left + 1e-6) / bits(parts.values().map(Vec::len));
+            (parts.len() > 1).then(|| (ratio * plainness(choice, &self.aspects.items[aspect]), aspect))
+        };
+        let merits = (0..self.aspects.items.len()).rev().filter_map(merit);
+        let (_, aspect) = merits.max_by(|left, right| left.0.total_cmp(&right.0))?;
+
+        let mut parts: Vec<_> =
+            self.split(&examples, aspect).into_iter().map(|(it, part)| (word(it), part)).collect();
+        parts.sort_by_cached_key(|(value, _)| (value.parse::<i64>().ok(), value.clone()));
+        let mut branches: Vec<(Vec<String>, Vec<Row>)> = Vec::new();
+        for (value, part) in parts {
+            let rows = self.rows(choice, part)?;
+            match branches.iter_mut().find(|branch| branch.1 == rows) {
+                Some(branch) => branch.0.push(value),
+                None => branches.push((vec![value], rows)),
+            }
+        }
+        let rows = branches.into_iter().flat_map(|(values, rows)| {
+            rows.into_iter().map(move |mut row| {
+                row.when.insert(0, (self.aspects.items[aspect].clone(), values.clone()));
+                row
+            })
+        });
+        Some(rows.collect())
+    }
+
+    fn split(&self, examples: &[usize], aspect: usize) -> BTreeMap<u32, Vec<usize>> {
+        let mut parts: BTreeMap<u32, Vec<usize>> = BTreeMap::new();
+        for &example in examples {
+            // The first word is that for an absent aspect.
+            parts
+                .entry(self.examples[example].0.get(aspect).copied().unwrap_or(0))
+                .or_default()
+                .push(example);
+        }
+        parts
+    }
+
+    /// The bits that it takes to give the choices of some examples.
+    fn disorder(&self, examples: &[usize]) -> f64 {
+        let mut counts: BTreeMap<u32, usize> = BTreeMap::new();
+        examples.iter().for_each(|&example| *counts.entry(self.examples[example].1).or_default() += 1);
+        bits(counts.into_values())
+    }
+}
+
+fn bits(counts: impl Iterator<Item = usize>) -> f64 {
+    let counts: Vec<f64> = counts.map(|count| count as f64).collect();
+    let total: f64 = counts.iter().sum();
+    counts.iter().map(|count| count * (total / count).log2()).sum()
+}
+
+/// A table reads best in what the chooser believes, then in other slots, and last in the scheduler's affairs.
+fn plainness(choice: &Choice, aspect: &str) -> f64 {
+    match (choice, aspect.split_once(" believes ")) {
+        (Choice::Frame { who, .. }, Some((holder, _))) if who == holder => 1.0,
+        _ if aspect.starts_with("fact ") => 0.95,
+        (_, Some(_)) => 0.9,
+        _ if aspect == "time" => 0.9,
+        _ => 0.7,
+    }
+}

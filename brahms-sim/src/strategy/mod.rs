@@ -1,0 +1,122 @@
+//! Strategies: what to do at each free choice, in the model's own words.
+
+mod follower;
+mod situation;
+
+use std::fmt::{self, Display, Formatter};
+
+use brahms_semantics::ir::{Model, Order, Time};
+use serde::{Deserialize, Serialize};
+
+pub use follower::Follower;
+pub use situation::{ABSENT, Situation};
+
+/// The stored form, which displays as tables. Where no row applies, every option is as good as any other, or
+/// the choice is the opponent's.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Strategy {
+    pub format: u32,
+    /// The fingerprint of the model.
+    pub model: String,
+    /// The query that it answers, as written.
+    pub query: String,
+    pub value: f64,
+    pub order: Order,
+    /// In a situation, this time stands for all later ones too.
+    pub latest_time: Time,
+    pub tables: Vec<Table>,
+}
+
+/// The rows for one kind of choice. At most one applies to any situation.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Table {
+    pub choice: Choice,
+    pub rows: Vec<Row>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Choice {
+    /// A performer's own, among instances of these frames.
+    Frame { who: String, among: Vec<String> },
+    /// Who takes the next turn.
+    Turn,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Row {
+    /// Aspects of a situation, each of which must have one of the values listed.
+    pub when: Vec<(String, Vec<String>)>,
+    pub choose: String,
+}
+
+impl Strategy {
+    pub const FORMAT: u32 = 1;
+
+    /// Says why it cannot be followed in this model, if it cannot.
+    pub fn check(&self, model: &Model, order: Order) -> Result<(), String> {
+        if self.model != model.fingerprint {
+            Err("the strategy was made for another model, or with other `--set` values".to_owned())
+        } else if self.order != order {
+            let wanted = if self.order == Order::Any { "any" } else { "declared" };
+            Err(format!("the strategy was made with `--order {wanted}`"))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn table(&self, choice: &Choice) -> Option<&Table> {
+        self.tables.iter().find(|table| table.choice == *choice)
+    }
+}
+
+impl Table {
+    /// An index into the situation's options.
+    pub fn pick(&self, situation: &Situation) -> Option<usize> {
+        let holds =
+            |(aspect, values): &(String, Vec<String>)| values.iter().any(|it| it == situation.get(aspect));
+        let row = self.rows.iter().find(|row| row.when.iter().all(holds))?;
+        situation.options.iter().position(|option| *option == row.choose)
+    }
+}
+
+/// The precision, as in `{:.20}`, is the most rows to show of each table.
+impl Display for Strategy {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        if self.tables.is_empty() {
+            return writeln!(out, "No choice makes any difference.");
+        }
+        for table in &self.tables {
+            match &table.choice {
+                Choice::Frame { who, among } => writeln!(out, "{who}, choosing among {}:", among.join(", "))?,
+                Choice::Turn => writeln!(out, "The next turn:")?,
+            }
+            let shown = &table.rows[..table.rows.len().min(out.precision().unwrap_or(usize::MAX))];
+            let width = shown.iter().map(|row| row.choose.chars().count()).fold("choose".len(), usize::max);
+            writeln!(out, "  {:width$}  when", "choose")?;
+            for row in shown {
+                let conditions: Vec<String> =
+                    row.when.iter().map(|(it, values)| condition(it, values)).collect();
+                let when = if conditions.is_empty() { "always".to_owned() } else { conditions.join("; ") };
+                writeln!(out, "  {:width$}  {when}", row.choose)?;
+            }
+            if shown.len() < table.rows.len() {
+                writeln!(out, "  and {} more rows", table.rows.len() - shown.len())?;
+            }
+            writeln!(out)?;
+        }
+        writeln!(out, "In any other situation that can arise, the choice makes no difference.")
+    }
+}
+
+/// Three or more consecutive whole numbers show as a range.
+fn condition(aspect: &str, values: &[String]) -> String {
+    let follows = |left: &String, right: &String| match (left.parse::<i64>(), right.parse::<i64>()) {
+        (Ok(left), Ok(right)) => left.checked_add(1) == Some(right),
+        _ => false,
+    };
+    let runs = values.chunk_by(follows).map(|run| match run {
+        [first, _, .., last] => format!("{first} to {last}"),
+        _ => run.join(" or "),
+    });
+    format!("{aspect} = {}", runs.collect::<Vec<_>>().join(" or "))
+}
