@@ -133,13 +133,6 @@ impl<'a> Lexer<'a> {
 
     fn stray(&mut self, character: char) -> Kind {
         self.end += character.len_utf8();
-        if character == '\0' {
-            let error = Diagnostic::error("this file is not text: it has a zero byte")
-                .with_label(self.span(), "")
-                .with_hint("save it as UTF-8, or as UTF-16 with a byte-order mark");
-            self.end = self.text.len();
-            return self.refuse(error);
-        }
         let hint =
             matches!(character, '“' | '”' | '‘' | '’').then(|| "strings take plain quotes, `\"`".into());
         self.refuse(

@@ -5,6 +5,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use brahms_syntax::limits::{MAX_FILE_BYTES, too_large};
 use brahms_syntax::{Diagnostic, FileId, SourceMap, Span, ast, did_you_mean, parse_model};
 use rustc_hash::FxHashMap;
 
@@ -33,6 +34,8 @@ pub struct Files<'a> {
     /// A file may be parsed only to see whether it declares a name.
     parsed: FxHashMap<String, Rc<ModelFile>>,
     listings: FxHashMap<String, Option<Rc<BTreeSet<String>>>>,
+    /// By folder, then by concept: the files that declare it.
+    declarers: FxHashMap<String, FxHashMap<String, Vec<String>>>,
     whole_folders: BTreeSet<String>,
     unfollowed: Vec<Rc<ModelFile>>,
     pub errors: Vec<Diagnostic>,
@@ -57,14 +60,18 @@ impl<'a> Files<'a> {
             return Err(Diagnostic::error(format!("there is no `.b` file in `{}`", entry.display())));
         };
         let package = first.tree.package.as_ref().map_or(Vec::new(), |package| words(&package.0, map));
-        let root = source_root(sources, folder, &package).ok_or_else(|| misplaced(first, &package))?;
-        let folder = package.join("/");
+        let (root, folder) = match source_root(sources, folder, &package) {
+            Some(root) => (root, package.join("/")),
+            None if folder == entry => (folder.to_owned(), String::new()),
+            None => return Err(misplaced(first, &package)),
+        };
         let mut files = Files {
             sources,
             root,
             reached: BTreeMap::new(),
             parsed: FxHashMap::default(),
             listings: FxHashMap::default(),
+            declarers: FxHashMap::default(),
             whole_folders: BTreeSet::new(),
             unfollowed: Vec::new(),
             errors: Vec::new(),
@@ -185,15 +192,18 @@ impl<'a> Files<'a> {
     }
 
     fn file_declaring(&mut self, folder: &str, concept: &str, map: &mut SourceMap) -> Option<String> {
-        let listing = self.listing(folder)?;
+        if !self.declarers.contains_key(folder) {
+            let mut by_concept: FxHashMap<String, Vec<String>> = FxHashMap::default();
+            for path in self.listing(folder)?.iter().map(|name| join(folder, name)) {
+                for declared in self.parsed(&path, map).iter().flat_map(|file| &file.tree.concepts) {
+                    by_concept.entry(map.snippet(declared.name).to_owned()).or_default().push(path.clone());
+                }
+            }
+            self.declarers.insert(folder.to_owned(), by_concept);
+        }
         // Another model in the same folder may reuse the name, so a file of this one comes first.
-        let (reached, others): (Vec<_>, Vec<_>) =
-            listing.iter().map(|name| join(folder, name)).partition(|path| self.reached.contains_key(path));
-        reached.into_iter().chain(others).find(|path| {
-            self.parsed(path, map).is_ok_and(|file| {
-                file.tree.concepts.iter().any(|declared| map.snippet(declared.name) == concept)
-            })
-        })
+        let paths = self.declarers[folder].get(concept)?;
+        paths.iter().find(|&path| self.reached.contains_key(path)).or(paths.first()).cloned()
     }
 
     fn listing(&mut self, folder: &str) -> Option<Rc<BTreeSet<String>>> {
@@ -209,8 +219,8 @@ fn parse(
     map: &mut SourceMap,
 ) -> Result<ModelFile, Diagnostic> {
     let bytes = sources.read(path).map_err(|error| unreadable(path, &error))?;
-    if bytes.len() > brahms_syntax::limits::MAX_FILE_BYTES {
-        return Err(brahms_syntax::limits::too_large(&path.display().to_string()));
+    if bytes.len() > MAX_FILE_BYTES {
+        return Err(too_large(&path.display().to_string()));
     }
     let id = map.add_bytes(path.display().to_string(), &bytes);
     drop(bytes);

@@ -22,9 +22,7 @@ group SystemGroup {
   activities:
     java println(string message) { class: "brahms.base.system.PrintlnActivity"; }
     java println_c(string message, Concept argument) { class: "brahms.base.system.PrintlnActivity"; }
-    java println_n(string message, long argument) { class: "brahms.base.system.PrintlnActivity"; }
     java println_n(string message, double argument) { class: "brahms.base.system.PrintlnActivity"; }
-    java println_n(string message, map argument) { class: "brahms.base.system.PrintlnActivity"; }
     java printBelief(Concept aboutConcept, string aboutAttribute, string aboutAttributeType) {
       class: "brahms.base.system.PrintBeliefActivity";
     }
@@ -38,9 +36,7 @@ class SystemClass {
   activities:
     java println(string message) { class: "brahms.base.system.PrintlnActivity"; }
     java println_c(string message, Concept argument) { class: "brahms.base.system.PrintlnActivity"; }
-    java println_n(string message, long argument) { class: "brahms.base.system.PrintlnActivity"; }
     java println_n(string message, double argument) { class: "brahms.base.system.PrintlnActivity"; }
-    java println_n(string message, map argument) { class: "brahms.base.system.PrintlnActivity"; }
     java printBelief(Concept aboutConcept, string aboutAttribute, string aboutAttributeType) {
       class: "brahms.base.system.PrintBeliefActivity";
     }

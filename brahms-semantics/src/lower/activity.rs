@@ -63,8 +63,14 @@ impl<'a> Lowerer<'a> {
     pub(super) fn activity(&mut self, id: ActivityId) -> Option<Activity> {
         let declared = &self.declarations.activities[id as usize];
         let tree = declared.tree;
+        // The library's `println_n` takes any number, and must not turn an integer into a double.
+        let in_library = self.model.concept(declared.place.owner).in_library;
+        let kept = |of_type| if in_library && of_type == Type::Double { Type::Any } else { of_type };
         let parameters = (tree.parameters.iter().zip(&declared.parameters))
-            .map(|(parameter, &of_type)| Parameter { name: self.text(parameter.name).to_owned(), of_type })
+            .map(|(each, &of_type)| Parameter {
+                name: self.text(each.name).to_owned(),
+                of_type: kept(of_type),
+            })
             .collect();
         let fields = &Fields { id, tree, scope: self.scope(declared.place.owner, Some(id)) };
         let (required, optional) = own_fields(tree.kind);

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use brahms_syntax::limits::MAX_SECONDS;
 use brahms_syntax::{Span, ast};
 use rustc_hash::FxHashMap;
 
@@ -141,6 +142,10 @@ impl<'a> Lowerer<'a> {
             self.require_fields(&tree.body, tree.name, &["area1", "area2"]);
             self.string_field(&tree.body, "display");
             let distance = self.whole_number_field(&tree.body, "distance").unwrap_or(0) as u64;
+            if distance > MAX_SECONDS {
+                let message = format!("`{}` is longer than {MAX_SECONDS} seconds", self.text(tree.name));
+                self.report.add(error_at(tree.name, message));
+            }
             if let [Some(from), Some(to)] = ["area1", "area2"].map(|field| self.area_field(&tree.body, field))
             {
                 let name = self.text(tree.name).to_owned();

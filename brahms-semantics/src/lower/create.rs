@@ -1,6 +1,7 @@
 //! The activities that create concepts, and the templates that they need.
 
 use brahms_syntax::Span;
+use brahms_syntax::ast::ActivityKind;
 
 use super::activity::{A_PERFORMER, AN_AREA, ANY_CONCEPT, Fields};
 use super::names::describe_kind;
@@ -30,10 +31,10 @@ impl<'a> Lowerer<'a> {
             part_of: self.one_concept(fields, "partof", AN_AREA),
             inhabitants: self.concepts(fields, "inhabitants", A_PERFORMER),
             source: match fields.tree.kind {
-                brahms_syntax::ast::ActivityKind::CreateAgent => {
+                ActivityKind::CreateAgent => {
                     self.parents_of_new(fields, "memberof", ConceptKind::Group, "BaseGroup")?
                 }
-                brahms_syntax::ast::ActivityKind::CreateArea => {
+                ActivityKind::CreateArea => {
                     self.field(&fields.tree.body, "instanceof");
                     self.parents_of_new(fields, "instanceof", ConceptKind::AreaDef, "BaseAreaDef")?
                 }

@@ -1,6 +1,6 @@
 //! Every frame and activity as it is written, before inheritance gives it to anyone.
 
-use brahms_syntax::{Span, ast};
+use brahms_syntax::{Diagnostic, Span, ast};
 use rustc_hash::FxHashMap;
 
 use super::body::section;
@@ -11,7 +11,7 @@ use crate::ir::{ConceptId, Expr, Name, Type};
 
 pub const MAX_COMPOSITE_DEPTH: usize = 64;
 /// Of one activity's parameters, and of one frame's variables and conditions.
-pub const MAX_LIST_LENGTH: usize = 256;
+pub const MAX_LIST_LENGTH: usize = 1000;
 
 /// These count up in declaration order.
 pub type ActivityId = u32;
@@ -34,6 +34,14 @@ pub struct Declarations<'a> {
 pub enum Holder {
     Concept(ConceptId),
     Composite(ActivityId),
+}
+
+/// What two definitions share when one overrides the other.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Overridden<'a> {
+    Activity(Signature),
+    Workframe(&'a str),
+    Thoughtframe(&'a str),
 }
 
 #[derive(Clone, Copy)]
@@ -194,20 +202,19 @@ impl<'a> Lowerer<'a> {
     }
 
     /// Each frame and activity of a concept, under the key by which it is overridden.
-    pub(super) fn work_declared_by(
-        &self,
-        owner: ConceptId,
-    ) -> Vec<((&'a str, Result<Signature, bool>), (Span, Span))> {
+    pub(super) fn work_declared_by(&self, owner: ConceptId) -> Vec<(Overridden<'a>, (Span, Span))> {
         let holder = Holder::Concept(owner);
         let activities =
             (self.declarations.bodies.get(&holder).into_iter().flat_map(|declared| &declared.activities))
                 .map(|&id| &self.declarations.activities[id as usize])
-                .map(|activity| (activity.tree.name, Ok(activity.signature)));
-        let frames = self.frames_of(holder).map(|frame| (frame.tree.name, Err(frame.is_workframe)));
-        // The library's activities are the same wherever a model declares them again, so they have no rivals.
-        let in_library = self.model.concept(owner).in_library;
-        let all = activities.chain(frames).filter(|_| !in_library);
-        all.map(|(name, kind)| ((self.text(name), kind), (name, name))).collect()
+                .map(|activity| (activity.tree.name, Overridden::Activity(activity.signature)));
+        let frames = self.frames_of(holder).map(|frame| (frame.tree.name, self.overridden_as(frame)));
+        activities.chain(frames).map(|(name, key)| (key, (name, name))).collect()
+    }
+
+    pub(super) fn overridden_as(&self, frame: &DeclaredFrame<'a>) -> Overridden<'a> {
+        let name = self.text(frame.tree.name);
+        if frame.is_workframe { Overridden::Workframe(name) } else { Overridden::Thoughtframe(name) }
     }
 
     /// `current`, and the parameters of an activity and of the composites around it.
@@ -233,6 +240,6 @@ impl<'a> Lowerer<'a> {
     }
 }
 
-pub fn too_deep(name: Span) -> brahms_syntax::Diagnostic {
+pub fn too_deep(name: Span) -> Diagnostic {
     error_at(name, format!("composite activities call each other more than {MAX_COMPOSITE_DEPTH} deep"))
 }

@@ -21,6 +21,7 @@ pub struct FormulaLowerer<'a> {
     pub atoms: Atoms,
     /// Each `let` so far; a faulty one has no formula.
     pub definitions: FxHashMap<&'a str, (Span, Option<&'a tree::Formula>)>,
+    members: FxHashMap<Type, Vec<ConceptId>>,
     start: Time,
     size: usize,
     depth: usize,
@@ -36,8 +37,8 @@ pub struct Atoms {
 
 impl<'a> FormulaLowerer<'a> {
     pub fn new(names: Lowerer<'a>, has_model: bool, start: Time) -> Self {
-        let (atoms, definitions, outermost) = Default::default();
-        Self { names, has_model, atoms, definitions, start, size: 0, depth: 0, outermost }
+        let (atoms, definitions, members, outermost) = Default::default();
+        Self { names, has_model, atoms, definitions, members, start, size: 0, depth: 0, outermost }
     }
 
     /// Reports a formula's errors but keeps none of its atoms, since each atom costs the explorer states.
@@ -162,24 +163,17 @@ impl<'a> FormulaLowerer<'a> {
             _ => self.formula(left, scope),
         };
         let (right, left) = (self.formula(right, scope)?, left?);
-        let join = match (connective, left) {
-            (Connective::And, Formula::And(mut all)) | (Connective::Or, Formula::Or(mut all)) => {
-                all.push(right);
-                return Some(if connective == Connective::And {
-                    Formula::And(all)
-                } else {
-                    Formula::Or(all)
-                });
-            }
-            (Connective::And, left) => return Some(Formula::And(vec![left, right])),
-            (Connective::Or, left) => return Some(Formula::Or(vec![left, right])),
-            (Connective::Until, left) => (Formula::Until as fn(_, _) -> _, left),
-            (Connective::Unless, left) => (Formula::Unless as _, left),
-            (Connective::Implies, left) => (Formula::Implies as _, left),
-            (Connective::Iff, left) => (Formula::Iff as _, left),
-            (Connective::Whenever, left) => (Formula::Whenever as _, left),
-        };
-        Some(join.0(Box::new(join.1), Box::new(right)))
+        Some(match (connective, left) {
+            (Connective::And, Formula::And(all)) => Formula::And(all.into_iter().chain([right]).collect()),
+            (Connective::Or, Formula::Or(all)) => Formula::Or(all.into_iter().chain([right]).collect()),
+            (Connective::And, left) => Formula::And(vec![left, right]),
+            (Connective::Or, left) => Formula::Or(vec![left, right]),
+            (Connective::Until, left) => Formula::Until(left.into(), right.into()),
+            (Connective::Unless, left) => Formula::Unless(left.into(), right.into()),
+            (Connective::Implies, left) => Formula::Implies(left.into(), right.into()),
+            (Connective::Iff, left) => Formula::Iff(left.into(), right.into()),
+            (Connective::Whenever, left) => Formula::Whenever(left.into(), right.into()),
+        })
     }
 
     fn quantified(
@@ -192,8 +186,8 @@ impl<'a> FormulaLowerer<'a> {
     ) -> Option<Formula> {
         let of_type = self.names.concept_type(over)?;
         let model = &self.names.model;
-        let members: Vec<ConceptId> =
-            model.concept_ids().filter(|&id| of_type.ranges_over(model.concept(id))).collect();
+        let declared = || model.concept_ids().filter(|&id| of_type.ranges_over(model.concept(id))).collect();
+        let members = self.members.entry(of_type).or_insert_with(declared).clone();
         let mut scope = scope.clone();
         scope.locals.push((self.names.text(variable), Expr::Value(Value::Unknown), of_type));
         if members.is_empty() {
@@ -214,6 +208,7 @@ impl<'a> FormulaLowerer<'a> {
         })
     }
 
+    // Inlined, its locals would be on the stack at every level of a deep formula.
     #[inline(never)]
     fn atom(&mut self, formula: &tree::Formula, scope: &Scope<'a>) -> Option<Formula> {
         let atom = match &formula.kind {

@@ -41,6 +41,9 @@ pub struct Definition<T> {
     pub item: T,
 }
 
+/// A key, the definition that wins, and the rival, if any, that lost only by being listed later.
+pub type Nearest<K, T> = (K, Definition<T>, Option<Definition<T>>);
+
 impl Lowerer<'_> {
     pub(super) fn inherit(&mut self) {
         let mut edges = Vec::new();
@@ -125,13 +128,13 @@ impl Lowerer<'_> {
     }
 
     /// What a concept with this ancestry has under each key, in the order of the keys. Of one concept's
-    /// definitions the last counts. Beside each is the rival, if any, that lost only by being listed later.
+    /// definitions the last counts.
     pub(super) fn inherited<K: Ord + Copy, T: Copy, I: IntoIterator<Item = (K, T)>>(
         &self,
         own: Option<ConceptId>,
         ancestry: &Ancestry,
         definitions: impl Fn(ConceptId) -> I,
-    ) -> Vec<(K, Definition<T>, Option<Definition<T>>)> {
+    ) -> Vec<Nearest<K, T>> {
         let mut all = Vec::new();
         for (owner, steps) in own.map(|own| (own, 0)).into_iter().chain(ancestry.by_steps.iter().copied()) {
             let first = all.len();
@@ -156,8 +159,9 @@ impl Lowerer<'_> {
         all.chunk_by(|left, right| left.0 == right.0).filter_map(nearest).collect()
     }
 
+    /// Each pair of rivals is reported once, for the first concept that inherits both.
     pub(super) fn warn_of_rival_definitions(&mut self) {
-        let mut seen = FxHashSet::default();
+        let (mut seen, mut reported) = (FxHashSet::default(), FxHashSet::default());
         for id in self.model.concept_ids() {
             let ancestry = self.ancestry_of(id);
             let plain = self.trees[id.index()].body.entries.is_empty();
@@ -167,7 +171,11 @@ impl Lowerer<'_> {
                     self.rivals(id, |owner| self.work_declared_by(owner)),
                     self.rivals(id, |owner| self.values_stated_by(owner, id)),
                 ];
-                warnings.into_iter().flatten().for_each(|warning| self.report.add(warning));
+                for warning in warnings.into_iter().flatten() {
+                    if reported.insert((warning.labels[1].span, warning.labels[2].span)) {
+                        self.report.add(warning);
+                    }
+                }
             }
         }
     }
@@ -179,7 +187,7 @@ impl Lowerer<'_> {
         definitions: impl Fn(ConceptId) -> Vec<(K, (Span, V))>,
     ) -> Vec<Diagnostic> {
         let inherited = self.inherited(Some(concept), &self.ancestry_of(concept), definitions);
-        let warning = |(_, winner, rival): (K, Definition<(Span, V)>, Option<Definition<(Span, V)>>)| {
+        let warning = |(_, winner, rival): Nearest<K, (Span, V)>| {
             let rival = rival.filter(|rival| rival.item.1 != winner.item.1)?;
             let (first, second) = (self.name_of(winner.owner), self.name_of(rival.owner));
             let message = format!(

@@ -15,7 +15,7 @@ use super::inheritance::{Ancestry, Parents};
 use super::types::instance_kind;
 use crate::ir::{
     Activity, ActivityKey, ActivityKind, Behaviour, BehaviourKey, ConceptId, ConceptKind, Expr, FrameKey,
-    Template, TemplateKey, Value,
+    FrameKind, Template, TemplateKey, Value,
 };
 
 #[derive(Default)]
@@ -77,10 +77,9 @@ impl Lowerer<'_> {
                 .map(|&id| (declarations.activities[id as usize].signature, id))
         });
         let frames = self.inherited(own, ancestry, |owner| {
-            body(owner).flat_map(|body| &body.frames).map(|&id| {
-                let frame = &declarations.frames[id as usize];
-                ((frame.is_workframe, self.text(frame.tree.name)), id)
-            })
+            body(owner)
+                .flat_map(|body| &body.frames)
+                .map(|&id| (self.overridden_as(&declarations.frames[id as usize]), id))
         });
         let mut frames: Vec<FrameId> = frames.into_iter().map(|(_, nearest, _)| nearest.item).collect();
         frames.sort_unstable();
@@ -102,7 +101,7 @@ impl Lowerer<'_> {
     }
 
     fn add_behaviour(&mut self, frames: &[FrameKey]) -> BehaviourKey {
-        let is_thought = |&key: &FrameKey| self.model.frames[key].kind == crate::ir::FrameKind::Thoughtframe;
+        let is_thought = |&key: &FrameKey| self.model.frames[key].kind == FrameKind::Thoughtframe;
         let (thoughtframes, workframes) = frames.iter().copied().partition(is_thought);
         self.model.behaviours.insert(Behaviour { thoughtframes, workframes })
     }

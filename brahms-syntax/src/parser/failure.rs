@@ -39,7 +39,7 @@ impl Failure {
             return Some(*problem);
         }
         let (found, span) = (source.word(self.at), source.span(self.at));
-        if let Some((message, hint)) = habit_from_another_language(found, &self.expected) {
+        if let Some((message, hint)) = familiar_slip(found, &self.expected) {
             return Some(Diagnostic::error(message).with_label(span, "").with_hint(hint));
         }
         let shown = if at_end { "the end".to_owned() } else { format!("`{found:.60}`") };
@@ -61,7 +61,8 @@ impl Failure {
     }
 }
 
-fn habit_from_another_language(found: &str, expected: &[&str]) -> Option<(String, &'static str)> {
+/// A message and a hint for a slip that "expected this" would not explain.
+fn familiar_slip(found: &str, expected: &[&str]) -> Option<(String, &'static str)> {
     // A formula has `or` and its like, so there they are only misplaced.
     if expected.contains(&"a formula") {
         return None;
@@ -78,6 +79,18 @@ fn habit_from_another_language(found: &str, expected: &[&str]) -> Option<(String
         }
         "if" | "else" => "put the condition in the `when(...)` of a frame",
         "%" => "write `mod`",
+        "import" | "jimport" | "package" if expected.contains(&"agent") => {
+            return Some((
+                format!("this `{found}` comes too late"),
+                "the order is package, imports, concepts",
+            ));
+        }
+        "thoughtframe" if expected.contains(&"workframe") => {
+            return Some(("a thoughtframe among the workframes".into(), "put `thoughtframes:` before it"));
+        }
+        "workframe" if expected.contains(&"thoughtframe") => {
+            return Some(("a workframe among the thoughtframes".into(), "put `workframes:` before it"));
+        }
         "'" => return Some(("strings take double quotes".into(), "write `\"` in place of `'`")),
         _ => return None,
     };

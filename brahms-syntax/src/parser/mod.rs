@@ -77,6 +77,12 @@ fn run<T: 'static>(
     if text.len() > MAX_FILE_BYTES {
         return Parsed { tree: None, errors: vec![too_large(sources.path(file))], skipped: Vec::new() };
     }
+    if let Some(start) = text.find('\0').map(|start| start as u32) {
+        let error = Diagnostic::error("this is not text: it has a zero byte")
+            .with_label(Span { file, start, end: start + 1 }, "")
+            .with_hint("save it as UTF-8, or as UTF-16 with a byte-order mark");
+        return Parsed { tree: None, errors: vec![error], skipped: vec![whole] };
+    }
     let (tokens, mut errors) = lexer::lex(file, text);
     if let Err(error) = check_depth(text, &tokens, is_operator) {
         errors.push(error);

@@ -158,8 +158,11 @@ fn section<'a, T: 'a>(
 ) -> Parse<'a, Entry> {
     let header = one(&[], move |source, at| {
         let found = source.word(at);
-        let meant = found == word
-            || (source.explain && !SECTIONS.contains(&found) && suggest(found, SECTIONS) == Some(word));
+        let misspelt = || {
+            !SECTIONS.contains(&found) && source.word(at + 1) == ":" && suggest(found, SECTIONS) == Some(word)
+        };
+        // Guessing is slow, and a text with no error has no misspelt header.
+        let meant = found == word || (source.explain && misspelt());
         meant.then(|| (at, found, source.span(at)))
     })
     .then(token(":").or_not())
@@ -175,7 +178,32 @@ fn section<'a, T: 'a>(
         }
         span
     });
-    introduced(header.boxed(), items(item, ends_section).map(kind).boxed())
+    let missing =
+        one(&[], move |source, at| (section_of_item(source, at) == word).then(|| (at, source.span(at))))
+            .rewind()
+            .validate(move |(at, span), _, emitter| {
+                let error = Diagnostic::error(format!("missing `{word}:`"))
+                    .with_label(span, "it belongs before this");
+                emitter.emit(Failure::problem(at, error));
+                span
+            });
+    introduced(missing.or(header).boxed(), items(item, ends_section).map(kind).boxed())
+}
+
+/// The section that an item belongs in, if its first word shows that.
+fn section_of_item(source: &Source<'_>, at: usize) -> &'static str {
+    // The section must take at least this token, so it must not be the start of something else.
+    if !source.is(at + 1, Kind::Name) {
+        return "";
+    }
+    match source.word(at) {
+        "workframe" => "workframes",
+        "thoughtframe" => "thoughtframes",
+        "detectable" => "detectables",
+        "public" | "protected" | "private" => "attributes",
+        word if look_up(ACTIVITIES, word).is_some() => "activities",
+        _ => "",
+    }
 }
 
 fn field_name<'a>() -> Parse<'a, Name> {

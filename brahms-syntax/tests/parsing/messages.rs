@@ -25,9 +25,15 @@ fn in_a_workframe(insides: &[&str]) -> String {
     insides.iter().map(|inside| models(&[wrap(inside).as_bytes()])).collect()
 }
 
+macro_rules! snapshot {
+    ($text:expr) => {
+        insta::with_settings!({ omit_expression => true }, { insta::assert_snapshot!($text) })
+    };
+}
+
 #[test]
 fn tokens() {
-    insta::assert_snapshot!(models(&[
+    snapshot!(models(&[
         b"agent A { display: \"open;\n}",
         b"agent A {} /* open",
         b"agent Ren\xe9e {} // caf\xe9",
@@ -41,7 +47,7 @@ fn tokens() {
 
 #[test]
 fn declarations() {
-    insta::assert_snapshot!(models(&[
+    snapshot!(models(&[
         b"agnet A {}",
         b"agent A extends B {}",
         b"object Crate {}",
@@ -50,6 +56,8 @@ fn declarations() {
         b"agent A {\n  location: Dock\n  attributes public int x;\n}",
         b"agent A { atributes: public int x; }",
         b"agent A { attributes: public x; }",
+        b"agent A { workframe w { do {} } }",
+        b"agent A { workframes: thoughtframe t { do {} } thoughtframes: workframe w { do {} } }",
         b"agent A { activities: primitive_activty rest() {} }",
         b"agent A { activities: communicate tell() { about: sent(current.x); } }",
         b"agent A {\n  location: Dock;\nagent B {}",
@@ -62,7 +70,7 @@ fn declarations() {
 
 #[test]
 fn frames() {
-    insta::assert_snapshot!(in_a_workframe(&[
+    snapshot!(in_a_workframe(&[
         "when(knownval(current.x == 1)) do {}",
         "when(knownval(current.x = 1) or knownval(current.x = 2)) do {}",
         "when(knownval(current.x = 1) && knownval(current.y = 2)) do {}",
@@ -88,7 +96,7 @@ fn properties() {
     let formulas: &[&[u8]] =
         &[b"", b"always (true", b"within 17:00 (true)", b"time = 5 minutes", b"true and && x"];
     let lone = |sources: &SourceMap, file| parse_question(sources, file).err().unwrap_or_default();
-    insta::assert_snapshot!(
+    snapshot!(
         report("model.props", |sources, file| parse_properties(sources, file).1, files)
             + &report("-p", lone, formulas)
     );
