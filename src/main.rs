@@ -1,1 +1,33 @@
-fn main() {}
+//! The `brahms` command.
+
+mod commands;
+mod options;
+mod outcome;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// A simulator and model checker for the Brahms work-practice modelling language
+#[derive(Parser)]
+#[command(name = "brahms", version, after_help = AFTER_HELP)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+const AFTER_HELP: &str = "\
+Example:
+  brahms run scenarios/robot-house --seed 1
+
+Exit codes:
+  0  Done, and every property is as expected
+  1  A property fails, or the model diverges or meets a run-time error
+  2  Bad input or usage
+  3  Nothing fails, but something is inconclusive";
+
+fn main() -> ExitCode {
+    let command = Cli::parse().command;
+    command.execute().map_or_else(outcome::Failure::report, ExitCode::from)
+}

@@ -1,2 +1,35 @@
-//! Seeded runs, replay and sampling of Brahms models.
+//! Seeded runs, replay and sampling of Brahms models, and the ways of telling what happened in a run.
+//!
+//! ```
+//! use brahms_semantics::{Program, RunOptions, load::model_from_text};
+//! use brahms_sim::{Seeded, Silent, record, replay};
+//!
+//! let model = model_from_text(
+//!     "agent Porter {
+//!        activities: primitive_activity walk() { random: true; min_duration: 30; max_duration: 90; }
+//!        workframes: workframe fetch { do { walk(); } }
+//!     }",
+//! );
+//! let program = Program::new(model.unwrap()).unwrap();
+//!
+//! let (first, _, trace) = record(&program, RunOptions::default(), &mut Seeded::new(7), &mut Silent);
+//! let (again, _) = replay(&program, &trace, &mut Silent).unwrap();
+//! assert_eq!(first.clock(), again.clock());
+//! ```
+
+mod events;
+mod record;
+mod replay;
+mod seeded;
+mod story;
 pub mod strategy;
+mod trace;
+mod wording;
+
+pub use events::{EventLog, JsonEvent, Reason, json_value};
+pub use record::{Recorder, option_name, record};
+pub use replay::{Mismatch, replay};
+pub use seeded::{Seeded, Silent, run, seed_of_run};
+pub use story::{Detail, Line, Story, Tone};
+pub use trace::{Point, Step, Trace, TraceError};
+pub use wording::{divergence_text, duration_text, printable, time_of_day};

@@ -1,3 +1,5 @@
 //! End-to-end tests, as modules of one binary.
 
+mod conformance;
 mod generator;
+mod support;

@@ -1,0 +1,139 @@
+//! Writing down the choices of a run.
+
+use std::ops::ControlFlow;
+
+use brahms_semantics::ir::{ConceptId, Time};
+use brahms_semantics::{
+    Chooser, Draw, DrawKind, Ending, Event, FreeChoice, FreeChoiceKind, Instance, Interest, Moment, Observer,
+    Program, RandomDuration, Ranker, RoundKind, RunOptions, System, simulate,
+};
+
+use crate::events::Reason;
+use crate::trace::{Point, Step, Trace};
+
+/// As [`simulate`], and gives the trace too. It stops where the run did, which the observer can decide.
+pub fn record<'p>(
+    program: &'p Program,
+    options: RunOptions,
+    chooser: &mut dyn Ranker,
+    observer: &mut dyn Observer,
+) -> (System<'p>, Ending, Trace) {
+    let mut recorder = Recorder::new(chooser);
+    let mut follower = Follower { observer, point: Point::default() };
+    let (system, ending) = simulate(program, options, &mut recorder, &mut follower);
+    let trace = recorder.into_trace(program, options, &ending, follower.point);
+    (system, ending, trace)
+}
+
+/// Passes each question on to another chooser, and notes the answer.
+pub struct Recorder<'c> {
+    chooser: &'c mut dyn Ranker,
+    steps: Vec<Step>,
+}
+
+impl<'c> Recorder<'c> {
+    pub fn new(chooser: &'c mut dyn Ranker) -> Self {
+        Self { chooser, steps: Vec::new() }
+    }
+
+    pub fn into_trace(self, program: &Program, options: RunOptions, ending: &Ending, stop: Point) -> Trace {
+        Trace {
+            format: Trace::FORMAT,
+            model: program.model().fingerprint.clone(),
+            set: Vec::new(),
+            seed: None,
+            order: options.order,
+            until: options.until,
+            max_rules: options.max_rules,
+            end: Reason::from(ending),
+            stop,
+            loop_from: None,
+            steps: self.steps,
+        }
+    }
+}
+
+/// What a trace calls one option of a free choice. Values of different types can read alike, so a later
+/// option with the same text has `#2`, `#3`, … added.
+pub fn option_name(system: &System, options: &[Instance], index: usize) -> String {
+    let text = system.instance_text(&options[index]);
+    let same_frame = options[..index].iter().filter(|it| it.frame == options[index].frame);
+    match same_frame.filter(|it| system.instance_text(it) == text).count() {
+        0 => text,
+        earlier => format!("{text} #{}", earlier + 1),
+    }
+}
+
+pub(crate) fn draw_step(system: &System, draw: &Draw, succeeds: bool) -> Step {
+    let slot = system.slot_text(draw.slot);
+    match draw.kind {
+        DrawKind::Belief => Step::Belief(slot, succeeds),
+        DrawKind::Fact => Step::Fact(slot, succeeds),
+        DrawKind::Notice(key) => Step::Notice(system.model().detectables[key].name.clone(), slot, succeeds),
+    }
+}
+
+pub(crate) fn round_step(system: &System, kind: RoundKind) -> Step {
+    match kind {
+        RoundKind::Think => Step::Think(system.clock()),
+        RoundKind::Finish => Step::Finish(system.clock()),
+    }
+}
+
+impl Chooser for Recorder<'_> {
+    fn choose(&mut self, system: &System, choice: &FreeChoice) -> usize {
+        let index = self.chooser.choose(system, choice);
+        let name = option_name(system, choice.options, index);
+        self.steps.push(if choice.kind == FreeChoiceKind::Tie {
+            Step::Tie(name)
+        } else {
+            Step::Forone(name)
+        });
+        index
+    }
+
+    fn chance(&mut self, system: &System, draw: &Draw) -> bool {
+        let succeeds = self.chooser.chance(system, draw);
+        self.steps.push(draw_step(system, draw, succeeds));
+        succeeds
+    }
+
+    fn duration(&mut self, system: &System, duration: &RandomDuration) -> Option<Time> {
+        let seconds = self.chooser.duration(system, duration).unwrap_or(duration.max);
+        let seconds = seconds.clamp(duration.min, duration.max);
+        self.steps.push(Step::Duration(system.model().activities[duration.activity].name.clone(), seconds));
+        Some(seconds)
+    }
+}
+
+impl Ranker for Recorder<'_> {
+    fn round(&mut self, system: &System, kind: RoundKind) {
+        self.steps.push(round_step(system, kind));
+        self.chooser.round(system, kind);
+    }
+
+    fn rank(&mut self, system: &System, who: ConceptId) -> u64 {
+        self.chooser.rank(system, who)
+    }
+
+    fn turn(&mut self, system: &System, who: ConceptId) {
+        self.steps.push(Step::Turn(system.name(who).to_owned()));
+        self.chooser.turn(system, who);
+    }
+}
+
+struct Follower<'o> {
+    observer: &'o mut dyn Observer,
+    point: Point,
+}
+
+impl Observer for Follower<'_> {
+    fn interest(&self) -> Interest {
+        self.observer.interest().max(Interest::Rules)
+    }
+
+    fn observe(&mut self, system: &System, moment: Moment, events: &[Event]) -> ControlFlow<()> {
+        self.point.advance(system, moment);
+        self.observer.observe(system, moment, events)
+    }
+}

@@ -1,0 +1,76 @@
+//! Choosing at random, repeatably.
+
+use std::ops::ControlFlow;
+
+use brahms_semantics::ir::{ConceptId, Time};
+use brahms_semantics::{
+    Chooser, Draw, Ending, Event, FreeChoice, Interest, Moment, Observer, Program, RandomDuration, Ranker,
+    RunOptions, Stepper, System, simulate,
+};
+use rand::{Rng, RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+/// Draws chance by its odds, and free choices uniformly.
+#[derive(Clone, Debug)]
+pub struct Seeded(ChaCha8Rng);
+
+impl Seeded {
+    pub fn new(seed: u64) -> Self {
+        Self(ChaCha8Rng::seed_from_u64(seed))
+    }
+}
+
+/// The seed of run `index` of a sample. It has at most 15 digits, so spreadsheets and JSON readers keep it.
+pub fn seed_of_run(seed: u64, index: u64) -> u64 {
+    let mut generator = ChaCha8Rng::seed_from_u64(seed);
+    generator.set_stream(index);
+    generator.next_u64() >> 15
+}
+
+/// One run that nobody watches.
+pub fn run(program: &Program, options: RunOptions, seed: u64) -> (System<'_>, Ending) {
+    simulate(program, options, &mut Seeded::new(seed), &mut Silent)
+}
+
+/// An observer that wants to hear as little as it can.
+pub struct Silent;
+
+impl Observer for Silent {
+    fn interest(&self) -> Interest {
+        Interest::Instants
+    }
+
+    fn observe(&mut self, _: &System, _: Moment, _: &[Event]) -> ControlFlow<()> {
+        ControlFlow::Continue(())
+    }
+}
+
+impl Chooser for Seeded {
+    fn choose(&mut self, _: &System, choice: &FreeChoice) -> usize {
+        self.0.random_range(0..choice.options.len())
+    }
+
+    fn chance(&mut self, _: &System, draw: &Draw) -> bool {
+        self.0.random::<f64>() < draw.odds
+    }
+
+    fn duration(&mut self, _: &System, duration: &RandomDuration) -> Option<Time> {
+        Some(self.0.random_range(duration.min..=duration.max))
+    }
+}
+
+impl Ranker for Seeded {
+    fn rank(&mut self, _: &System, _: ConceptId) -> u64 {
+        self.0.next_u64()
+    }
+}
+
+impl Stepper for Seeded {
+    fn next_turn(&mut self, _: &System, pending: &[ConceptId]) -> usize {
+        self.0.random_range(0..pending.len())
+    }
+
+    fn is_over(&mut self, _: &System, _: ConceptId, odds: f64) -> bool {
+        self.0.random::<f64>() < odds
+    }
+}

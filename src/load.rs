@@ -1,0 +1,123 @@
+//! From a path and options to a model that is ready to run.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use brahms_semantics::ir::{Order, Properties, Time};
+use brahms_semantics::load::{Assignment, Questions, Settings, load_model, load_properties};
+use brahms_semantics::{Program, RunError, RunOptions};
+use brahms_syntax::{Colour, Diagnostic, SourceMap, render_all};
+
+use crate::disk::{Disk, read_source};
+use crate::scenario::Scenario;
+
+/// Loads a scenario file, a folder with `scenario.ron`, an entry `.b` file, or a folder of `.b` files.
+pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Loaded, Refusal> {
+    let mut sources = SourceMap::default();
+    let mut diagnostics = Vec::new();
+    let Some((scenario, program, properties)) = parts(path.as_ref(), options, &mut sources, &mut diagnostics)
+    else {
+        return Err(Refusal { diagnostics, sources });
+    };
+    Ok(Loaded {
+        program,
+        properties,
+        sources,
+        warnings: diagnostics,
+        start: scenario.start,
+        until: options.until.or(scenario.until).map(|until| until.seconds_after(scenario.start)),
+        order: options.order.unwrap_or(scenario.order),
+        set: options.set.clone(),
+        scenario,
+    })
+}
+
+/// What the command line can change in a scenario.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// New initial values, such as `Person.patience=5`. They come after the scenario's, and so win.
+    pub set: Vec<String>,
+    pub until: Option<brahms_syntax::Time>,
+    pub order: Option<Order>,
+    /// A `.props` file in place of the scenario's.
+    pub props: Option<PathBuf>,
+    /// Formulas or queries in place of the scenario's, named `p1`, `p2`, ….
+    pub formulas: Vec<String>,
+    /// Leaves the scenario's own properties unread.
+    pub skip_scenario_properties: bool,
+}
+
+/// A model, with what is asked of it.
+pub struct Loaded {
+    pub program: Program,
+    pub properties: Properties,
+    /// What spans point into.
+    pub sources: SourceMap,
+    pub warnings: Vec<Diagnostic>,
+    /// As written, or the defaults if there was no scenario file.
+    pub scenario: Scenario,
+    /// The time of day at second 0, in seconds after midnight.
+    pub start: Time,
+    /// The last instant to run, in seconds from the start.
+    pub until: Option<Time>,
+    pub order: Order,
+    /// The initial values that were given beyond the scenario's.
+    pub set: Vec<String>,
+}
+
+impl Loaded {
+    pub fn run_options(&self) -> RunOptions {
+        RunOptions { order: self.order, until: self.until, ..RunOptions::default() }
+    }
+}
+
+/// Why nothing could be loaded. It displays as the messages that the command line prints.
+pub struct Refusal {
+    pub diagnostics: Vec<Diagnostic>,
+    pub sources: SourceMap,
+}
+
+fn parts(
+    path: &Path,
+    options: &Options,
+    sources: &mut SourceMap,
+    diagnostics: &mut Vec<Diagnostic>,
+) -> Option<(Scenario, Program, Properties)> {
+    let scenario = Scenario::find(path, sources).map_err(|errors| diagnostics.extend(errors)).ok()?;
+    let given = options.set.iter().map(|text| Assignment::new("<--set>", text));
+    let set = scenario.assignments().chain(given).collect();
+    let settings = Settings { set, stubs: scenario.stubs.clone() };
+    let (model, found) = load_model(&Disk, &scenario.model, &settings, sources);
+    diagnostics.extend(found.into_iter().map(|diagnostic| scenario.relocate(diagnostic, sources)));
+    let mut model = model?;
+
+    let own = options.formulas.is_empty() && !options.skip_scenario_properties;
+    let file = match (&options.props, scenario.properties.as_ref().filter(|_| own)) {
+        (Some(path), _) => Some(read_source(path, sources)),
+        (None, Some((path, span))) => {
+            Some(read_source(path, sources).map_err(|error| error.with_label(*span, "named here")))
+        }
+        (None, None) => None,
+    };
+    let file = file.transpose().map_err(|error| diagnostics.push(error)).ok()?;
+    let questions = Questions { file, formulas: options.formulas.clone(), start: scenario.start };
+    let (properties, found) = load_properties(&mut model, &questions, sources);
+    diagnostics.extend(found);
+    let refusal = |error: RunError| Diagnostic::error(error.message()).with_label(error.span(), "");
+    let program = Program::new(model).map_err(|error| diagnostics.push(refusal(error))).ok()?;
+    Some((scenario, program, properties?))
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&render_all(&self.diagnostics, &self.sources, Colour::Plain))
+    }
+}
+
+impl fmt::Debug for Refusal {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+impl std::error::Error for Refusal {}

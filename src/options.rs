@@ -1,0 +1,88 @@
+//! The options that several commands share. Each is flattened into a command's arguments.
+
+use std::path::PathBuf;
+
+use brahms::{Loaded, Options};
+use brahms_semantics::ir::Order;
+use brahms_syntax::Time;
+use clap::Args;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+use crate::outcome::Failure;
+use crate::terminal::{self, counted};
+
+#[derive(Args, Clone)]
+pub struct ModelArguments {
+    /// A scenario file, a folder with scenario.ron, an entry .b file, or a folder of .b files
+    #[arg(value_name = "MODEL")]
+    pub path: PathBuf,
+
+    /// Replace a slot's initial value, as in 'Person.patience=5' (repeatable)
+    #[arg(long, value_name = "SLOT=VALUE")]
+    pub set: Vec<String>,
+
+    /// The last instant to run: seconds (90), a duration (1h30m) or a time of day (17:00)
+    #[arg(long, value_name = "TIME")]
+    pub until: Option<Time>,
+
+    /// The order of the turns in a round
+    #[arg(long, value_parser = order_parser())]
+    pub order: Option<Order>,
+}
+
+#[derive(Args, Clone, Default)]
+pub struct PropertyArguments {
+    /// A .props file, in place of the scenario's properties
+    #[arg(long, value_name = "FILE")]
+    pub props: Option<PathBuf>,
+
+    /// A formula or query, in place of the scenario's properties (repeatable; named p1, p2, ...)
+    #[arg(short = 'p', long = "property", value_name = "FORMULA")]
+    pub formulas: Vec<String>,
+}
+
+#[derive(Args, Clone, Copy)]
+pub struct ThreadArguments {
+    /// How many threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    pub threads: Option<u16>,
+}
+
+impl ModelArguments {
+    /// With no `properties`, not even the scenario's are read.
+    pub fn options(&self, properties: Option<&PropertyArguments>) -> Options {
+        let PropertyArguments { props, formulas } = properties.cloned().unwrap_or_default();
+        Options {
+            set: self.set.clone(),
+            until: self.until,
+            order: self.order,
+            props,
+            formulas,
+            skip_scenario_properties: properties.is_none(),
+        }
+    }
+
+    /// Loads the model, and says on standard error if `check` has warnings to show.
+    pub fn load(&self, properties: Option<&PropertyArguments>) -> Result<Loaded, Failure> {
+        let loaded = brahms::load(&self.path, &self.options(properties))?;
+        if !loaded.warnings.is_empty() {
+            let warnings = counted(loaded.warnings.len() as u64, "warning");
+            terminal::note(format!("The model has {warnings}, which `brahms check` shows."));
+        }
+        Ok(loaded)
+    }
+}
+
+impl ThreadArguments {
+    /// Sizes the global pool of threads. Call it once, before any parallel work.
+    pub fn start(self) -> Result<(), Failure> {
+        let threads = self.threads.map_or(0, usize::from);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20);
+        pool.build_global().map_err(|error| Failure::new(format!("cannot start the threads: {error}")))
+    }
+}
+
+fn order_parser() -> impl TypedValueParser<Value = Order> {
+    PossibleValuesParser::new(["any", "declared"])
+        .map(|it| if it == "any" { Order::Any } else { Order::Declared })
+}
