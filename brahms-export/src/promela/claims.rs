@@ -1,0 +1,230 @@
+//! Properties as `ltl` blocks over flags, which are brought up to date after each rule.
+
+use std::collections::HashMap;
+
+use brahms_semantics::ir::{Claim, Formula, Property, Time};
+
+use super::code::Code;
+use super::ltl::Ltl;
+use super::translator::{Faults, Translator};
+use super::{Block, Check};
+
+/// All that the properties watch.
+#[derive(Default)]
+pub struct Claims {
+    pub checks: Vec<Check>,
+    /// Each flag, what it stands for, and its meaning in words.
+    pub flags: Vec<(Code, Formula, String)>,
+    pub deadlines: Vec<Deadline>,
+    flag_of: HashMap<Formula, usize>,
+}
+
+/// Times the oldest `within` that is still waiting.
+pub struct Deadline {
+    pub seconds: i64,
+    pub waiting: Code,
+    pub spent: Code,
+    pub missed: Code,
+    pub trigger: Trigger,
+    pub response: Code,
+}
+
+pub enum Trigger {
+    Start,
+    While(Code),
+    /// A flag, and its value in the state before.
+    Rise(Code, Code),
+}
+
+/// Spin reads an `ltl` block into a buffer of fixed size.
+const LONGEST_FORMULA: usize = 2000;
+
+impl Translator<'_> {
+    pub fn claims(&mut self) -> Claims {
+        let mut claims = Claims::default();
+        for (index, property) in self.request.properties.properties.iter().enumerate() {
+            // A property that Spin cannot check does not stop the others.
+            let (refusal, deadlines) = (self.refusal.take(), claims.deadlines.len());
+            self.place = Some(property.span);
+            let block = self.block(&mut claims, index, property);
+            let block = std::mem::replace(&mut self.refusal, refusal).map_or(Ok(block), Err);
+            if block.is_err() {
+                claims.deadlines.truncate(deadlines);
+            }
+            claims.checks.push(Check { property: property.name.clone(), block });
+        }
+        claims
+    }
+
+    fn block(&mut self, claims: &mut Claims, index: usize, property: &Property) -> Block {
+        let name =
+            self.variables.identifier(format!("property {index}"), &format!("property_{}", property.name));
+        let mut writer = Writer { translator: self, claims, name: &name };
+        let claim = match &property.claim {
+            Claim::Formula(formula) => writer.top(formula),
+            Claim::Possible(formula) => writer.nested(formula).negated().always(),
+            Claim::Terminates => Ltl::Flag("finished".into()).eventually(),
+            Claim::DeadlockFree => Ltl::Flag("deadlocked".into()).negated().always(),
+            Claim::DivergenceFree => Ltl::Flag("settled".into()).eventually().always(),
+            Claim::RaceFree | Claim::Deterministic => {
+                writer.refuse(&format!("`{}`", property.text), "it compares runs with one another")
+            }
+            _ => writer
+                .refuse(&format!("the query `{}`", property.name), "Spin computes no probabilities or times"),
+        };
+        let assumed: Vec<Ltl> =
+            property.assumptions.iter().map(|assumption| writer.top(assumption)).collect();
+        let whole = if assumed.is_empty() { claim } else { Ltl::And(assumed).implies(claim) };
+        let (formula, lenient_formula) = (whole.text(true, false), whole.text(true, true));
+        if lenient_formula.len() > LONGEST_FORMULA {
+            writer.refuse(
+                &format!("`{}`, which is too long for an `ltl` block", property.name),
+                "split it into several properties",
+            );
+        }
+        let lenient_name = self.variables.part(&name, "whatever_follows");
+        Block {
+            name,
+            formula,
+            lenient_name,
+            lenient_formula,
+            negated: matches!(property.claim, Claim::Possible(_)),
+        }
+    }
+}
+
+/// Translates the formulas of one property.
+struct Writer<'t, 'a> {
+    translator: &'t mut Translator<'a>,
+    claims: &'t mut Claims,
+    name: &'t str,
+}
+
+impl Writer<'_, '_> {
+    /// A formula that is asked of the start of a run, and so may time a deadline.
+    fn top(&mut self, formula: &Formula) -> Ltl {
+        match formula {
+            _ if !formula.is_temporal() => self.nested(formula),
+            Formula::Within(seconds, response) => {
+                let (in_time, response) = self.deadline(Trigger::Start, *seconds, response);
+                Ltl::And(vec![in_time, response.eventually()])
+            }
+            Formula::Always(inner) => self.always(&[], inner),
+            Formula::Whenever(trigger, response) if let Formula::Within(seconds, response) = &**response => {
+                let trigger = self.flag(trigger);
+                let before = self.translator.counter_of(
+                    self.name,
+                    &format!("before_{}", self.claims.deadlines.len()),
+                    1,
+                );
+                let (in_time, response) =
+                    self.deadline(Trigger::Rise(trigger.clone(), before), *seconds, response);
+                Ltl::And(vec![in_time, Ltl::of(&trigger).whenever(response.eventually())])
+            }
+            _ => self.connect(formula, Self::top),
+        }
+    }
+
+    /// `always (given -> formula)`.
+    fn always(&mut self, given: &[Formula], formula: &Formula) -> Ltl {
+        let trigger = if let [only] = given { only.clone() } else { Formula::And(given.to_vec()) };
+        match formula {
+            Formula::And(parts) if has_deadline(formula) => {
+                Ltl::And(parts.iter().map(|part| self.always(given, part)).collect())
+            }
+            Formula::Implies(left, right) if !left.is_temporal() && has_deadline(right) => {
+                self.always(&[given, &[(**left).clone()]].concat(), right)
+            }
+            Formula::Within(seconds, response) => {
+                let trigger = self.flag(&trigger);
+                let (in_time, response) = self.deadline(Trigger::While(trigger.clone()), *seconds, response);
+                Ltl::And(vec![in_time, Ltl::of(&trigger).implies(response.eventually()).always()])
+            }
+            _ if given.is_empty() => self.nested(formula).always(),
+            _ => self.nested(&trigger).implies(self.nested(formula)).always(),
+        }
+    }
+
+    fn nested(&mut self, formula: &Formula) -> Ltl {
+        if formula.is_temporal() { self.connect(formula, Self::nested) } else { Ltl::of(&self.flag(formula)) }
+    }
+
+    /// `operand` translates those of a connective that does not move on in time.
+    fn connect(&mut self, formula: &Formula, operand: fn(&mut Self, &Formula) -> Ltl) -> Ltl {
+        let ltl = match formula {
+            Formula::Not(only) => operand(self, only).negated(),
+            Formula::And(parts) => Ltl::And(parts.iter().map(|part| operand(self, part)).collect()),
+            Formula::Or(parts) => Ltl::Or(parts.iter().map(|part| operand(self, part)).collect()),
+            Formula::Implies(left, right) => operand(self, left).implies(operand(self, right)),
+            Formula::Iff(left, right) => {
+                let (left, right) = (operand(self, left), operand(self, right));
+                Ltl::And(vec![left.clone().implies(right.clone()), right.implies(left)])
+            }
+            Formula::Always(only) => self.nested(only).always(),
+            Formula::Eventually(only) => self.nested(only).eventually(),
+            Formula::Until(left, right) => Ltl::Until(Box::new(self.nested(left)), Box::new(self.nested(right))),
+            Formula::Unless(left, right) => self.nested(left).unless(self.nested(right)),
+            Formula::Whenever(trigger, response) => self.nested(trigger).whenever(self.nested(response)),
+            Formula::Within(..) => self.refuse(
+                "`within` at this place in a formula",
+                "it can stand at the top, in `always (a -> within d (b))`, or in `whenever (a) (within d (b))`",
+            ),
+            Formula::Constant(_) | Formula::Atom(_) => self.nested(formula),
+        };
+        // Some operators copy their operands, so nesting them could double the size each time.
+        if ltl.size() > LONGEST_FORMULA {
+            self.refuse("a formula this long", "split it into several properties")
+        } else {
+            ltl
+        }
+    }
+
+    /// That the deadline is never missed, and the response.
+    fn deadline(&mut self, trigger: Trigger, seconds: Time, response: &Formula) -> (Ltl, Ltl) {
+        let (seconds, response) = (self.translator.seconds(seconds), self.flag(response));
+        let stem =
+            self.translator.variables.part(self.name, &format!("deadline_{}", self.claims.deadlines.len()));
+        let [waiting, spent, missed] = [("waiting", 1), ("spent", seconds), ("missed", 1)]
+            .map(|(part, most)| self.translator.counter_of(&stem, part, most));
+        let formulas = (Ltl::of(&missed).negated().always(), Ltl::of(&response));
+        self.claims.deadlines.push(Deadline { seconds, waiting, spent, missed, trigger, response });
+        formulas
+    }
+
+    fn flag(&mut self, formula: &Formula) -> Code {
+        self.translator.state_formula(formula, &mut Faults::default());
+        if self.translator.refusal.is_some() {
+            return Code::name("false");
+        }
+        let meaning = self.describe(formula);
+        let Claims { flags, flag_of, .. } = &mut *self.claims;
+        let index = *flag_of.entry(formula.clone()).or_insert_with(|| {
+            flags.push((Code::name(format!("sees_{}", flags.len() + 1)), formula.clone(), meaning));
+            flags.len() - 1
+        });
+        flags[index].0.clone()
+    }
+
+    fn describe(&self, formula: &Formula) -> String {
+        let parts: Vec<String> = formula.operands().into_iter().map(|part| self.describe(part)).collect();
+        match formula {
+            Formula::Constant(truth) => truth.to_string(),
+            Formula::Atom(id) => self.translator.request.properties.atoms[id.index()].text.clone(),
+            Formula::Not(_) => format!("not {}", parts[0]),
+            Formula::And(_) if parts.is_empty() => "true".into(),
+            Formula::And(_) => format!("({})", parts.join(" and ")),
+            Formula::Or(_) => format!("({})", parts.join(" or ")),
+            Formula::Implies(..) => format!("({})", parts.join(" -> ")),
+            _ => format!("({})", parts.join(" <-> ")),
+        }
+    }
+
+    fn refuse(&mut self, what: &str, hint: &str) -> Ltl {
+        self.translator.refuse(what, None, hint);
+        Ltl::Flag("false".into())
+    }
+}
+
+fn has_deadline(formula: &Formula) -> bool {
+    matches!(formula, Formula::Within(..)) || formula.operands().into_iter().any(has_deadline)
+}

@@ -1,0 +1,153 @@
+//! A model as Promela, for the Spin model checker.
+//!
+//! This translates the model, not its state graph, and shares no code with the rules that `brahms` runs.
+//! That makes Spin a check on them.
+
+mod activities;
+mod arithmetic;
+mod claims;
+mod code;
+mod concludes;
+mod detectables;
+mod document;
+mod effects;
+mod evaluate;
+mod instances;
+mod ltl;
+mod moves;
+mod observe;
+mod scheduler;
+mod selection;
+mod solutions;
+mod statement;
+mod term;
+mod translator;
+mod turn;
+mod variables;
+mod workframes;
+
+use brahms_semantics::ir::{Model, Order, Properties, Time};
+use brahms_syntax::{Diagnostic, SourceMap};
+
+use self::code::Code;
+use self::scheduler::Member;
+use self::statement::Statement;
+use self::translator::Translator;
+use self::variables::Variables;
+
+/// What to translate.
+#[derive(Clone, Copy)]
+pub struct Request<'a> {
+    pub model: &'a Model,
+    pub properties: &'a Properties,
+    /// The texts that the model and the properties came from.
+    pub sources: &'a SourceMap,
+    pub order: Order,
+    pub until: Option<Time>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Promela {
+    pub text: String,
+    /// One for each property, in order.
+    pub checks: Vec<Check>,
+    /// What `gcc` needs to compile `pan.c`, apart from optimisation and a limit on memory.
+    pub compiler_flags: Vec<String>,
+    /// Whether it has an assertion, and so the block [`NO_ERRORS`].
+    pub can_fail: bool,
+    /// Whether runs are cut at an `until` time, and so it has the block [`NEVER_CUT`].
+    pub has_until: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Check {
+    pub property: String,
+    /// Or why Spin cannot check the property.
+    pub block: Result<Block, Diagnostic>,
+}
+
+/// A property's `ltl` blocks.
+#[derive(Clone, Debug)]
+pub struct Block {
+    /// On a run that is cut, this one repeats the last state.
+    pub name: String,
+    pub formula: String,
+    /// This one is false on a run that is cut only if nothing that could follow would make it true. It is
+    /// there with `until`, or with [`PAST_ERRORS`].
+    pub lenient_name: String,
+    pub lenient_formula: String,
+    /// Whether they say the opposite of the property, as for `possible`.
+    pub negated: bool,
+}
+
+/// The flags that `spin` needs to generate a verifier.
+pub const SPIN_FLAGS: [&str; 2] = ["-a", "-o3"];
+
+/// A flag for `spin` that makes a run-time error cut its run, instead of failing an assertion.
+pub const PAST_ERRORS: &str = "-DPAST_ERRORS";
+
+/// The block that visits every state, and so every assertion.
+pub const NO_ERRORS: &str = "no_errors";
+
+/// The block that is false if some run is cut.
+pub const NEVER_CUT: &str = "never_cut";
+
+/// After this many passes, a slot that still gains numbers is taken to hold any.
+const EXACT_PASSES: usize = 40;
+
+/// Spin allows 255 processes, of which the scheduler and the claim are two.
+const MOST_PERFORMERS: usize = 253;
+
+/// Fails if Promela cannot express the model exactly. A property that it cannot express is left out.
+pub fn export(request: Request) -> Result<Promela, Diagnostic> {
+    let mut translator = Translator::new(request, Variables::default());
+    translator.start();
+    for pass in 0.. {
+        let program = translator.program();
+        if let Some(refusal) = translator.refusal {
+            return Err(refusal);
+        }
+        if !translator.variables.grew && translator.variables.can_fail == translator.has_faults {
+            return Ok(document::write(&mut translator, program));
+        }
+        let mut variables = translator.variables;
+        (variables.grew, variables.widen, variables.can_fail) =
+            (false, pass >= EXACT_PASSES, translator.has_faults);
+        translator = Translator::new(request, variables);
+    }
+    unreachable!("the passes end, since each but the last adds to a finite set")
+}
+
+struct Program {
+    claims: claims::Claims,
+    observe: Vec<Statement>,
+    /// Each process's name, the value of `turn` that it waits for, and its atomic block.
+    processes: Vec<(String, String, Vec<Statement>)>,
+}
+
+impl Translator<'_> {
+    fn program(&mut self) -> Program {
+        self.performers = self.find_performers().into();
+        let performers = self.performers.clone();
+        if let Some(extra) = performers.get(MOST_PERFORMERS) {
+            let what = format!("more than {MOST_PERFORMERS} performers with frames");
+            self.refuse(&what, self.model.concept(extra.concept).span, "Spin allows 255 processes");
+        }
+        self.watchers = self.find_watchers().into();
+        let claims = self.claims();
+        let observe = self.observe(&claims);
+        self.observe_steps = observe.iter().filter_map(Statement::certain_steps).sum();
+
+        let (mut members, mut processes) = (Vec::new(), Vec::new());
+        for performer in performers.iter() {
+            let turn = self.variables.part(&performer.name, "turn");
+            let mut has_work = Code::truth(false);
+            let body = self.capture(|this| has_work = this.turn(performer, &Code::name(&turn)));
+            members.push(Member { performer, turn: Code::name(&turn), has_work });
+            processes.push((performer.name.clone(), turn, body));
+        }
+        let body = self.capture(|this| this.scheduler(&members, &claims));
+        processes.insert(0, ("scheduler".into(), "SCHEDULER".into(), body));
+        Program { claims, observe, processes }
+    }
+}
