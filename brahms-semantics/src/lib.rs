@@ -1,6 +1,7 @@
 //! The intermediate form of a Brahms model, and the rules that run it.
 
 pub mod ir;
+pub mod lints;
 pub mod load;
 mod lower;
 pub mod monitor;
@@ -10,6 +11,7 @@ mod enumerator;
 mod error;
 mod event;
 mod program;
+mod provenance;
 mod rules;
 mod scheduler;
 mod state;
@@ -21,7 +23,8 @@ pub use enumerator::{Asked, Enumerator, Topic};
 pub use error::RunError;
 pub use event::{Cause, Event, Interest, Moment, Observer, Phase, Rule};
 pub use program::{Geography, MOST_FIRST_BELIEFS, Program, RankedFrame};
-pub use rules::{LONGEST_RUN, Standing, Turn};
+pub use provenance::{Change, ChangeId, Provenance};
+pub use rules::{FailedCondition, LONGEST_RUN, Obstacle, Standing, Turn};
 pub use scheduler::{Divergence, DivergenceKind, Ending, Position, RunOptions, Stepped, simulate};
 pub use state::{
     Access, Arguments, Binding, Bindings, Created, Holder, Instance, Level, Marks, Performer, Population,

@@ -133,7 +133,7 @@ pub(crate) fn eligible(
     let found = starts.len() - first;
     if found > 1 || (found == 1 && (plan.priority.is_none() || !plan.collectall.is_empty())) {
         let solutions = starts.split_off(first);
-        group(system, who, frame, plan, solutions, starts)?;
+        group(system, who, frame, plan, wakes, solutions, starts)?;
     }
     if found > 0 && plan.can_be_futile {
         let mut index = 0;
@@ -152,6 +152,7 @@ fn group(
     who: ConceptId,
     frame: &Frame,
     plan: &FramePlan,
+    wakes: bool,
     mut solutions: Vec<Start>,
     starts: &mut Vec<Start>,
 ) -> Result<()> {
@@ -169,7 +170,10 @@ fn group(
     for instance in solutions.chunk_by(|left, right| order(&plan.foreach, left, right).is_eq()) {
         let priority = match plan.priority {
             Some(priority) => priority,
-            None => called_priority(&Scope::of_instance(system, who, &instance[0].instance), frame)?,
+            None => called_priority(
+                &Scope { wakes, ..Scope::of_instance(system, who, &instance[0].instance) },
+                frame,
+            )?,
         };
         for choice in instance.chunk_by(|left, right| order(&plan.forone, left, right).is_eq()) {
             let mut start = Start { instance: choice[0].instance.clone(), priority };
@@ -198,7 +202,7 @@ fn called_priority(scope: &Scope, frame: &Frame) -> Result<i64> {
             }
             priority => priority,
         };
-        let value = Scope { wakes: true, ..*scope }.evaluate(priority)?;
+        let value = scope.evaluate(priority)?;
         let value = value.map(|value| convert(value, Type::Integer, call.span)).transpose()?;
         highest = highest.max(Some(if let Some(Value::Integer(priority)) = value { priority } else { 0 }));
     }
@@ -206,7 +210,7 @@ fn called_priority(scope: &Scope, frame: &Frame) -> Result<i64> {
 }
 
 /// The instance with only its `foreach` variables bound.
-fn identity(plan: &FramePlan, instance: &Instance) -> Instance {
+pub(super) fn identity(plan: &FramePlan, instance: &Instance) -> Instance {
     let keep = |(variable, binding): (usize, &Binding)| {
         if plan.foreach.contains(&variable) { binding.clone() } else { Binding::Unbound }
     };

@@ -11,6 +11,7 @@ mod guard;
 mod instances;
 mod library;
 mod movement;
+mod obstacle;
 mod pattern;
 mod scope;
 mod thoughtframes;
@@ -19,6 +20,7 @@ mod workframes;
 
 pub use activities::LONGEST_RUN;
 pub use atoms::Standing;
+pub use obstacle::{FailedCondition, Obstacle};
 
 use crate::choice::Chooser;
 use crate::error::Result;

@@ -3,6 +3,7 @@
 mod files;
 mod inheritance;
 mod limits;
+mod lints;
 mod messages;
 mod mutation;
 mod names;

@@ -1,0 +1,69 @@
+//! Guards and detectables that wait for a slot which can never be there.
+
+use brahms_syntax::Diagnostic;
+
+use super::stores::Way;
+use super::{Cast, Linter, Suspects};
+use crate::ir::{Frame, FrameKind, SlotRef};
+
+pub(super) fn in_guards(linter: &Linter) -> Vec<Diagnostic> {
+    let mut suspects = Suspects::default();
+    for cast in &linter.casts {
+        for frame in cast.frames(linter.model) {
+            suspects.judge(frame.span, || in_guard(linter, cast, frame));
+        }
+    }
+    suspects.warnings()
+}
+
+fn in_guard(linter: &Linter, cast: &Cast, frame: &Frame) -> Option<Diagnostic> {
+    let own = cast.behaviour;
+    let could = |ways: &[Way], slot: &SlotRef| linter.stores.could_hold(linter.model, ways, own, slot);
+    let beliefs = [Way::Own(own), Way::Noticed(own), Way::Told(Some(own)), Way::Told(None)];
+    let reads_facts = frame.kind == FrameKind::Factframe;
+    let mut needed = frame.guard.iter().filter(|it| !it.negated).flat_map(|condition| condition.test.slots());
+    let slot = needed.find(|slot| !could(if reads_facts { &[Way::Fact] } else { &beliefs }, slot))?;
+    let (name, who, text) = (&frame.name, linter.name(cast.example), linter.quote(slot.span));
+    let (cause, hint) = match reads_facts {
+        true if could(&beliefs, slot) => (
+            format!("there is never a fact about `{text}`"),
+            "it is only a belief, and an object's workframe reads the facts unless it has `type: dataframe;`",
+        ),
+        true => (format!("there is never a fact about `{text}`"), "give it an initial fact, or conclude it"),
+        false if could(&[Way::Fact], slot) => (
+            format!("`{who}` never has a belief about `{text}`"),
+            "it is only a fact, and this guard reads beliefs: add an initial belief, a detectable or a message",
+        ),
+        false => (
+            format!("`{who}` never has a belief about `{text}`"),
+            "give it an initial belief, conclude it, or send it",
+        ),
+    };
+    let warning = Diagnostic::warning(format!("`{name}` can never start: {cause}"));
+    Some(warning.with_label(slot.span, "nothing gives this a value").with_hint(hint))
+}
+
+pub(super) fn in_detectables(linter: &Linter) -> Vec<Diagnostic> {
+    let model = linter.model;
+    let mut suspects = Suspects::default();
+    for cast in &linter.casts {
+        let own = cast.behaviour;
+        let ways = [Way::Fact, Way::Own(own), Way::Told(Some(own)), Way::Told(None)];
+        for detectable in model.detectables_within(own).into_iter().map(|key| &model.detectables[key]) {
+            suspects.judge(detectable.span, || {
+                let mut noticed = detectable.pattern.left_slots().into_iter();
+                let slot = noticed.find(|slot| !linter.stores.could_hold(model, &ways, own, slot))?;
+                let warning = Diagnostic::warning(format!(
+                    "the detectable `{}` can never hold: nothing writes `{}` as a fact, or sends it to `{}`",
+                    detectable.name,
+                    linter.quote(slot.span),
+                    linter.name(cast.example)
+                ));
+                let hint = "a fact comes from `initial_facts`, or from a workframe's conclude without `fc: 0`; \
+                            a thoughtframe never writes one";
+                Some(warning.with_label(slot.span, "there is never such a fact").with_hint(hint))
+            });
+        }
+    }
+    suspects.warnings()
+}
