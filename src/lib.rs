@@ -18,6 +18,7 @@
 mod disk;
 mod load;
 mod scenario;
+pub mod spin;
 
 pub use brahms_explore as explore;
 pub use brahms_export as export;

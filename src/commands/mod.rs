@@ -1,6 +1,7 @@
 //! One file for each command.
 
 mod check;
+mod export;
 
 use clap::Subcommand;
 
@@ -9,12 +10,14 @@ use crate::outcome::Outcome;
 #[derive(Subcommand)]
 pub enum Command {
     Check(check::Check),
+    Export(export::Export),
 }
 
 impl Command {
     pub fn execute(self) -> Outcome {
         match self {
             Self::Check(command) => command.execute(),
+            Self::Export(command) => command.execute(),
         }
     }
 }

@@ -1,0 +1,69 @@
+//! `brahms export`.
+
+use std::fmt::Display;
+use std::io::Write;
+use std::path::PathBuf;
+
+use brahms::Loaded;
+use brahms_syntax::{Diagnostic, Severity};
+use clap::{Args, ValueEnum};
+
+use crate::options::{ModelArguments, PropertyArguments};
+use crate::outcome::{Exit, Outcome};
+use crate::terminal;
+
+/// Write the model, with its properties, for another tool
+#[derive(Args)]
+#[command(after_help = "Example:\n  brahms export scenarios/robot-house --to promela -o house.pml")]
+pub struct Export {
+    #[command(flatten)]
+    model: ModelArguments,
+
+    #[command(flatten)]
+    properties: PropertyArguments,
+
+    #[arg(long, value_name = "FORMAT")]
+    to: Format,
+
+    /// The file to write [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// The model, for Spin
+    Promela,
+    /// The intermediate form as RON, for reading
+    Ir,
+}
+
+impl Export {
+    pub fn execute(self) -> Outcome {
+        let loaded = self.model.load(Some(&self.properties))?;
+        match self.to {
+            Format::Promela => self.promela(&loaded),
+            Format::Ir => self.write(brahms_export::ir::export(loaded.program.model(), &loaded.properties)),
+        }
+    }
+
+    fn promela(&self, loaded: &Loaded) -> Outcome {
+        let promela = brahms::spin::export(loaded)?;
+        let left_out = promela.checks.iter().filter_map(|check| {
+            let refusal = check.block.as_ref().err()?;
+            let message = format!("`{}` is left out: {}", check.property, refusal.message);
+            Some(Diagnostic { severity: Severity::Warning, message, ..refusal.clone() })
+        });
+        terminal::diagnose(&left_out.collect::<Vec<_>>(), &loaded.sources);
+        self.write(promela.text)
+    }
+
+    fn write(&self, document: impl Display) -> Outcome {
+        let write = |output: &mut dyn Write| write!(output, "{document}").and_then(|()| output.flush());
+        match &self.output {
+            Some(path) => terminal::save(path, write)?,
+            None => write(&mut terminal::raw_output())?,
+        }
+        Ok(Exit::Done)
+    }
+}
