@@ -1,0 +1,4 @@
+// The first constraints: compression may come at any point.
+import planner;
+
+object Lander instanceof Planner { }

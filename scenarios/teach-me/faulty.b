@@ -1,0 +1,4 @@
+// The rules as they were taught.
+import taught;
+
+agent Robot memberof TaughtRules { }
