@@ -5,7 +5,7 @@ use crate::{Diagnostic, FileId, Span};
 
 /// The tokens of a text, without comments or layout: what a fingerprint of a model should depend on.
 pub fn token_texts(text: &str) -> impl Iterator<Item = &str> {
-    lex(FileId::default(), text).0.into_iter().map(|token| token.text(text))
+    Lexer::new(FileId::default(), text).map(|token| token.text(text))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,15 +36,8 @@ const LONG_SIGNS: [&str; 12] = ["<->", "!=", "<=", ">=", "==", "->", "<>", "[]",
 const UNDECODABLE: char = char::REPLACEMENT_CHARACTER;
 
 pub(crate) fn lex(file: FileId, text: &str) -> (Vec<Token>, Vec<Diagnostic>) {
-    let mut lexer = Lexer { file, text, start: 0, end: 0, errors: Vec::new() };
-    let mut tokens = Vec::new();
-    while let Some(first) = lexer.rest().chars().next() {
-        lexer.start = lexer.end;
-        if let Some(kind) = lexer.token(first) {
-            tokens.push(Token { kind, span: lexer.span() });
-        }
-    }
-    (tokens, lexer.errors)
+    let mut lexer = Lexer::new(file, text);
+    (lexer.by_ref().collect(), lexer.errors)
 }
 
 struct Lexer<'a> {
@@ -55,7 +48,25 @@ struct Lexer<'a> {
     errors: Vec<Diagnostic>,
 }
 
+impl Iterator for Lexer<'_> {
+    type Item = Token;
+
+    fn next(&mut self) -> Option<Token> {
+        loop {
+            self.start = self.end;
+            if let Some(kind) = self.token(self.rest().chars().next()?) {
+                return Some(Token { kind, span: self.span() });
+            }
+        }
+    }
+}
+
 impl<'a> Lexer<'a> {
+    fn new(file: FileId, text: &'a str) -> Self {
+        Self { file, text, start: 0, end: 0, errors: Vec::new() }
+    }
+
+    /// Nothing for layout or a comment.
     fn token(&mut self, first: char) -> Option<Kind> {
         match first {
             '(' | ')' | '{' | '}' | '.' | ',' | ';' | ':' => self.sign(1),

@@ -45,7 +45,10 @@ impl Diagnostic {
         };
         let config = Config::new().with_color(colour == Colour::Ansi).with_index_type(IndexType::Byte);
         let mut report = Report::build(kind, place(span)).with_config(config).with_message(&self.message);
-        for (index, label) in self.labels.iter().enumerate() {
+        // In any order but that of the text, ariadne quotes one file as if it were several.
+        let mut labels: Vec<_> = self.labels.iter().enumerate().collect();
+        labels.sort_by_key(|(_, label)| (label.span.file != span.file, label.span));
+        for (index, label) in labels {
             let message = if label.message.is_empty() { "here" } else { &label.message };
             let tint = if index == 0 { tint } else { Color::Blue };
             report.add_label(ariadne::Label::new(place(label.span)).with_message(message).with_color(tint));

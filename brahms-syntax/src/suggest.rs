@@ -15,10 +15,14 @@ pub fn suggest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         return None;
     }
     let tolerance = (name.len() / 3).min(3);
-    let lowered = name.to_lowercase();
+    // One edit takes at most one letter out of use and brings one in. Testing that first is far quicker.
+    let letters =
+        |word: &str| word.bytes().fold(0_u64, |set, byte| set | 1 << (byte.to_ascii_lowercase() % 64));
+    let (own, lowered) = (letters(name), name.to_lowercase());
     candidates
         .into_iter()
         .filter(|&candidate| candidate != name && candidate.len().abs_diff(name.len()) <= tolerance)
+        .filter(|&candidate| (own ^ letters(candidate)).count_ones() as usize <= 2 * tolerance)
         .map(|candidate| (strsim::osa_distance(&lowered, &candidate.to_lowercase()), candidate))
         .filter(|&(distance, _)| distance <= tolerance)
         .min()

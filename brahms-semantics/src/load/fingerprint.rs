@@ -16,9 +16,11 @@ pub fn of(map: &SourceMap, files: &[&ModelFile], settings: &Settings) -> String 
     let mut hasher = Sha256::new();
     for (kind, text) in parts {
         // No token holds a line break, so these keep tokens and parts apart.
-        let tokens: String = token_texts(text).flat_map(|token| [token, "\n"]).collect();
         hasher.update(format!("\r{kind}\r"));
-        hasher.update(tokens);
+        for token in token_texts(text) {
+            hasher.update(token);
+            hasher.update("\n");
+        }
     }
     hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
 }

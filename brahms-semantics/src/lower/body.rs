@@ -1,7 +1,7 @@
 //! Reading the fields of a body, and refusing those that its owner does not take.
 
 use brahms_syntax::ast::{self, EntryKind, ExpressionKind};
-use brahms_syntax::{Span, did_you_mean, one_of};
+use brahms_syntax::{Span, did_you_mean, one_of, suggest};
 use rustc_hash::FxHashMap;
 
 use super::{Lowerer, error_at};
@@ -9,6 +9,7 @@ use crate::ir::{ConceptId, ConceptKind};
 
 /// A guard, as distinct from an activity's `when:` field.
 pub const GUARD: &str = "when(...)";
+pub const STEPS: &str = "do{...}";
 
 /// The items of every section of one kind.
 macro_rules! section {
@@ -39,7 +40,8 @@ impl<'a> Lowerer<'a> {
 
     fn heading(&self, entry: &ast::Entry) -> (&'a str, bool) {
         let section = match entry.kind {
-            EntryKind::Field(_) | EntryKind::About(_) | EntryKind::Do(_) => {
+            EntryKind::Do(_) => return (STEPS, false),
+            EntryKind::Field(_) | EntryKind::About(_) => {
                 return (self.text(entry.keyword), false);
             }
             EntryKind::Guard(_) => return (GUARD, false),
@@ -57,15 +59,13 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn require_fields(&mut self, body: &ast::Body, owner: Span, required: &[&str]) {
+        let headings: Vec<&str> = body.entries.iter().map(|entry| self.heading(entry).0).collect();
+        let others = || headings.iter().copied().filter(|heading| !required.contains(heading));
         for &word in required {
-            let given = || {
-                body.entries.iter().filter(|entry| !matches!(entry.kind, EntryKind::Field(_)) || word != "do")
-            };
-            let headings: Vec<&str> = given().map(|entry| self.heading(entry).0).collect();
-            let misspelt =
-                brahms_syntax::suggest(word, headings.iter().copied()).is_some() && self.report.has_errors();
+            // A misspelt field has had an error of its own.
+            let misspelt = self.report.has_errors() && suggest(word, others()).is_some();
             if !headings.contains(&word) && !misspelt && !self.report.is_damaged(body.span) {
-                let shown = if word == "do" { "do { ... }".to_owned() } else { format!("{word}: ...;") };
+                let shown = if word == STEPS { word.to_owned() } else { format!("{word}: ...;") };
                 self.report.add(error_at(owner, format!("`{}` needs `{shown}`", self.text(owner))));
             }
         }

@@ -3,7 +3,7 @@
 use brahms_syntax::ast::{self, ConditionKind, ExpressionKind, StepKind, TestRest};
 use brahms_syntax::{Span, one_of};
 
-use super::body::{GUARD, section};
+use super::body::{GUARD, STEPS, section};
 use super::declarations::{FrameId, Place};
 use super::expression::Scope;
 use super::types::any_concept;
@@ -13,7 +13,7 @@ use crate::ir::{
     Frame, FrameKind, KeyRef, Name, Quantifier, Step, Test, Type, Value, Variable,
 };
 
-const FRAME_ENTRIES: [&str; 6] = ["display", "repeat", "priority", "variables", GUARD, "do"];
+const FRAME_ENTRIES: [&str; 6] = ["display", "repeat", "priority", "variables", GUARD, STEPS];
 const FRAME_TYPES: [(&str, FrameKind); 2] =
     [("factframe", FrameKind::Factframe), ("dataframe", FrameKind::Dataframe)];
 
@@ -28,7 +28,7 @@ impl<'a> Lowerer<'a> {
         } else {
             self.check_body(body, "a thoughtframe", &[&FRAME_ENTRIES]);
         }
-        self.require_fields(body, tree.name, &["do"]);
+        self.require_fields(body, tree.name, &[STEPS]);
         let kind = if is_workframe { self.kind_of_workframe(body, place) } else { FrameKind::Thoughtframe };
         let display = self.string_field(body, "display");
         let repeat = self.boolean_field(body, "repeat").unwrap_or(false);

@@ -12,12 +12,11 @@ use super::inheritance::Ancestry;
 use super::types::converted;
 use super::vocabulary::{lineage, member_of};
 use super::{Lowerer, error_at, warning_at};
+use crate::MOST_FIRST_BELIEFS;
 use crate::ir::{
     AttributeKind, ConceptId, ConceptKind, Expr, Key, KeyRef, Slot, SlotRef, TemplateKey, Type, Value,
 };
 
-/// Those that follow from agents sharing an area included.
-pub const MAX_INITIAL_BELIEFS: usize = 100_000_000;
 /// Counted once for each instance that a statement applies to.
 pub const MAX_INITIAL_STATEMENTS: usize = 10_000_000;
 
@@ -277,10 +276,10 @@ impl<'a> Lowerer<'a> {
         let beliefs = self.model.start.beliefs.len()
             + crowds.values().map(|(agents, things)| agents * things).sum::<usize>();
         let largest = crowds.into_iter().max_by_key(|&(_, (agents, things))| agents * things);
-        if let Some((area, (agents, things))) = largest.filter(|_| beliefs > MAX_INITIAL_BELIEFS) {
+        if let Some((area, (agents, things))) = largest.filter(|_| beliefs as u64 > MOST_FIRST_BELIEFS) {
             let name = self.name_of(area);
             let message =
-                format!("the start would have {beliefs} beliefs, and the limit is {MAX_INITIAL_BELIEFS}");
+                format!("the start would have {beliefs} beliefs, and the limit is {MOST_FIRST_BELIEFS}");
             let label = format!("each of the {agents} agents in `{name}` sees all {things} things there");
             let error = Diagnostic::error(format!("`{name}` is too crowded: {message}"));
             self.report.add(

@@ -92,3 +92,11 @@ fn start(model: &Model) -> Vec<String> {
     lines.sort();
     lines
 }
+
+#[test]
+fn the_manuals_model_loads_with_no_warning() {
+    let manual = include_str!("../../../docs/language.md");
+    let example = manual.split("```brahms").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
+    assert_eq!(messages(example), [""; 0]);
+    assert_eq!(called(&model(example), "Ada").len(), 2);
+}

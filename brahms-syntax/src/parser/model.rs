@@ -158,9 +158,8 @@ fn section<'a, T: 'a>(
 ) -> Parse<'a, Entry> {
     let header = one(&[], move |source, at| {
         let found = source.word(at);
-        let misspelt = || {
-            !SECTIONS.contains(&found) && source.word(at + 1) == ":" && suggest(found, SECTIONS) == Some(word)
-        };
+        let misspelt =
+            || source.word(at + 1) == ":" && !SECTIONS.contains(&found) && suggest(found, [word]).is_some();
         // Guessing is slow, and a text with no error has no misspelt header.
         let meant = found == word || (source.explain && misspelt());
         meant.then(|| (at, found, source.span(at)))
