@@ -9,5 +9,6 @@ pub mod space;
 pub mod strategy;
 pub mod subject;
 pub mod unreduced;
+pub mod verify;
 mod waits;
 mod walk;

@@ -2,6 +2,8 @@
 
 mod check;
 mod export;
+mod prove;
+pub mod verify;
 
 use clap::Subcommand;
 
@@ -10,6 +12,8 @@ use crate::outcome::Outcome;
 #[derive(Subcommand)]
 pub enum Command {
     Check(check::Check),
+    Verify(verify::Verify),
+    Prove(prove::Prove),
     Export(export::Export),
 }
 
@@ -17,6 +21,8 @@ impl Command {
     pub fn execute(self) -> Outcome {
         match self {
             Self::Check(command) => command.execute(),
+            Self::Verify(command) => command.execute(),
+            Self::Prove(command) => command.execute(),
             Self::Export(command) => command.execute(),
         }
     }

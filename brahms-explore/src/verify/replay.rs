@@ -1,0 +1,295 @@
+//! Makes a run that the search found happen again in the simulator, and checks it, before it is shown.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+
+use brahms_semantics::ir::{Atom, AtomId, ConceptId, Formula, Order, Properties, Slot, Time};
+use brahms_semantics::monitor::{Word, atoms_of, time_boundaries};
+use brahms_semantics::{
+    Cause, Ending, Event, Interest, Moment, Observer, Phase, RunOptions, Standing, System,
+};
+use brahms_sim::{Detail, EventLog, JsonEvent, Point, Silent, Story, Tone, Trace, printable};
+use serde::Serialize;
+
+use super::choices::Announcer;
+use super::script::Script;
+use super::{Refusal, Verification};
+use crate::graph::End;
+use crate::space::Space;
+use crate::subject::{DEADLOCK, FINISHED, Run, SETTLED};
+
+/// A run, ready to be shown or saved.
+#[derive(Clone, Debug, Serialize)]
+pub struct Shown {
+    pub events: Vec<JsonEvent>,
+    /// The events from this index on repeat for ever.
+    pub loop_from: Option<usize>,
+    /// Where it was saved, if it was.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub file: Option<String>,
+    #[serde(skip)]
+    pub trace: Trace,
+    /// The choices made, and what changed.
+    #[serde(skip)]
+    pub lines: Vec<Line>,
+    #[serde(skip)]
+    pub end_time: Time,
+    /// The frames that start, and the detectables that act, in the loop.
+    #[serde(skip)]
+    pub(super) in_loop: Vec<String>,
+    /// The workframes that are under way at the end.
+    #[serde(skip)]
+    pub(super) under_way: Vec<String>,
+    /// Who changed which slot in the last instant.
+    #[serde(skip)]
+    pub(super) last_writes: Vec<(ConceptId, Slot)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Line {
+    pub time: Time,
+    /// Empty for a line that is about no performer.
+    pub who: String,
+    pub kind: LineKind,
+    /// It has no control characters.
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LineKind {
+    Story(Tone),
+    Choice,
+    /// One of the property's atoms changes.
+    Atom,
+    LoopBegins,
+}
+
+pub(super) struct Replayer<'a, 'q> {
+    pub verification: Verification<'a>,
+    pub space: &'a dyn Space<'q>,
+    pub order: Order,
+}
+
+impl Replayer<'_, '_> {
+    /// It fails unless the simulator takes the run to its end, and the run makes `broken` false.
+    pub fn show(&self, run: &Run, broken: Option<&Formula>) -> Result<Shown, Refusal> {
+        let Verification { program, plan, sources, .. } = self.verification;
+        let mut script = Script::of(program, self.space, run);
+        let (end, errs) = (script.end(), script.errs);
+        let loop_point = run.loop_from.map(|from| script.points[from]);
+        let last = self.space.graph().end(run.path[run.path.len() - 1]);
+        let choices = RefCell::default();
+        let mut audience = Audience {
+            properties: &plan.properties,
+            stop: (!errs && !matches!(last, Some(End::Finished { .. } | End::Until))).then_some(end),
+            loop_point,
+            watched: broken.map(atoms_of).unwrap_or_default(),
+            choices: &choices,
+            log: EventLog { sources: Some(sources), ..EventLog::default() },
+            story: Story::new(Detail::Changes),
+            heard: Heard::default(),
+        };
+        let options = RunOptions { order: self.order, until: Some(end.time), max_rules: u32::MAX };
+        let mut announcer = Announcer { chooser: &mut script, choices: &choices };
+        let (system, ending, mut trace) = brahms_sim::record(program, options, &mut announcer, &mut audience);
+        audience.take_lines(&system, true);
+        (trace.until, trace.loop_from) = (plan.options.until, loop_point);
+
+        let fault =
+            |what: String| Err(Refusal::Internal(format!("{what}; its trace is:\n{}", trace.to_text())));
+        let arrived = (trace.stop.time, trace.stop.rules) == (end.time, end.rules);
+        let as_found = match (&ending, last) {
+            // The simulator can see that a loop is endless before the path has come round.
+            (Ending::Diverged(_), _) => loop_point.is_some(),
+            (Ending::Error(_), _) => arrived && errs,
+            (Ending::Stopped | Ending::Finished, None | Some(End::Error | End::Unexplored)) => {
+                arrived && !errs
+            }
+            (Ending::Finished, Some(End::Finished { .. })) | (Ending::Until, Some(End::Until)) => arrived,
+            _ => false,
+        };
+        if !as_found {
+            return fault(format!("the simulator ends a run at {:?}, and the search at {end:?}", trace.stop));
+        }
+        if let Err(mismatch) = brahms_sim::replay(program, &trace, &mut Silent) {
+            return fault(format!("a run cannot be replayed: {mismatch}"));
+        }
+        if broken.is_some_and(|formula| arrived && audience.word(formula).satisfies(formula)) {
+            return fault("a run that the search took to break a formula satisfies it".to_owned());
+        }
+
+        let Audience { mut log, heard, .. } = audience;
+        log.events
+            .extend((ending != Ending::Stopped).then(|| JsonEvent::end(&system, &ending, Some(sources))));
+        let under_way = system.concepts().flat_map(|who| {
+            let (system, workframes) = (&system, system.performer(who).work.under_way());
+            workframes.map(move |it| format!("`{}.{}`", system.name(who), system.instance_text(&it.instance)))
+        });
+        Ok(Shown {
+            events: log.events,
+            loop_from: heard.loop_from,
+            file: None,
+            trace,
+            lines: heard.lines,
+            end_time: end.time,
+            in_loop: heard.in_loop.into_iter().collect(),
+            under_way: under_way.collect(),
+            last_writes: heard.last_writes,
+        })
+    }
+}
+
+struct Audience<'a> {
+    properties: &'a Properties,
+    /// `None` if the run is to end by itself.
+    stop: Option<Point>,
+    loop_point: Option<Point>,
+    watched: Vec<AtomId>,
+    choices: &'a RefCell<Vec<Line>>,
+    log: EventLog<'a>,
+    story: Story,
+    heard: Heard,
+}
+
+#[derive(Default)]
+struct Heard {
+    point: Point,
+    /// The watched atoms in each state.
+    states: Vec<(Point, Vec<bool>)>,
+    lines: Vec<Line>,
+    loop_from: Option<usize>,
+    in_loop: BTreeSet<String>,
+    last_writes: Vec<(ConceptId, Slot)>,
+}
+
+impl Observer for Audience<'_> {
+    fn interest(&self) -> Interest {
+        Interest::Events
+    }
+
+    fn observe(&mut self, system: &System, moment: Moment, events: &[Event]) -> ControlFlow<()> {
+        self.heard.point.advance(system, moment);
+        let point = self.heard.point;
+        if let Some(begins) =
+            self.loop_point.filter(|&begins| begins < point && self.heard.loop_from.is_none())
+        {
+            self.story.flush(system);
+            self.take_story();
+            self.heard.loop_from = Some(self.log.events.len());
+            self.say(begins.time, LineKind::LoopBegins, String::new());
+        }
+        self.take_lines(system, false);
+        self.log.observe(system, moment, events)?;
+        self.story.observe(system, moment, events)?;
+        self.take_story();
+        if moment == Moment::Advanced {
+            self.heard.last_writes.clear();
+        }
+        events.iter().for_each(|event| self.heard.note(system, event));
+        self.look_at_atoms(system, moment);
+        let is_over = moment != Moment::Finished && self.stop.is_some_and(|stop| stop <= point);
+        if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+}
+
+impl Audience<'_> {
+    /// Puts the latest choices after all that has been told, and with `all`, holds nothing back.
+    fn take_lines(&mut self, system: &System, all: bool) {
+        if all || !self.choices.borrow().is_empty() {
+            self.story.flush(system);
+        }
+        self.take_story();
+        self.heard.lines.append(&mut self.choices.borrow_mut());
+    }
+
+    fn take_story(&mut self) {
+        let told = self.story.lines.drain(..);
+        let line = |it: brahms_sim::Line| Line {
+            time: it.time,
+            who: it.who,
+            kind: LineKind::Story(it.tone),
+            text: it.text,
+        };
+        self.heard.lines.extend(told.map(line));
+    }
+
+    fn say(&mut self, time: Time, kind: LineKind, text: String) {
+        self.heard.lines.push(Line { time, who: String::new(), kind, text: printable(&text) });
+    }
+
+    fn look_at_atoms(&mut self, system: &System, moment: Moment) {
+        let (Point { time, settled, .. }, finished) = (self.heard.point, moment == Moment::Finished);
+        let truth = |&atom: &AtomId| match atom {
+            SETTLED => settled,
+            FINISHED => finished,
+            DEADLOCK => finished && system.has_work_under_way(),
+            // The search got past this state, so an atom with an error here is one that is not read here.
+            _ => system
+                .is_true(self.properties.atom(atom), Standing { time, settled, finished })
+                .unwrap_or(false),
+        };
+        let truths: Vec<bool> = self.watched.iter().map(truth).collect();
+        for (index, &truth) in truths.iter().enumerate() {
+            let before = self.heard.states.last().map(|(_, before)| before[index]);
+            let named = self.properties.atoms.get(self.watched[index].index());
+            if let Some(named) =
+                named.filter(|it| !matches!(it.atom, Atom::Time(..) | Atom::Settled | Atom::Finished))
+                && before != Some(truth)
+            {
+                self.take_lines(system, true);
+                let verb = if before.is_some() { "becomes" } else { "is" };
+                self.say(time, LineKind::Atom, format!("{} {verb} {truth}", named.text));
+            }
+        }
+        self.heard.states.push((self.heard.point, truths));
+    }
+
+    /// The states that were heard, with those in mid-wait at which the clock's atoms change or the loop begins.
+    fn word(&self, formula: &Formula) -> Word {
+        let mut stops = time_boundaries(self.properties);
+        stops.extend(self.loop_point.map(|point| point.time));
+        stops.sort_unstable();
+        let (mut word, mut loop_point) = (Word::new(formula), self.loop_point);
+        for (index, (point, truths)) in self.heard.states.iter().enumerate() {
+            let next = self.heard.states.get(index + 1).map_or(point.time, |(next, _)| next.time);
+            let later = &stops[stops.partition_point(|&stop| stop <= point.time)..];
+            for time in [point.time].into_iter().chain(later.iter().copied().take_while(|&stop| stop < next))
+            {
+                word.push(time, |atom| {
+                    match self.properties.atoms.get(atom.index()).map(|named| &named.atom) {
+                        Some(Atom::Time(comparison, bound)) => comparison.accepts(time.cmp(bound)),
+                        _ => self.watched.binary_search(&atom).is_ok_and(|column| truths[column]),
+                    }
+                });
+                if loop_point.take_if(|begins| *begins <= Point { time, ..*point }).is_some() {
+                    word.mark_loop();
+                }
+            }
+        }
+        word
+    }
+}
+
+impl Heard {
+    fn note(&mut self, system: &System, event: &Event) {
+        let model = system.model();
+        let (who, name) = match event {
+            Event::Fact { who, slot, .. } => return self.last_writes.push((*who, *slot)),
+            Event::Belief { who, slot, cause, .. } => {
+                let by = match cause {
+                    Cause::Message { from: by, .. } | Cause::Activity { by, .. } => by,
+                    _ => who,
+                };
+                return self.last_writes.push((*by, *slot));
+            }
+            Event::Workframe { who, instance, phase: Phase::Start, .. }
+            | Event::Thoughtframe { who, instance } => (who, &model.frames[instance.frame].name),
+            Event::Detect { who, detectable } => (who, &model.detectables[*detectable].name),
+            _ => return,
+        };
+        if self.loop_from.is_some() {
+            self.in_loop.insert(format!("`{}.{name}`", system.name(*who)));
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Formulas and reasons, in words.
+
+use brahms_semantics::ir::{Formula, Properties};
+
+use crate::limits::Limit;
+use crate::ltl::{MAX_STEPS, Vacuity};
+use crate::subject::Stop;
+
+/// A formula as it could be written.
+pub fn formula_text(properties: &Properties, formula: &Formula) -> String {
+    let whole = |formula| formula_text(properties, formula);
+    let part = |formula| match formula {
+        &Formula::Constant(_) | Formula::Atom(_) | Formula::Not(_) => whole(formula),
+        _ => format!("({})", whole(formula)),
+    };
+    let joined =
+        |word: &str| Vec::from_iter(formula.operands().into_iter().map(part)).join(&format!(" {word} "));
+    match formula {
+        Formula::Constant(truth) => truth.to_string(),
+        Formula::Atom(atom) => properties.atoms[atom.index()].text.clone(),
+        Formula::Not(only) => format!("not {}", part(only)),
+        Formula::And(all) if all.is_empty() => "true".to_owned(),
+        Formula::Or(any) if any.is_empty() => "false".to_owned(),
+        Formula::And(_) => joined("and"),
+        Formula::Or(_) => joined("or"),
+        Formula::Implies(..) => joined("->"),
+        Formula::Iff(..) => joined("<->"),
+        Formula::Until(..) => joined("until"),
+        Formula::Unless(..) => joined("unless"),
+        Formula::Always(only) => format!("always {}", part(only)),
+        Formula::Eventually(only) => format!("eventually {}", part(only)),
+        Formula::Within(seconds, only) => format!("within {seconds} ({})", whole(only)),
+        Formula::Whenever(trigger, body) => format!("whenever ({}) ({})", whole(trigger), whole(body)),
+    }
+}
+
+pub(super) fn vacuity_text(properties: &Properties, vacuity: &Vacuity) -> String {
+    let text = |formula| formula_text(properties, formula);
+    match vacuity {
+        Vacuity::Valid => "it is true of any model at all".to_owned(),
+        Vacuity::NeverTriggered { trigger, settled } => {
+            format!(
+                "its trigger `{}` is never true{}",
+                text(trigger),
+                if *settled { " in a settled state" } else { "" }
+            )
+        }
+        Vacuity::FalseAtTheStart(trigger) => {
+            format!("its trigger `{}` is false at the start of every run", text(trigger))
+        }
+        Vacuity::AlwaysAnswered(response) => format!("its response `{}` is always true", text(response)),
+    }
+}
+
+pub fn limit_text(limit: Limit) -> &'static str {
+    match limit {
+        Limit::States => "the limit on states",
+        Limit::Memory => "the limit on memory",
+        Limit::Timeout => "the timeout",
+        Limit::Interrupt => "Ctrl-C",
+    }
+}
+
+pub fn stop_text(stop: Stop) -> String {
+    match stop {
+        Stop::Limit(limit) => format!("{} stopped the check", limit_text(limit)),
+        Stop::TooLarge => format!(
+            "the formula is too large: its automaton takes more than {} million steps to build",
+            MAX_STEPS / 1_000_000
+        ),
+    }
+}
+
+/// `a, b, c`, or past `most` of them, `a, b and 7 more`.
+pub fn listed(items: &[String], most: usize) -> String {
+    match items.split_at_checked(most) {
+        Some((shown, rest)) if !rest.is_empty() => format!("{} and {} more", shown.join(", "), rest.len()),
+        _ => items.join(", "),
+    }
+}

@@ -1,0 +1,131 @@
+//! `brahms verify`.
+
+mod text;
+pub mod watchdog;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use brahms::Loaded;
+use brahms_explore::verify::{Options, Plan, Refusal, Report, Shown, Verdict, Verification};
+use clap::Args;
+
+use crate::options::{ModelArguments, PropertyArguments, ThreadArguments};
+use crate::outcome::{Exit, Failure, Outcome};
+use crate::terminal;
+use watchdog::{LimitArguments, Watchdog};
+
+/// Explore every run, and answer each property and query
+#[derive(Args)]
+#[command(after_help = "Example:\n  brahms verify scenarios/robot-house -p 'deadlock free'")]
+pub struct Verify {
+    #[command(flatten)]
+    model: ModelArguments,
+
+    #[command(flatten)]
+    properties: PropertyArguments,
+
+    /// Write the report as one JSON document
+    #[arg(long)]
+    json: bool,
+
+    /// Save each run that is shown to this folder, for `brahms replay`
+    #[arg(long, value_name = "DIR")]
+    traces: Option<PathBuf>,
+
+    #[command(flatten)]
+    threads: ThreadArguments,
+
+    #[command(flatten)]
+    search: SearchArguments,
+}
+
+#[derive(Args, Clone, Copy, Default)]
+pub struct SearchArguments {
+    /// Search rule by rule, with no reductions (slow; the answers are the same)
+    #[arg(long)]
+    pub unreduced: bool,
+
+    #[command(flatten)]
+    pub limits: LimitArguments,
+}
+
+impl Verify {
+    pub fn execute(self) -> Outcome {
+        self.threads.start()?;
+        let loaded = self.model.load(Some(&self.properties))?;
+        if let Some(folder) = &self.traces {
+            // A folder that cannot be made should not cost a search.
+            let refuse =
+                |error| Failure::new(format!("cannot make the folder `{}`: {error}", folder.display()));
+            std::fs::create_dir_all(folder).map_err(refuse)?;
+        }
+        let began = Instant::now();
+        let mut report = verify(&loaded, self.search)?;
+        let elapsed = began.elapsed();
+        let saved = self.traces.as_deref().map_or(Ok(()), |folder| save_traces(&mut report, folder));
+        if self.json {
+            terminal::print_json(&report)?;
+        } else {
+            let mut output = terminal::output();
+            text::write_report(&mut output, &report, loaded.start, elapsed)?;
+            output.flush()?;
+        }
+        saved.map(|()| exit_for(&report))
+    }
+}
+
+/// Searches a model within limits, with a progress line on a terminal, and answers its properties.
+pub fn verify(loaded: &Loaded, search: SearchArguments) -> Result<Report, Failure> {
+    let refuse =
+        |diagnostics| Failure::from(brahms::Refusal { diagnostics, sources: loaded.sources.clone() });
+    let options = Options {
+        order: loaded.order,
+        until: loaded.until,
+        unreduced: search.unreduced,
+        start: loaded.start,
+    };
+    let plan = Plan::new(loaded.properties.clone(), options).map_err(refuse)?;
+    let watchdog = Watchdog::start(search.limits);
+    let verification = Verification {
+        program: &loaded.program,
+        plan: &plan,
+        sources: &loaded.sources,
+        search_limits: &watchdog,
+        check_limits: &watchdog.afterwards(),
+    };
+    let mut report = verification.run().map_err(|refusal| match refusal {
+        Refusal::Input(diagnostic) => refuse(vec![diagnostic]),
+        Refusal::Internal(fault) => Failure::new(format!("internal error, so no verdict is given: {fault}")),
+    })?;
+    runs_of(&mut report).for_each(|(_, shown)| shown.trace.set.clone_from(&loaded.set));
+    Ok(report)
+}
+
+pub fn exit_for(report: &Report) -> Exit {
+    match report.overall() {
+        Verdict::Holds => Exit::Done,
+        Verdict::Fails => Exit::Fails,
+        Verdict::Inconclusive => Exit::Inconclusive,
+    }
+}
+
+/// Each run in a report, with a name for its file. No property's name has a hyphen, so none can clash.
+fn runs_of(report: &mut Report) -> impl Iterator<Item = (String, &mut Shown)> {
+    let problems =
+        (1..).zip(&mut report.problems).map(|(number, it)| (format!("problem-{number}"), &mut it.trace));
+    problems.chain(report.results.iter_mut().flat_map(|result| {
+        let other = result.other_trace.as_mut().map(|shown| (format!("{}-other", result.name), shown));
+        result.trace.as_mut().map(|shown| (result.name.clone(), shown)).into_iter().chain(other)
+    }))
+}
+
+fn save_traces(report: &mut Report, folder: &Path) -> Result<(), Failure> {
+    for (name, shown) in runs_of(report) {
+        let path = folder.join(format!("{name}.ron"));
+        terminal::save(&path, |file| file.write_all(shown.trace.to_text().as_bytes()))?;
+        shown.file = Some(path.display().to_string());
+    }
+    Ok(())
+}

@@ -1,0 +1,250 @@
+//! The report of `brahms verify`, for a person. The runs come first, so that the verdicts stay on the screen.
+
+use std::io::{Result, Write};
+use std::time::Duration;
+
+use anstyle::Style;
+use brahms_explore::verify::{
+    Contrast, Judgement, Line, LineKind, ProblemKind, Quantity, Report, Shown, Verdict, limit_text, listed,
+};
+use brahms_semantics::ir::Time;
+use brahms_sim::{Tone, duration_text, printable, time_of_day};
+
+use crate::terminal::{BAD, BOLD, DIM, DOUBTFUL, GOOD, counted};
+
+/// A longer run is shown by its beginning and its end.
+const FIRST_LINES: usize = 30;
+const LAST_LINES: usize = 120;
+const MOST_LISTED: usize = 10;
+
+pub fn write_report(output: &mut dyn Write, report: &Report, start: Time, elapsed: Duration) -> Result<()> {
+    let mut writer = Writer { output, start };
+    for problem in &report.problems {
+        let title = match problem.kind {
+            ProblemKind::Divergence => "A run that diverges",
+            ProblemKind::Error => "A run that meets an error",
+        };
+        writer.run(title, &problem.trace, BAD, &problem.message)?;
+    }
+    report.results.iter().try_for_each(|result| writer.runs_of(result))?;
+    writer.results(report)?;
+    writer.search(report, elapsed)
+}
+
+struct Writer<'a> {
+    output: &'a mut dyn Write,
+    start: Time,
+}
+
+impl Writer<'_> {
+    fn runs_of(&mut self, result: &Judgement) -> Result<()> {
+        let (name, reason) = (&result.name, result.reason.as_deref().unwrap_or_default());
+        let Some(shown) = &result.trace else { return Ok(()) };
+        match (&result.contrast, &result.other_trace) {
+            (Some(contrast), Some(other)) => self.contrast(name, contrast, [shown, other]),
+            _ if result.verdict == Some(Verdict::Holds) => {
+                self.run(&format!("A run that shows {name}"), shown, GOOD, "it has become true")
+            }
+            _ => self.run(&format!("A run that breaks {name}"), shown, BAD, reason),
+        }
+    }
+
+    fn run(&mut self, title: &str, shown: &Shown, style: Style, conclusion: &str) -> Result<()> {
+        writeln!(self.output, "{BOLD}{title}{BOLD:#}")?;
+        self.lines(&shown.lines)?;
+        if shown.loop_from.is_some() {
+            writeln!(self.output, "  {BOLD}└─ and round again, for ever{BOLD:#}")?;
+        }
+        writeln!(self.output, "  {style}▲ {}{style:#}", printable(conclusion))?;
+        self.file(shown)?;
+        writeln!(self.output)
+    }
+
+    fn contrast(&mut self, name: &str, contrast: &Contrast, runs: [&Shown; 2]) -> Result<()> {
+        let shared = runs[0].lines.iter().zip(&runs[1].lines).take_while(|(one, other)| one == other).count();
+        writeln!(self.output, "{BOLD}Two runs that break {name}{BOLD:#}")?;
+        self.lines(&runs[0].lines[..shared])?;
+        for (title, shown) in ["One goes on:", "The other:"].into_iter().zip(runs) {
+            writeln!(self.output, "  {BOLD}{title}{BOLD:#}")?;
+            self.lines(&shown.lines[shared..])?;
+            self.file(shown)?;
+        }
+        writeln!(
+            self.output,
+            "  {BAD}▲ they end the instant {} differently{BAD:#}",
+            self.clock(contrast.time)
+        )?;
+        for difference in contrast.differences.iter().take(MOST_LISTED) {
+            let (what, [one, other]) = (&difference.what, &difference.outcomes);
+            writeln!(
+                self.output,
+                "    {}",
+                printable(&format!("{what}: {one} in one, {other} in the other"))
+            )?;
+        }
+        writeln!(self.output)
+    }
+
+    fn lines(&mut self, lines: &[Line]) -> Result<()> {
+        let width = lines.iter().map(|line| line.who.chars().count()).max().unwrap_or(0).min(24);
+        let hidden = FIRST_LINES..lines.len().saturating_sub(LAST_LINES);
+        let (mut margin, mut last_time, mut left_out) = (' ', None, 0);
+        for (index, Line { time, who, kind, text }) in lines.iter().enumerate() {
+            if hidden.contains(&index) && *kind != LineKind::LoopBegins {
+                left_out += 1;
+                continue;
+            }
+            if left_out > 0 {
+                let gap = counted(std::mem::take(&mut left_out), "line");
+                writeln!(
+                    self.output,
+                    "  {margin} {DIM}… {gap} left out; --json and --traces give the whole run{DIM:#}"
+                )?;
+                last_time = None;
+            }
+            let style = match kind {
+                LineKind::LoopBegins => {
+                    (margin, last_time) = ('│', None);
+                    writeln!(self.output, "  {BOLD}┌─ the loop begins{BOLD:#}")?;
+                    continue;
+                }
+                LineKind::Choice | LineKind::Story(Tone::Warning) => DOUBTFUL,
+                LineKind::Atom => BOLD,
+                LineKind::Story(Tone::Change | Tone::Rule) => DIM,
+                LineKind::Story(Tone::Action | Tone::Speech) => Style::new(),
+            };
+            let mut clock = self.clock(*time);
+            if last_time.replace(time) == Some(time) {
+                clock = " ".repeat(clock.len());
+            }
+            let who = if *kind == LineKind::Atom { "»" } else { who };
+            writeln!(self.output, "  {margin} {clock}  {who:width$}  {style}{text}{style:#}")?;
+        }
+        Ok(())
+    }
+
+    fn file(&mut self, shown: &Shown) -> Result<()> {
+        shown.file.iter().try_for_each(|file| writeln!(self.output, "  {DIM}Saved as {file}{DIM:#}"))
+    }
+
+    fn results(&mut self, report: &Report) -> Result<()> {
+        for problem in &report.problems {
+            writeln!(self.output, "{BAD}problem{BAD:#}  {}", printable(&problem.message))?;
+        }
+        let headlines: Vec<String> = report.results.iter().map(|result| self.headline(result)).collect();
+        let name_width = report.results.iter().map(|result| result.name.chars().count()).max().unwrap_or(0);
+        let width = headlines.iter().map(String::len).max().unwrap_or(0);
+        for (result, headline) in report.results.iter().zip(headlines) {
+            let style = match result.against_expectation() {
+                Verdict::Fails => BAD,
+                Verdict::Holds if result.vacuous != Some(true) => GOOD,
+                _ => DOUBTFUL,
+            };
+            let (name, text) = (&result.name, Vec::from_iter(result.text.split_whitespace()).join(" "));
+            let text = printable(&text);
+            writeln!(
+                self.output,
+                "{name:name_width$}  {style}{headline:width$}{style:#}  {DIM}{text}{DIM:#}"
+            )?;
+            let luck =
+                "only endless bad luck breaks it: it holds with probability 1, whatever the free choices";
+            let remarks = result.reason.iter().chain(&result.notes).map(String::as_str);
+            for remark in remarks.chain(result.probability_zero.then_some(luck)) {
+                writeln!(self.output, "{:name_width$}    {}", "", printable(remark))?;
+            }
+        }
+        if report.results.is_empty() {
+            let found = if report.problems.is_empty() && report.complete {
+                "There is no run-time error or divergence. "
+            } else {
+                ""
+            };
+            writeln!(self.output, "{found}No property was given; add one with -p or --props.")?;
+        }
+        writeln!(self.output)
+    }
+
+    fn headline(&self, result: &Judgement) -> String {
+        let mut headline = match (result.verdict, result.quantity) {
+            (Some(verdict), Some(quantity)) => {
+                let [lower, upper] = [quantity.lower, quantity.upper].map(|bound| amount(quantity, bound));
+                format!("{verdict}, from {lower} to {upper}")
+            }
+            (None, Some(quantity)) => amount(quantity, quantity.value),
+            (verdict, None) => verdict.unwrap_or(Verdict::Inconclusive).to_string(),
+        };
+        headline.extend(result.up_to.map(|until| format!(" up to {}", self.clock(until))));
+        headline.extend((result.vacuous == Some(true)).then_some(", but is vacuous"));
+        headline.extend(match (result.expected_to_fail, result.verdict) {
+            (true, Some(Verdict::Fails)) => Some(", as expected"),
+            (true, Some(Verdict::Holds)) => Some(", but was expected to fail"),
+            _ => None,
+        });
+        headline
+    }
+
+    fn search(&mut self, report: &Report, elapsed: Duration) -> Result<()> {
+        let lists = [
+            ("Never started", report.never_started.as_deref()),
+            ("Never fired", report.never_fired.as_deref()),
+            ("Not read by anything, so not checked for overflow", Some(&report.left_out[..])),
+        ];
+        for (title, names) in lists {
+            if let Some(names @ [_, ..]) = names {
+                writeln!(self.output, "{title}: {}.", printable(&listed(names, MOST_LISTED)))?;
+            }
+        }
+        let (states, transitions) =
+            (counted(report.states, "state"), counted(report.transitions, "transition"));
+        let settled = indicatif::HumanCount(report.settled_states);
+        let counts =
+            format!("{states} ({settled} settled) and {transitions} in {:.2} s", elapsed.as_secs_f64());
+        match (report.stopped_by.map(limit_text), report.complete) {
+            (None, true) => writeln!(self.output, "The search is complete: {counts}."),
+            (None, false) => writeln!(
+                self.output,
+                "{DOUBTFUL}The search stopped early{DOUBTFUL:#}, with every property decided: {counts}.\n\
+                 Run-time errors and divergence further on were not looked for."
+            ),
+            (Some(limit), true) => writeln!(
+                self.output,
+                "The search is complete: {counts}.\n{BAD}THE CHECKS WERE CUT SHORT by {limit}.{BAD:#}"
+            ),
+            (Some(limit), false) => {
+                writeln!(self.output, "{BAD}THE SEARCH WAS CUT SHORT by {limit}{BAD:#}, after {counts}.")?;
+                writeln!(self.output, "A failure found so far is real. Nothing else is known of all runs.")?;
+                if !report.widest.is_empty() {
+                    writeln!(
+                        self.output,
+                        "To make the model smaller, bound what has the most distinct values:"
+                    )?;
+                }
+                report.widest.iter().try_for_each(|width| {
+                    let values = indicatif::HumanCount(width.values).to_string();
+                    writeln!(self.output, "  {values:>11}  {}", printable(&width.what))
+                })
+            }
+        }
+    }
+
+    fn clock(&self, time: Time) -> String {
+        time_of_day(self.start, time)
+    }
+}
+
+fn amount(quantity: Quantity, number: Option<f64>) -> String {
+    let Some(number) = number else { return "no value".to_owned() };
+    // Seven significant digits are all that a solver promises.
+    let rounded: f64 = format!("{number:.6e}").parse().unwrap_or(number);
+    match number {
+        f64::INFINITY => "infinity".to_owned(),
+        60.0.. if quantity.in_seconds && number.fract() == 0.0 => {
+            format!("{number} s ({})", duration_text(number as Time))
+        }
+        _ if quantity.in_seconds => format!("{rounded} s"),
+        // Neither "never" nor "surely" may come of rounding.
+        _ if 0.0 < number && number < 1e-6 => format!("{rounded:e}"),
+        _ if rounded == 1.0 => number.to_string(),
+        _ => rounded.to_string(),
+    }
+}
