@@ -3,6 +3,7 @@
 mod commands;
 mod options;
 mod outcome;
+mod strategies;
 mod terminal;
 
 use std::process::ExitCode;

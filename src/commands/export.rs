@@ -1,5 +1,7 @@
 //! `brahms export`.
 
+mod graph;
+
 use std::fmt::Display;
 use std::io::Write;
 use std::path::PathBuf;
@@ -8,6 +10,7 @@ use brahms::Loaded;
 use brahms_syntax::{Diagnostic, Severity};
 use clap::{Args, ValueEnum};
 
+use crate::commands::verify::SearchArguments;
 use crate::options::{ModelArguments, PropertyArguments};
 use crate::outcome::{Exit, Outcome};
 use crate::terminal;
@@ -28,12 +31,19 @@ pub struct Export {
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
+
+    #[command(flatten, next_help_heading = "Options for prism and dot")]
+    search: SearchArguments,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
     /// The model, for Spin
     Promela,
+    /// The state graph and the queries, for PRISM, Storm and PRISM-games
+    Prism,
+    /// The state graph, for Graphviz
+    Dot,
     /// The intermediate form as RON, for reading
     Ir,
 }
@@ -43,6 +53,7 @@ impl Export {
         let loaded = self.model.load(Some(&self.properties))?;
         match self.to {
             Format::Promela => self.promela(&loaded),
+            Format::Prism | Format::Dot => self.graph(&loaded),
             Format::Ir => self.write(brahms_export::ir::export(loaded.program.model(), &loaded.properties)),
         }
     }

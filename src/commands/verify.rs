@@ -13,6 +13,7 @@ use clap::Args;
 
 use crate::options::{ModelArguments, PropertyArguments, ThreadArguments};
 use crate::outcome::{Exit, Failure, Outcome};
+use crate::strategies::SaveStrategy;
 use crate::terminal;
 use watchdog::{LimitArguments, Watchdog};
 
@@ -33,6 +34,9 @@ pub struct Verify {
     /// Save each run that is shown to this folder, for `brahms replay`
     #[arg(long, value_name = "DIR")]
     traces: Option<PathBuf>,
+
+    #[command(flatten)]
+    strategy: SaveStrategy,
 
     #[command(flatten)]
     threads: ThreadArguments,
@@ -61,6 +65,7 @@ impl Verify {
                 |error| Failure::new(format!("cannot make the folder `{}`: {error}", folder.display()));
             std::fs::create_dir_all(folder).map_err(refuse)?;
         }
+        let strategy = self.strategy.wanted(&loaded)?;
         let began = Instant::now();
         let mut report = verify(&loaded, self.search)?;
         let elapsed = began.elapsed();
@@ -72,7 +77,8 @@ impl Verify {
             text::write_report(&mut output, &report, loaded.start, elapsed)?;
             output.flush()?;
         }
-        saved.map(|()| exit_for(&report))
+        let found = strategy.map_or(Ok(Exit::Done), |it| it.save(self.search.limits, self.json))?;
+        saved.map(|()| exit_for(&report).max(found))
     }
 }
 

@@ -2,4 +2,5 @@
 
 mod conformance;
 mod generator;
+mod quantities;
 mod support;

@@ -88,7 +88,7 @@ impl<'a> Verification<'a> {
         Ok(report)
     }
 
-    fn explore<'q>(
+    pub fn explore<'q>(
         &self,
         question: Question<'q>,
         decided: &mut dyn FnMut(&Graph) -> bool,

@@ -26,7 +26,7 @@ pub struct Plan {
     pub properties: Properties,
     pub options: Options,
     /// One for each property.
-    pub(super) queries: Vec<Option<Query>>,
+    pub queries: Vec<Option<Query>>,
     pub(super) detail: Detail,
     settled_only: Vec<AtomId>,
     every_slot: bool,

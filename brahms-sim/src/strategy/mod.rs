@@ -8,12 +8,14 @@ use std::fmt::{self, Display, Formatter};
 use brahms_semantics::ir::{Model, Order, Time};
 use serde::{Deserialize, Serialize};
 
+use crate::printable;
 pub use follower::Follower;
 pub use situation::{ABSENT, Situation};
 
 /// The stored form, which displays as tables. Where no row applies, every option is as good as any other, or
 /// the choice is the opponent's.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Strategy {
     pub format: u32,
     /// The fingerprint of the model.
@@ -29,6 +31,7 @@ pub struct Strategy {
 
 /// The rows for one kind of choice. At most one applies to any situation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Table {
     pub choice: Choice,
     pub rows: Vec<Row>,
@@ -43,6 +46,7 @@ pub enum Choice {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Row {
     /// Aspects of a situation, each of which must have one of the values listed.
     pub when: Vec<(String, Vec<String>)>,
@@ -51,6 +55,36 @@ pub struct Row {
 
 impl Strategy {
     pub const FORMAT: u32 = 1;
+
+    /// RON, with a row on each line.
+    pub fn to_text(&self) -> String {
+        let style = ron::ser::PrettyConfig::new().new_line("\n").indentor("  ").depth_limit(4);
+        ron::ser::to_string_pretty(self, style).expect("a strategy is plain data") + "\n"
+    }
+
+    /// The error begins with the file's name.
+    pub fn from_text(file: &str, text: &str) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        #[serde(rename = "Strategy")]
+        struct Version {
+            format: u32,
+        }
+        let read = ron::from_str::<Self>(text);
+        match read.as_ref().map(|it| it.format).or_else(|_| ron::from_str(text).map(|it: Version| it.format))
+        {
+            Ok(format) if format != Self::FORMAT => Err(format!(
+                "{file} is a strategy in format {format}, and this version of brahms reads format {}",
+                Self::FORMAT
+            )),
+            _ => read.map_err(|error| {
+                let start = error.span.start;
+                format!(
+                    "{file}:{}:{}: this is not a well-formed strategy: {}",
+                    start.line, start.col, error.code
+                )
+            }),
+        }
+    }
 
     /// Says why it cannot be followed in this model, if it cannot.
     pub fn check(&self, model: &Model, order: Order) -> Result<(), String> {
@@ -97,7 +131,7 @@ impl Display for Strategy {
                 let conditions: Vec<String> =
                     row.when.iter().map(|(it, values)| condition(it, values)).collect();
                 let when = if conditions.is_empty() { "always".to_owned() } else { conditions.join("; ") };
-                writeln!(out, "  {:width$}  {when}", row.choose)?;
+                writeln!(out, "  {:width$}  {}", printable(&row.choose), printable(&when))?;
             }
             if shown.len() < table.rows.len() {
                 writeln!(out, "  and {} more rows", table.rows.len() - shown.len())?;

@@ -1,0 +1,48 @@
+//! The exports that hold the explored graph.
+
+use brahms::{Loaded, Refusal};
+use brahms_explore::space::{Detail, Question};
+use brahms_explore::verify::{Options, Plan, Verification, limit_text};
+use brahms_export::dot::Dot;
+use brahms_export::prism::Prism;
+
+use super::{Export, Format};
+use crate::commands::verify::watchdog::Watchdog;
+use crate::outcome::{Exit, Outcome};
+use crate::terminal::{self, counted};
+
+impl Export {
+    pub(super) fn graph(&self, loaded: &Loaded) -> Outcome {
+        let Loaded { program, order, until, start, .. } = loaded;
+        let options =
+            Options { order: *order, until: *until, start: *start, unreduced: self.search.unreduced };
+        let plan = Plan::new(loaded.properties.clone(), options)
+            .map_err(|diagnostics| Refusal { diagnostics, sources: loaded.sources.clone() })?;
+        let is_drawing = matches!(self.to, Format::Dot);
+        let planned = plan.question(program);
+        let detail = planned.detail.max(if is_drawing { Detail::Game } else { Detail::Odds });
+        // A reader may ask more of a label than our properties do, so each is true wherever its atom is.
+        let question = Question { detail, settled_only: &[], ..planned };
+
+        let watchdog = Watchdog::start(self.search.limits);
+        let (sources, limits) = (&loaded.sources, &watchdog);
+        let verification =
+            Verification { program, plan: &plan, sources, search_limits: limits, check_limits: limits };
+        let space = verification.explore(question, &mut |_| false);
+        drop(watchdog);
+        if let Some(limit) = space.limit() {
+            let states = counted(space.counts().states, "state");
+            terminal::note(format!(
+                "Nothing is written: {} stopped the search at {states}.",
+                limit_text(limit)
+            ));
+            return Ok(Exit::Inconclusive);
+        }
+        let (model, properties, graph) = (program.model(), &plan.properties, space.graph());
+        if is_drawing {
+            self.write(Dot { model, properties, graph })
+        } else {
+            self.write(Prism::new(model, properties, &plan.queries, graph))
+        }
+    }
+}

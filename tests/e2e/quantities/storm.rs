@@ -1,0 +1,113 @@
+//! Storm reads the `prism` export, and must find the values that `verify` does.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+use super::{MOST_STATES, asking, is_near, number, verify};
+use crate::conformance::Case;
+use crate::generator::{Mode, generate, seeds};
+use crate::support::{Folder, has_peer, repository};
+
+/// Gathers cases, so that Python starts once.
+pub struct Storm {
+    python: String,
+    folder: Folder,
+    /// The arguments, and the value of each query that the export has.
+    cases: Vec<(String, Vec<f64>)>,
+}
+
+impl Storm {
+    /// `None` if Storm is not installed, and the test is to be skipped.
+    pub fn find() -> Option<Self> {
+        let python = std::env::var("BRAHMS_PYTHON").unwrap_or("python3".to_owned());
+        has_peer(&python, &["-c", "import stormpy"]).then(|| Self {
+            python,
+            folder: Folder::new(),
+            cases: Vec::new(),
+        })
+    }
+
+    /// The arguments are those of `verify`: the model's full path, its settings, and properties with no game.
+    pub fn add(&mut self, arguments: &[&str]) {
+        let file = format!("{}.prism", self.cases.len());
+        self.folder.brahms(&[&["export", "--to", "prism", "-o", &file], arguments].concat()).exits(0);
+        let report = self.folder.brahms(&[&["verify", "--json"], arguments].concat()).json();
+        let export = self.folder.read(&file);
+        let indexes =
+            export.lines().filter_map(|line| line.strip_prefix("//? \"q")?.split('_').next()?.parse().ok());
+        let values = indexes.map(|index: usize| number(&report["results"][index]["value"])).collect();
+        self.cases.push((format!("{arguments:?}"), values));
+    }
+
+    pub fn assert_agrees(self) {
+        let files = (0..self.cases.len()).map(|index| self.folder.path().join(format!("{index}.prism")));
+        let output = Command::new(self.python)
+            .arg(repository().join("tests/peers/storm.py"))
+            .args(files)
+            .output()
+            .unwrap();
+        let (stdout, stderr) =
+            (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+        // Storm writes its warnings to standard output.
+        let answers: Vec<Vec<Value>> =
+            stdout.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
+        assert!(
+            !answers.is_empty() && answers.len() == self.cases.len(),
+            "{:?}\n{stdout}{stderr}",
+            self.cases.get(answers.len())
+        );
+        for ((arguments, ours), theirs) in self.cases.iter().zip(answers) {
+            let theirs: Vec<f64> = theirs.iter().map(number).collect();
+            let agree =
+                ours.len() == theirs.len() && ours.iter().zip(&theirs).all(|(&ours, &it)| is_near(ours, it));
+            assert!(agree && !ours.is_empty(), "{arguments}\nbrahms: {ours:?}\nStorm:  {theirs:?}");
+        }
+    }
+
+    fn add_text(&mut self, name: &str, model: &str, queries: &[impl AsRef<str>], options: &[String]) {
+        self.folder.write(name, model);
+        let options: Vec<&str> = options.iter().map(String::as_str).collect();
+        self.add(&[&[name], &asking(queries)[..], &options].concat());
+    }
+}
+
+#[test]
+fn storm_agrees_on_the_conformance_cases() {
+    let Some(mut storm) = Storm::find() else { return };
+    for case in Case::all_in("quantities") {
+        let queries: Vec<&String> =
+            case.formulas.iter().map(|it| &it.1).filter(|it| it.starts_with('m')).collect();
+        if !queries.is_empty() {
+            storm.add_text(&case.name, &case.model, &queries, &case.options);
+        }
+    }
+    storm.assert_agrees();
+}
+
+#[test]
+fn storm_agrees_on_generated_models() {
+    let Some(mut storm) = Storm::find() else { return };
+    for seed in seeds(50) {
+        let generated = generate(seed, Mode::Dynamic);
+        let options: Vec<&str> = generated.options.iter().map(String::as_str).collect();
+        let options = [&options[..], &["--max-states", MOST_STATES]].concat();
+        let report = verify(&Folder::with_model(&generated.model), &generated.queries, &options);
+        // Storm tries every command in every state.
+        if report["complete"] == true && number(&report["transitions"]) < 3000.0 {
+            storm.add_text(
+                &format!("seed{seed}.b"),
+                &generated.model,
+                &generated.queries,
+                &generated.options,
+            );
+        }
+
+        let game = super::games::Game::new(seed);
+        let queries = game.queries();
+        let alone: Vec<&str> =
+            queries.iter().filter_map(|(query, _)| query.strip_prefix("<<Red>> ")).collect();
+        storm.add_text(&format!("game{seed}.b"), &game.model(), &alone, &[]);
+    }
+    storm.assert_agrees();
+}

@@ -1,0 +1,136 @@
+//! Saving a strategy, and following it.
+
+use super::games::Game;
+use super::{MOST_STATES, number, verify};
+use crate::conformance::Case;
+use crate::generator::{Mode, generate, seeds};
+use crate::support::Folder;
+
+const GUESSER: &str = "agent Guesser {
+  attributes: public boolean heads; public boolean noise; public symbol guess;
+  initial_beliefs: (current.heads = false);
+  activities: primitive_activity toss() { random: true; min_duration: 1; max_duration: 3; }
+  workframes:
+    workframe flip { priority: 1;
+      do { toss(); conclude((current.heads = true), bc:50, fc:0); conclude((current.noise = true), bc:50); } }
+    workframe sayHeads { when(unknown(current.guess)) do { conclude((current.guess = heads)); } }
+    workframe sayTails { when(unknown(current.guess)) do { conclude((current.guess = tails)); } }
+}";
+
+const RIGHT: &str = "<<Guesser>> max probability (eventually (finished and \
+    (Guesser believes (Guesser.heads = true) <-> Guesser believes (Guesser.guess = heads))))";
+
+/// Follows the saved strategy in `sample`, and gives whether there was an estimate to hold against the value.
+/// With no opponent, it must be neither better nor worse.
+fn assert_attained(model: &str, query: &str, options: &[&str]) -> bool {
+    let folder = Folder::with_model(model);
+    let report =
+        verify(&folder, &[query], &[options, &["--max-states", MOST_STATES, "--unreduced"]].concat());
+    let result = &report["results"][0];
+    if report["complete"] == false || result["verdict"] == "inconclusive" || result["value"] == "infinity" {
+        return false;
+    }
+    let value = number(&result["value"]);
+    verify(&folder, &[query], &[options, &["--strategy", "best.ron"]].concat());
+
+    let alone = query.split_once(">> ").map_or(query, |(_, rest)| rest);
+    let until: &[&str] = if options.contains(&"--until") { &[] } else { &["--until", "300"] };
+    let sample =
+        ["sample", "model.b", "--json", "--runs", "200", "--seed", "1", "--max-rules", "300", "-p", alone];
+    let estimate = folder.brahms(&[&sample, options, until, &["--strategy", "best.ron"]].concat()).json();
+    let [lower, upper] = ["lower", "upper"].map(|field| &estimate["results"][0][field]);
+    if lower.is_null() || upper.is_null() {
+        return false;
+    }
+    // One 95% interval in twenty misses, so each is made twice as wide.
+    let (lower, upper) = (number(lower), number(upper));
+    let margin = if upper.is_finite() { (upper - lower) / 2.0 + 1e-9 } else { lower / 4.0 };
+    let (is_game, is_max) = (alone != query, alone.starts_with("max"));
+    let is_attained =
+        (upper + margin >= value || is_game && !is_max) && (lower - margin <= value || is_game && is_max);
+    assert!(
+        is_attained,
+        "{query} {options:?} is {value}, but {estimate}\n{model}\n{}",
+        folder.read("best.ron")
+    );
+    true
+}
+
+fn can_save(query: &str) -> bool {
+    let has_response = query.contains("-> eventually") || query.contains("-> within");
+    (query.contains("probability") || query.contains("expected")) && !has_response
+}
+
+#[test]
+fn strategies_attain_the_values_of_the_conformance_cases() {
+    let mut followed = 0;
+    for case in Case::all_in("quantities") {
+        let options: Vec<&str> = case.options.iter().map(String::as_str).collect();
+        let queries = case.formulas.iter().filter(|(_, query)| can_save(query));
+        followed += queries.filter(|(_, query)| assert_attained(&case.model, query, &options)).count();
+    }
+    assert!(followed >= 40, "{followed}");
+}
+
+#[test]
+fn strategies_attain_the_values_of_generated_models() {
+    let mut followed = 0;
+    for seed in seeds(12) {
+        let generated = generate(seed, Mode::Dynamic);
+        let options: Vec<&str> = generated.options.iter().map(String::as_str).collect();
+        let queries = generated.queries.iter().chain(&generated.games).filter(|query| can_save(query));
+        followed += queries.filter(|query| assert_attained(&generated.model, query, &options)).count();
+
+        let game = Game::new(seed);
+        let queries = game.queries().into_iter().skip(seed as usize % 5).step_by(5);
+        followed += queries.filter(|(query, _)| assert_attained(&game.model(), query, &[])).count();
+    }
+    assert!(followed > 0);
+}
+
+#[test]
+fn a_table_names_only_what_tells_situations_apart() {
+    let folder = Folder::with_model(GUESSER);
+    let table = "Guesser, choosing among sayHeads, sayTails:
+  choose    when
+  sayTails  Guesser believes Guesser.heads = false
+  sayHeads  Guesser believes Guesser.heads = true
+";
+    folder.brahms(&["verify", "model.b", "-p", RIGHT, "--strategy", "best.ron"]).exits(0).says(table);
+    for seed in ["1", "2", "3", "4", "5", "6"] {
+        let run =
+            folder.brahms(&["run", "model.b", "--json", "--seed", seed, "--strategy", "best.ron"]).exits(0);
+        let has = |field: &str, text: &str| run.events().iter().any(|event| event[field] == text);
+        assert_eq!(has("slot", "Guesser.heads"), has("name", "sayHeads"));
+    }
+}
+
+#[test]
+fn a_strategy_is_refused_where_it_does_not_belong() {
+    let folder = Folder::with_model(GUESSER);
+    let save = |queries: &[&str]| {
+        folder.brahms(&[&["verify", "model.b", "--strategy", "best.ron"], queries].concat())
+    };
+    let time = "min expected time until (finished)";
+    save(&["-p", "terminates"]).exits(2).says("needs a probability or expected-time query");
+    save(&["-p", time, "-p", time]).exits(2).says("--strategy-for").says("p2");
+    save(&["-p", time, "--strategy-for", "p7"]).exits(2).says("p7");
+    save(&["-p", "max probability (always (Guesser idle -> eventually finished))"])
+        .exits(2)
+        .says("needs memory");
+    save(&["-p", RIGHT, "--max-states", "3"]).exits(3);
+    assert!(!folder.path().join("best.ron").exists());
+    save(&["-p", time, "-p", RIGHT, "--strategy-for", "p2"]).exits(0);
+
+    let run = |options: &[&str]| folder.brahms(&[&["run", "model.b", "--strategy"], options].concat());
+    run(&["best.ron", "--set", "Guesser.heads=true"]).exits(2).says("another model");
+    run(&["best.ron", "--order", "declared"]).exits(2).says("--order any");
+    run(&["none.ron"]).exits(2).says("none.ron");
+    let text = folder.read("best.ron");
+    folder.write("later.ron", text.replace("format: 1", "format: 2"));
+    run(&["later.ron"]).exits(2).says("format 2");
+    folder.write("cut.ron", &text[..text.len() / 2]);
+    run(&["cut.ron"]).exits(2).says("cut.ron:");
+    folder.write("windows.ron", format!("\u{feff}{}", text.replace('\n', "\r\n")));
+    run(&["windows.ron"]).exits(0);
+}
