@@ -18,6 +18,8 @@ pub type ActivityId = u32;
 pub type FrameId = u32;
 /// A name with the types of its parameters.
 pub type Signature = u32;
+/// `int` and `long` are one [`Type`], but two signatures; so are `string` and `symbol`.
+type Spelling<'a> = (&'a str, Vec<(Type, &'a str)>);
 
 #[derive(Default)]
 pub struct Declarations<'a> {
@@ -26,8 +28,7 @@ pub struct Declarations<'a> {
     /// Only for bodies that declare something.
     pub bodies: FxHashMap<Holder, Declared>,
     pub overloads: FxHashMap<(Holder, &'a str), Vec<ActivityId>>,
-    /// `int` and `long` are one [`Type`], but two signatures; so are `string` and `symbol`.
-    signatures: FxHashMap<(&'a str, Vec<(Type, &'a str)>), Signature>,
+    signatures: FxHashMap<Spelling<'a>, Signature>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -40,6 +40,13 @@ pub struct Statement {
     span: Span,
 }
 
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Initial {
+    Location,
+    Belief(Slot),
+    Fact(Slot),
+}
+
 impl Statement {
     fn applied_to(self, instance: ConceptId) -> Self {
         let named = |concept| if concept == CURRENT { instance } else { concept };
@@ -111,21 +118,22 @@ impl<'a> Lowerer<'a> {
         Some(Statement { slot: Slot { subject, attribute: slot.attribute, key }, value, span: tree.span })
     }
 
-    /// Each under the key by which it is overridden: whether it is a fact (or, for `location:`, neither) and its slot.
+    /// Each under the key by which it is overridden.
     pub(super) fn values_stated_by(
         &self,
         owner: ConceptId,
         heir: ConceptId,
-    ) -> Vec<((Option<bool>, Slot), (Span, Value))> {
+    ) -> Vec<(Initial, (Span, Value))> {
         let Some(stated) = self.stated.get(&owner) else { return Vec::new() };
-        let location =
-            stated.location.map(|(area, span)| ((None, Slot::location(heir)), (span, Value::Concept(area))));
-        let statements = (stated.beliefs.iter().map(|each| (false, each)))
-            .chain(stated.facts.iter().map(|each| (true, each)));
-        let statements = statements.map(|(is_fact, each)| (is_fact, each.applied_to(heir)));
-        statements
-            .map(|(is_fact, each)| ((Some(is_fact), each.slot), (each.span, each.value)))
-            .chain(location)
+        let keyed = |key: fn(Slot) -> Initial| {
+            move |statement: &Statement| {
+                let Statement { slot, value, span } = statement.applied_to(heir);
+                (key(slot), (span, value))
+            }
+        };
+        (stated.beliefs.iter().map(keyed(Initial::Belief)))
+            .chain(stated.facts.iter().map(keyed(Initial::Fact)))
+            .chain(stated.location.map(|(area, span)| (Initial::Location, (span, Value::Concept(area)))))
             .collect()
     }
 

@@ -58,15 +58,15 @@ group Staff memberof SystemGroup {
         detectable heavy { when(50) detect((<Crate>.weight > 9.5)) then impasse; }
         detectable any { when(whenever) detect((current helps)); }
       when(knownval(mate != current) and not(mate helps current is unknown) and known(current.tally(key))
-           and unknown(current owns) and (crate.weight ^ 2 <= -(current.luck div 4 mod 3) + 1 / 2))
+           and unknown(current helps) and not(crate.weight ^ 2 <= -(current.luck div 4 mod 3) + 1 / 2))
       do {
-        tell(mate); shout(); pack(fresh); shift(fresh); hire(2); pitch(tent); wave(); ring();
+        tell(mate); shout(); pack(fresh); shift(fresh); hire(2); pitch(tent); wave();
         conclude((current.spare = current.tally), bc: current.luck, fc: 12.5);
         conclude((current helps mate)); // Both ways.
         println_n("luck %1", current.luck); retractBelief(current, tally, key);
-        printBelief(current, "luck", attribute);
+        printBelief(current, "luck", attribute); ring();
       }
     }
 }
 agent Ada memberof Staff {}
-agent Ben memberof Staff { initial_beliefs: (current.luck = unknown); }
+agent Ben memberof Staff { initial_beliefs: (current.luck = 70); (current.busy = unknown); }

@@ -1,7 +1,13 @@
 //! Damaged models and properties: each loads or is refused, and whatever is said of it can be shown.
 
-use brahms_semantics::ir::Model;
+use std::ops::ControlFlow;
+
+use brahms_semantics::ir::{ConceptId, Model, Time};
 use brahms_semantics::load::{Assignment, MemorySources, Questions, Settings, load_model, load_properties};
+use brahms_semantics::{
+    Chooser, Draw, Ending, Event, FreeChoice, Interest, Moment, Observer, Program, RandomDuration, Ranker,
+    RunOptions, System, simulate,
+};
 use brahms_syntax::{Colour, Diagnostic, SourceMap, has_errors, render_all, token_texts};
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -108,6 +114,52 @@ fn check_model(bytes: Vec<u8>, settings: &Settings) -> Option<Model> {
     Some(model)
 }
 
+/// Always the first option, for a bounded number of rules.
+struct Brief(usize);
+
+impl Chooser for Brief {
+    fn choose(&mut self, _: &System, _: &FreeChoice) -> usize {
+        0
+    }
+
+    fn chance(&mut self, _: &System, _: &Draw) -> bool {
+        true
+    }
+
+    fn duration(&mut self, _: &System, duration: &RandomDuration) -> Option<Time> {
+        Some(duration.min)
+    }
+}
+
+impl Ranker for Brief {
+    fn rank(&mut self, _: &System, who: ConceptId) -> u64 {
+        who.0.into()
+    }
+}
+
+impl Observer for Brief {
+    fn interest(&self) -> Interest {
+        Interest::Events
+    }
+
+    fn observe(&mut self, _: &System, _: Moment, _: &[Event]) -> ControlFlow<()> {
+        self.0 += 1;
+        if self.0 < 2000 { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    }
+}
+
+/// Whatever the checker lets through, the rules must be able to run.
+fn run(model: Model) -> Ending {
+    let program = Program::new(model).unwrap();
+    simulate(&program, RunOptions::default(), &mut Brief(0), &mut Brief(0)).1
+}
+
+#[test]
+fn the_unmutated_model_runs_as_far_as_its_last_step() {
+    let ending = format!("{:?}", run(model(EVERYTHING)));
+    assert!(ending.contains("org.example.Bell"), "{ending}");
+}
+
 fn check_properties(model: &mut Model, text: &str) {
     let mut map = SourceMap::default();
     let questions = Questions { file: Some(map.add("model.props", text)), ..Questions::default() };
@@ -126,6 +178,7 @@ proptest! {
     fn mutated_models(edits in edits()) {
         if let Some(mut model) = check_model(mutated(EVERYTHING, &edits).into(), &Settings::default()) {
             check_properties(&mut model, EVERYTHING_PROPERTIES);
+            run(model);
         }
     }
 

@@ -39,16 +39,15 @@ fn brackets() {
 
 #[test]
 fn operator_chains() {
-    let formula = |link: &str, count| formula_errors(link.repeat(count) + "true");
-    let model = |link: &str, count| model_errors(format!("agent A {{ cost: {}1; }}", link.repeat(count)));
-    let formula_links = ["not ", "true and ", "true -> ", "true until ", "forall x in G: ", "within 1 "];
-    let families: [(&dyn Fn(&str, usize) -> _, &[&str]); 2] =
-        [(&formula, &formula_links), (&model, &["- ", "1 + "])];
-    for (errors, links) in families {
-        for link in links {
-            assert_eq!(errors(link, MAX_OPERATOR_DEPTH), [""; 0], "{link}");
-            assert_eq!(errors(link, 50_000), ["this has more than 256 operators in a row"], "{link}");
-        }
+    let check = |link: &str, errors: fn(String) -> Vec<String>| {
+        assert_eq!(errors(link.repeat(MAX_OPERATOR_DEPTH)), [""; 0], "{link}");
+        assert_eq!(errors(link.repeat(50_000)), ["this has more than 256 operators in a row"], "{link}");
+    };
+    for link in ["not ", "true and ", "true -> ", "true until ", "forall x in G: ", "within 1 "] {
+        check(link, |chain| formula_errors(chain + "true"));
+    }
+    for link in ["- ", "1 + "] {
+        check(link, |chain| model_errors(format!("agent A {{ cost: {chain}1; }}")));
     }
 }
 
