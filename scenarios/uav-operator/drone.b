@@ -34,8 +34,9 @@ agent Drone memberof MapReader {
     }
     workframe wf_chooseRoad {
       repeat: true;
-      variables: forone(Place) next;
-      when(knownval(current.phase = leaving) and knownval(current.location road next))
+      variables: forone(Place) here; forone(Place) next;
+      when(knownval(current.phase = leaving) and knownval(current.location = here)
+        and knownval(here road next))
       do { fly(next); conclude((current.phase = arrived), fc:0); }
     }
     workframe wf_obey {

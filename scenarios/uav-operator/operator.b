@@ -59,8 +59,9 @@ agent Operator memberof MapReader {
     }
     workframe wf_command {
       repeat: true;
-      variables: forone(Place) next;
-      when(knownval(current.reply = goTo) and knownval(Drone.location road next))
+      variables: forone(Place) here; forone(Place) next;
+      when(knownval(current.reply = goTo) and knownval(Drone.location = here)
+        and knownval(here road next))
       do { conclude((current.heading = next), fc:0); answer(); }
     }
 }
