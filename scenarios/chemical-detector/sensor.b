@@ -40,7 +40,7 @@ agent Sensor {
       do { senseAnything(); }
     }
     workframe wf_fixedSeries {
-      detectables: detectable found { detect((GasAnalysis.finished = true)) then abort; }
+      detectables: detectable foundEarly { detect((GasAnalysis.finished = true)) then abort; }
       when(knownval(current.scripted = true))
       do {
         reading(0); reading(2); reportObstacle(); reading(2); reportObstacle();

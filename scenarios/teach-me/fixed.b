@@ -14,8 +14,10 @@ agent Robot memberof TaughtRules {
       when(knownval(current.free = true) and knownval(current.programmeOwed = true))
       do {
         conclude((current.free = false));
-        remind();
+        driveTo(Sofa);
+        speak();
         conclude((current.spokeOfProgramme = true));
+        keepCompany();
         conclude((current.programmeOwed = false));
         conclude((current.free = true));
       }
@@ -25,8 +27,10 @@ agent Robot memberof TaughtRules {
       when(knownval(current.free = true) and knownval(current.medicineOwed = true))
       do {
         conclude((current.free = false));
-        remind();
+        driveTo(Sofa);
+        speak();
         conclude((current.spokeOfMedicine = true));
+        keepCompany();
         conclude((current.medicineOwed = false));
         conclude((current.free = true));
       }

@@ -1,4 +1,4 @@
-// The Robot House from 13:55 to 14:05, cut down to what can compete with a taught rule.
+// The Robot House from 13:59 to 14:03, cut down to what can compete with a taught rule.
 
 areadef Place { }
 area Charger instanceof Place { }
@@ -11,25 +11,25 @@ path kitchenToSofa { area1: KitchenEntrance; area2: Sofa; distance: 7; }
 
 agent Campanile_Clock {
   attributes: public int minute; // since midnight
-  initial_beliefs: (current.minute = 835);
+  initial_beliefs: (current.minute = 839);
   activities:
     primitive_activity tick() { max_duration: 60; }
     communicate chime() { with: Robot; about: send(current.minute); }
   workframes:
     workframe wf_chimeTheMinute {
       repeat: true;
-      when(knownval(current.minute < 14 * 60 + 5))
+      when(knownval(current.minute < 14 * 60 + 3))
       do { tick(); conclude((current.minute = current.minute + 1)); chime(); }
     }
 }
 
-// At some moment from 13:59 to 14:01, the person sends the robot to the kitchen.
+// At some moment up to 14:01, the person sends the robot to the kitchen.
 agent Person {
   location: Sofa;
   attributes: public boolean guiGoToKitchen;
   initial_beliefs: (current.guiGoToKitchen = true);
   activities:
-    primitive_activity read() { random: true; min_duration: 240; max_duration: 360; }
+    primitive_activity read() { random: true; min_duration: 1; max_duration: 120; }
     communicate pressKitchen() { with: Robot; about: send(current.guiGoToKitchen); }
   workframes: workframe wf_sendRobotToKitchen { do { read(); pressKitchen(); } }
 }

@@ -6,17 +6,16 @@ group TaughtRules memberof CareOBot {
   activities:
     primitive_activity speak() { max_duration: 5; }
     primitive_activity keepCompany() { max_duration: 60; }
-    composite_activity remind() {
-      workframes: workframe wf_goAndSpeak { do { driveTo(Sofa); speak(); keepCompany(); } }
-    }
   workframes:
     workframe wf_programmeReminder {
       repeat: true;
       when(knownval(current.free = true) and knownval(Campanile_Clock.minute = 14 * 60))
       do {
         conclude((current.free = false));
-        remind();
+        driveTo(Sofa);
+        speak();
         conclude((current.spokeOfProgramme = true));
+        keepCompany();
         conclude((current.free = true));
       }
     }
@@ -25,8 +24,10 @@ group TaughtRules memberof CareOBot {
       when(knownval(current.free = true) and knownval(Campanile_Clock.minute = 14 * 60))
       do {
         conclude((current.free = false));
-        remind();
+        driveTo(Sofa);
+        speak();
         conclude((current.spokeOfMedicine = true));
+        keepCompany();
         conclude((current.free = true));
       }
     }
