@@ -3,7 +3,10 @@
 mod commands;
 mod options;
 mod outcome;
+mod simulation;
 mod strategies;
+mod sweep;
+mod table;
 mod terminal;
 
 use std::process::ExitCode;

@@ -3,7 +3,9 @@
 use std::path::PathBuf;
 
 use brahms::{Loaded, Options};
+use brahms_semantics::RunOptions;
 use brahms_semantics::ir::Order;
+use brahms_sim::duration_text;
 use brahms_syntax::Time;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -48,7 +50,30 @@ pub struct ThreadArguments {
     pub threads: Option<u16>,
 }
 
+#[derive(Args, Clone, Copy)]
+pub struct SimulationArguments {
+    /// The seed [default: the scenario's, or else a fresh one]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+
+    /// A performer that fires this many rules at one instant has diverged
+    #[arg(long, value_name = "N", default_value_t = RunOptions::default().max_rules)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..))]
+    max_rules: u32,
+}
+
 impl ModelArguments {
+    /// `brahms VERB` with these arguments, quoted for a shell.
+    pub fn command_line(&self, verb: &str, loaded: &Loaded) -> String {
+        let path = self.path.display().to_string();
+        let path = if path.starts_with('-') { format!("./{path}") } else { path };
+        let mut words = vec!["brahms".to_owned(), verb.to_owned(), quoted(&path)];
+        words.extend(self.set.iter().map(|set| format!("--set {}", quoted(set))));
+        words.extend(self.until.and(loaded.until).map(|until| format!("--until {}", duration_text(until))));
+        words.extend(self.order.map(|order| format!("--order {order:?}").to_lowercase()));
+        words.join(" ")
+    }
+
     /// With no `properties`, not even the scenario's are read.
     pub fn options(&self, properties: Option<&PropertyArguments>) -> Options {
         let PropertyArguments { props, formulas } = properties.cloned().unwrap_or_default();
@@ -73,6 +98,30 @@ impl ModelArguments {
     }
 }
 
+impl PropertyArguments {
+    /// For a command that leaves the scenario's own properties alone.
+    pub fn if_given(&self) -> Option<&Self> {
+        (self.props.is_some() || !self.formulas.is_empty()).then_some(self)
+    }
+}
+
+impl SimulationArguments {
+    /// A fresh one is short enough to type.
+    pub fn seed(self, loaded: &Loaded) -> u64 {
+        self.seed.or(loaded.scenario.seed).unwrap_or_else(|| rand::random::<u32>().into())
+    }
+
+    pub fn options(self, loaded: &Loaded) -> RunOptions {
+        RunOptions { max_rules: self.max_rules, ..loaded.run_options() }
+    }
+
+    /// What a command needs, beyond the model's arguments and a seed, to run in the same way.
+    pub fn command_line(self) -> String {
+        let is_usual = self.max_rules == RunOptions::default().max_rules;
+        if is_usual { String::new() } else { format!(" --max-rules {}", self.max_rules) }
+    }
+}
+
 impl ThreadArguments {
     /// Sizes the global pool of threads. Call it once, before any parallel work.
     pub fn start(self) -> Result<(), Failure> {
@@ -85,4 +134,10 @@ impl ThreadArguments {
 fn order_parser() -> impl TypedValueParser<Value = Order> {
     PossibleValuesParser::new(["any", "declared"])
         .map(|it| if it == "any" { Order::Any } else { Order::Declared })
+}
+
+/// One word of a POSIX shell's command.
+pub fn quoted(word: &str) -> String {
+    let is_plain = !word.is_empty() && word.chars().all(|it| it.is_alphanumeric() || "_-./=:,".contains(it));
+    if is_plain { word.to_owned() } else { format!("'{}'", word.replace('\'', r"'\''")) }
 }

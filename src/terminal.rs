@@ -54,6 +54,21 @@ pub fn save<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<T>)
     })
 }
 
+/// As [`save`], for work that can fail in other ways too. No file is left if it does.
+pub fn try_save<T>(
+    path: &Path,
+    write: impl FnOnce(&mut dyn Write) -> Result<T, Failure>,
+) -> Result<T, Failure> {
+    let mut failure = None;
+    let saved = save(path, |file| {
+        write(file).map_err(|error| {
+            failure = Some(error);
+            io::ErrorKind::Other.into()
+        })
+    });
+    failure.map_or(saved, Err)
+}
+
 /// From now on Ctrl-C sets the flag, and a second Ctrl-C ends the program.
 pub fn interrupt_flag() -> &'static AtomicBool {
     static INTERRUPTED: AtomicBool = AtomicBool::new(false);

@@ -17,19 +17,31 @@
 //! assert_eq!(first.clock(), again.clock());
 //! ```
 
+mod estimate;
 mod events;
+mod figures;
+mod judge;
+mod observers;
 mod record;
 mod replay;
+mod sample;
 mod seeded;
+mod statistics;
 mod story;
 pub mod strategy;
 mod trace;
 mod wording;
 
+pub use estimate::{Estimate, Estimator, Frequency, MeanTime, Problem, Summary};
 pub use events::{EventLog, JsonEvent, Reason, json_value};
+pub use figures::{Figure, FigureLayout, Figures, Subject, TOTALS};
+pub use judge::Judge;
+pub use observers::{Brake, Silent, Together};
 pub use record::{Recorder, option_name, record};
 pub use replay::{Mismatch, replay};
-pub use seeded::{Seeded, Silent, run, seed_of_run};
+pub use sample::{LONGEST_SAMPLED_RUN, NeverEnds, Plan, RunResult, sample};
+pub use seeded::{Seeded, run, seed_of_run};
+pub use statistics::{Spread, proportion_interval};
 pub use story::{Detail, Line, Story, Tone};
 pub use trace::{Point, Step, Trace, TraceError};
 pub use wording::{divergence_text, duration_text, printable, time_of_day};

@@ -1,14 +1,13 @@
 //! Choosing at random, repeatably.
 
-use std::ops::ControlFlow;
-
 use brahms_semantics::ir::{ConceptId, Time};
 use brahms_semantics::{
-    Chooser, Draw, Ending, Event, FreeChoice, Interest, Moment, Observer, Program, RandomDuration, Ranker,
-    RunOptions, Stepper, System, simulate,
+    Chooser, Draw, Ending, FreeChoice, Program, RandomDuration, Ranker, RunOptions, Stepper, System, simulate,
 };
 use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+
+use crate::observers::Silent;
 
 /// Draws chance by its odds, and free choices uniformly.
 #[derive(Clone, Debug)]
@@ -30,19 +29,6 @@ pub fn seed_of_run(seed: u64, index: u64) -> u64 {
 /// One run that nobody watches.
 pub fn run(program: &Program, options: RunOptions, seed: u64) -> (System<'_>, Ending) {
     simulate(program, options, &mut Seeded::new(seed), &mut Silent)
-}
-
-/// An observer that wants to hear as little as it can.
-pub struct Silent;
-
-impl Observer for Silent {
-    fn interest(&self) -> Interest {
-        Interest::Instants
-    }
-
-    fn observe(&mut self, _: &System, _: Moment, _: &[Event]) -> ControlFlow<()> {
-        ControlFlow::Continue(())
-    }
 }
 
 impl Chooser for Seeded {

@@ -3,6 +3,9 @@
 mod check;
 mod export;
 mod prove;
+mod replay;
+mod run;
+mod sample;
 pub mod verify;
 
 use clap::Subcommand;
@@ -12,6 +15,9 @@ use crate::outcome::Outcome;
 #[derive(Subcommand)]
 pub enum Command {
     Check(check::Check),
+    Run(run::Run),
+    Sample(sample::Sample),
+    Replay(replay::Replay),
     Verify(verify::Verify),
     Prove(prove::Prove),
     Export(export::Export),
@@ -21,6 +27,9 @@ impl Command {
     pub fn execute(self) -> Outcome {
         match self {
             Self::Check(command) => command.execute(),
+            Self::Run(command) => command.execute(),
+            Self::Sample(command) => command.execute(),
+            Self::Replay(command) => command.execute(),
             Self::Verify(command) => command.execute(),
             Self::Prove(command) => command.execute(),
             Self::Export(command) => command.execute(),

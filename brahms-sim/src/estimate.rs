@@ -1,0 +1,202 @@
+//! What many runs add up to.
+
+use std::collections::BTreeMap;
+
+use brahms_semantics::Ending;
+use brahms_semantics::ir::{Claim, Properties, Time};
+use brahms_semantics::monitor::{Measure, Outcome, Reading};
+
+use crate::events::Reason;
+use crate::sample::RunResult;
+use crate::statistics::{Spread, proportion_interval};
+
+/// Its size does not grow with the number of runs.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Summary {
+    pub runs: u64,
+    pub endings: BTreeMap<Reason, u64>,
+    /// The first run that diverged, and the first that met an error.
+    pub problems: Vec<Problem>,
+    pub time: Spread,
+    pub activities: Spread,
+    /// One for each property.
+    pub estimators: Vec<Estimator>,
+    pub figures: Vec<Spread>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Problem {
+    pub seed: u64,
+    pub ending: Ending,
+    pub message: String,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Estimator {
+    Frequency(Frequency),
+    Time(MeanTime),
+    /// A game, or a property of the whole model.
+    NeedsVerify,
+}
+
+/// How often a formula was true.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Frequency {
+    pub holds: u64,
+    /// True up to `until`, though what comes later could break it.
+    pub holds_up_to_cut: u64,
+    pub fails: u64,
+    pub undecided: u64,
+    /// Runs that break an assumption.
+    pub excluded: u64,
+    /// Of the first run on which it failed.
+    pub failing_seed: Option<u64>,
+    /// For a property, `until` is part of the question. A query's interval allows for what lies beyond.
+    is_query: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MeanTime {
+    /// The times that were seen in full.
+    pub decided: Spread,
+    pub infinite: u64,
+    /// Runs that were cut off while waiting.
+    pub undecided: u64,
+    /// Runs on which there was nothing to measure.
+    pub excluded: u64,
+    /// With each wait that was cut off as long as it had become.
+    at_least: Spread,
+}
+
+/// A value with its 95% interval. There is no value if no run decided the question.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Estimate {
+    pub value: Option<f64>,
+    pub lower: f64,
+    pub upper: f64,
+}
+
+impl Summary {
+    pub fn new(properties: &Properties) -> Self {
+        Self {
+            runs: 0,
+            endings: BTreeMap::new(),
+            problems: Vec::new(),
+            time: Spread::default(),
+            activities: Spread::default(),
+            estimators: properties.properties.iter().map(|it| Estimator::new(&it.claim)).collect(),
+            figures: Vec::new(),
+        }
+    }
+
+    pub fn add(&mut self, run: &RunResult) {
+        self.runs += 1;
+        let count = self.endings.entry(Reason::from(&run.ending)).or_default();
+        *count += 1;
+        if let (1, Some(message)) = (*count, &run.message) {
+            self.problems.push(Problem {
+                seed: run.seed,
+                ending: run.ending.clone(),
+                message: message.clone(),
+            });
+        }
+        self.time.add(run.time as f64);
+        self.activities.add(run.activities as f64);
+        for (estimator, &reading) in self.estimators.iter_mut().zip(&run.readings) {
+            match estimator {
+                Estimator::Frequency(frequency) => frequency.add(reading, run.seed),
+                Estimator::Time(time) => time.add(reading),
+                Estimator::NeedsVerify => {}
+            }
+        }
+        self.figures.resize(run.figures.len(), Spread::default());
+        self.figures.iter_mut().zip(&run.figures).for_each(|(spread, &value)| spread.add(value));
+    }
+}
+
+impl Estimator {
+    pub fn new(claim: &Claim) -> Self {
+        match claim {
+            Claim::Formula(_) => Self::Frequency(Frequency::default()),
+            Claim::Probability { team: None, .. } => {
+                Self::Frequency(Frequency { is_query: true, ..Frequency::default() })
+            }
+            Claim::ExpectedTime { team: None, .. } | Claim::TimeFrom { .. } => {
+                Self::Time(MeanTime::default())
+            }
+            _ => Self::NeedsVerify,
+        }
+    }
+
+    pub fn estimate(&self) -> Option<Estimate> {
+        match self {
+            Self::Frequency(frequency) => Some(frequency.estimate()),
+            Self::Time(time) => Some(time.estimate()),
+            Self::NeedsVerify => None,
+        }
+    }
+
+    /// How many runs were cut off before they had decided it.
+    pub fn undecided(&self) -> u64 {
+        match self {
+            Self::Frequency(it) => it.undecided + if it.is_query { it.holds_up_to_cut } else { 0 },
+            Self::Time(time) => time.undecided,
+            Self::NeedsVerify => 0,
+        }
+    }
+}
+
+impl Frequency {
+    /// The value is over the runs that decided it. The bounds take each other run first as false, then as true.
+    pub fn estimate(&self) -> Estimate {
+        let true_so_far = self.holds + self.holds_up_to_cut;
+        let (decided, all) = (true_so_far + self.fails, true_so_far + self.fails + self.undecided);
+        Estimate {
+            value: (decided > 0).then(|| true_so_far as f64 / decided as f64),
+            lower: proportion_interval(if self.is_query { self.holds } else { true_so_far }, all).0,
+            upper: proportion_interval(all - self.fails, all).1,
+        }
+    }
+
+    fn add(&mut self, reading: Reading, seed: u64) {
+        *match reading {
+            Reading::Outcome(Outcome::Holds) => &mut self.holds,
+            Reading::Outcome(Outcome::HoldsUpToCut) => &mut self.holds_up_to_cut,
+            Reading::Outcome(Outcome::Undecided) => &mut self.undecided,
+            Reading::Outcome(Outcome::Fails) => {
+                self.failing_seed.get_or_insert(seed);
+                &mut self.fails
+            }
+            _ => &mut self.excluded,
+        } += 1;
+    }
+}
+
+impl MeanTime {
+    pub fn estimate(&self) -> Estimate {
+        if self.infinite > 0 {
+            return Estimate { value: Some(f64::INFINITY), lower: f64::INFINITY, upper: f64::INFINITY };
+        }
+        let (lower, upper) = self.at_least.interval();
+        let value = (self.decided.count > 0).then(|| self.decided.mean());
+        // The waits that were seen in full are the shorter ones, so their mean can lie below the others' bound.
+        let lower = lower.max(0.0).min(value.unwrap_or(f64::INFINITY));
+        Estimate { value, lower, upper: if self.undecided > 0 { f64::INFINITY } else { upper } }
+    }
+
+    fn add(&mut self, reading: Reading) {
+        let mut at_least = |seconds: Time| self.at_least.add(seconds as f64);
+        match reading {
+            Reading::Measure(Measure::Seconds(seconds)) => {
+                at_least(seconds);
+                self.decided.add(seconds as f64);
+            }
+            Reading::Measure(Measure::AtLeast(seconds)) => {
+                at_least(seconds);
+                self.undecided += 1;
+            }
+            Reading::Measure(Measure::Infinite) => self.infinite += 1,
+            _ => self.excluded += 1,
+        }
+    }
+}

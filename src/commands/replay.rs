@@ -1,0 +1,81 @@
+//! `brahms replay`.
+
+use std::path::{Path, PathBuf};
+
+use brahms_sim::{Mismatch, Silent, Together, Trace, TraceError, replay, time_of_day};
+use brahms_syntax::{Diagnostic, SourceMap};
+use clap::Args;
+
+use crate::options::{ModelArguments, PropertyArguments};
+use crate::outcome::{Failure, Outcome};
+use crate::simulation::narrator::{Narrator, ViewArguments};
+
+/// Run a saved trace again
+#[derive(Args)]
+#[command(after_help = "Example:\n  brahms run scenarios/robot-house --trace day.ron\n  \
+                        brahms replay scenarios/robot-house day.ron")]
+pub struct Replay {
+    /// The model that the trace was made from
+    #[arg(value_name = "MODEL")]
+    model: PathBuf,
+
+    /// A file from `run --trace` or `verify --traces`
+    trace: PathBuf,
+
+    /// Replace a slot's initial value (repeatable) [default: as when the trace was made]
+    #[arg(long, value_name = "SLOT=VALUE")]
+    set: Vec<String>,
+
+    #[command(flatten)]
+    view: ViewArguments,
+
+    #[command(flatten)]
+    properties: PropertyArguments,
+}
+
+impl Replay {
+    pub fn execute(self) -> Outcome {
+        let trace = read(&self.trace)?;
+        let set = if self.set.is_empty() { trace.set.clone() } else { self.set };
+        let model = ModelArguments { path: self.model, set, until: None, order: None };
+        let loaded = model.load(self.properties.if_given())?;
+        let refuse = |mismatch: Mismatch| {
+            let hint = "the model's text, its `set` values and its `stubs` must be as they were; comments may differ";
+            Diagnostic::error(format!(
+                "{}: {}",
+                self.trace.display(),
+                brahms_sim::printable(&mismatch.to_string())
+            ))
+            .with_optional_hint((mismatch == Mismatch::OtherModel).then(|| hint.to_owned()))
+        };
+        // Nothing is told of a trace that will be refused.
+        replay(&loaded.program, &trace, &mut Silent).map_err(refuse)?;
+
+        let layout = self.view.layout(&loaded);
+        let mut narrator = Narrator::new(&loaded, self.view, layout.as_ref(), trace.seed);
+        let mut observers = Together(vec![&mut narrator]);
+        let (system, ending) = replay(&loaded.program, &trace, &mut observers).map_err(refuse)?;
+        let why_stopped = trace.loop_from.map_or("the trace ends here".to_owned(), |from| {
+            format!(
+                "from here the run repeats for ever what it has done since {}",
+                time_of_day(loaded.start, from.time)
+            )
+        });
+        narrator.conclude(&system, ending, &why_stopped)
+    }
+}
+
+/// A trace is as long as its run, so the limit on a source file does not apply.
+fn read(path: &Path) -> Result<Trace, Failure> {
+    let name = path.display();
+    let bytes =
+        std::fs::read(path).map_err(|error| Failure::new(format!("cannot read `{name}`: {error}")))?;
+    let mut sources = SourceMap::default();
+    let file = sources.add_bytes(name.to_string(), &bytes);
+    Trace::from_text(sources.text(file)).map_err(|error| match error {
+        TraceError::Malformed { line, column, .. } => {
+            Failure::new(format!("{name}:{line}:{column}: {error}"))
+        }
+        TraceError::OtherFormat(_) => Failure::new(format!("{name}: {error}")),
+    })
+}

@@ -1,0 +1,69 @@
+//! `brahms run`.
+
+use std::path::PathBuf;
+
+use brahms_semantics::{Ending, simulate};
+use brahms_sim::{Brake, Seeded, Together, record};
+use clap::Args;
+
+use crate::options::{ModelArguments, PropertyArguments, SimulationArguments};
+use crate::outcome::{Exit, Outcome};
+use crate::simulation::narrator::{Narrator, ViewArguments};
+use crate::terminal;
+
+/// Simulate one run, and tell its story
+#[derive(Args)]
+#[command(after_help = "Example:\n  brahms run scenarios/robot-house --seed 1")]
+pub struct Run {
+    #[command(flatten)]
+    model: ModelArguments,
+
+    #[command(flatten)]
+    simulation: SimulationArguments,
+
+    #[command(flatten)]
+    view: ViewArguments,
+
+    #[command(flatten)]
+    properties: PropertyArguments,
+
+    /// Save the run, for `brahms replay`
+    #[arg(long, value_name = "FILE")]
+    trace: Option<PathBuf>,
+}
+
+/// With no `until`, a run of this many activities or instants is taken for one that never ends.
+const LONGEST_RUN: u64 = 20_000_000;
+
+impl Run {
+    pub fn execute(self) -> Outcome {
+        let loaded = self.model.load(self.properties.if_given())?;
+        let (seed, options) = (self.simulation.seed(&loaded), self.simulation.options(&loaded));
+        let layout = self.view.layout(&loaded);
+        let mut narrator = Narrator::new(&loaded, self.view, layout.as_ref(), Some(seed));
+        let mut brake =
+            Brake::new(terminal::interrupt_flag(), options.until.is_none().then_some(LONGEST_RUN));
+        let mut observers = Together(vec![&mut narrator, &mut brake]);
+        let chooser = &mut Seeded::new(seed);
+
+        let (system, ending, trace) = if self.trace.is_some() {
+            let (system, ending, trace) = record(&loaded.program, options, chooser, &mut observers);
+            (system, ending, Some(brahms_sim::Trace { seed: Some(seed), set: loaded.set.clone(), ..trace }))
+        } else {
+            let (system, ending) = simulate(&loaded.program, options, chooser, &mut observers);
+            (system, ending, None)
+        };
+
+        let least = if ending == Ending::Stopped { Exit::Inconclusive } else { Exit::Done };
+        let why_stopped = if brake.ran_too_long {
+            "the model may never end, so give it an `--until`"
+        } else {
+            "interrupted"
+        };
+        let exit = narrator.conclude(&system, ending, why_stopped)?;
+        if let Some((path, trace)) = self.trace.zip(trace) {
+            terminal::save(&path, |file| file.write_all(trace.to_text().as_bytes()))?;
+        }
+        Ok(exit.max(least))
+    }
+}

@@ -1,0 +1,287 @@
+//! The report of a sample, as text and as JSON.
+
+use std::io::{self, Write};
+
+use brahms::Loaded;
+use brahms_semantics::Ending;
+use brahms_semantics::ir::{Claim, Optimum, Property};
+use brahms_sim::{Estimate, Estimator, Figure, FigureLayout, Reason, Summary, duration_text, printable};
+use indicatif::HumanCount;
+use serde_json::{Map, Value, json};
+
+use super::{figures, problem};
+use crate::outcome::Exit;
+use crate::table::{number_text, seconds_text};
+use crate::terminal::{self, BAD, BOLD, DIM, DOUBTFUL, counted};
+
+pub struct Report<'a> {
+    pub loaded: &'a Loaded,
+    pub summary: &'a Summary,
+    /// With this, the figures are shown.
+    pub layout: Option<&'a FigureLayout<'a>>,
+    pub seed: u64,
+    pub first_run: u64,
+    /// False if the sample was interrupted.
+    pub complete: bool,
+    /// The command that, with a seed added, repeats one run.
+    pub command: String,
+}
+
+impl Report<'_> {
+    pub fn exit(&self) -> Exit {
+        let whole = match self.complete {
+            _ if !self.summary.problems.is_empty() => Exit::Fails,
+            true => Exit::Done,
+            false => Exit::Inconclusive,
+        };
+        self.results().map(|(property, estimator)| exit_of(property, estimator)).fold(whole, Exit::max)
+    }
+
+    pub fn json(&self) -> Value {
+        let summary = self.summary;
+        let count = |reason| summary.endings.get(&reason).copied().unwrap_or(0);
+        let reasons = [Reason::Finished, Reason::Until, Reason::Diverged, Reason::Error];
+        let endings: Map<_, _> =
+            reasons.into_iter().map(|it| (it.name().to_owned(), count(it).into())).collect();
+        let problems = summary.problems.iter().map(|problem| {
+            let (kind, message) = match &problem.ending {
+                Ending::Error(error) => ("error", format!("{}: {error}", self.loaded.sources.location(error.span()))),
+                _ => ("divergence", problem.message.clone()),
+            };
+            json!({"kind": kind, "message": message, "seed": problem.seed, "runs": count((&problem.ending).into())})
+        });
+        let mut report = json!({
+            "format": 1,
+            "complete": self.complete,
+            "seed": self.seed,
+            "first_run": self.first_run,
+            "runs": summary.runs,
+            "free_choices": "uniform",
+            "endings": endings,
+            "time": figures::spread_json(&summary.time),
+            "activities": figures::spread_json(&summary.activities),
+            "problems": problems.collect::<Value>(),
+            "results": self.results().map(|(it, estimator)| self.result_json(it, estimator)).collect::<Value>(),
+        });
+        if let Some(layout) = self.layout.filter(|_| summary.runs > 0) {
+            report["figures"] = figures::json(layout, |index| figures::spread_json(&summary.figures[index]));
+        }
+        report
+    }
+
+    pub fn write(&self, output: &mut impl Write) -> io::Result<()> {
+        let summary = self.summary;
+        if !self.complete {
+            writeln!(output, "{DOUBTFUL}Interrupted:{DOUBTFUL:#} only the runs below were made.")?;
+        }
+        let from = if self.first_run > 0 { format!(", from run {}", self.first_run) } else { String::new() };
+        writeln!(
+            output,
+            "{BOLD}{}{BOLD:#} with seed {}{from}: {}.",
+            counted(summary.runs, "run"),
+            self.seed,
+            self.endings()
+        )?;
+        writeln!(output, "{}", Self::METHOD)?;
+        for (property, estimator) in self.results() {
+            self.write_result(output, property, estimator)?;
+        }
+        let needing =
+            self.results().filter(|it| *it.1 == Estimator::NeedsVerify).map(|it| it.0.name.as_str());
+        let needing: Vec<_> = needing.collect();
+        if !needing.is_empty() {
+            writeln!(
+                output,
+                "\nGames and whole-model properties need `brahms verify`: {}.",
+                needing.join(", ")
+            )?;
+        }
+        let time = figures::text(Figure::Working, &summary.time);
+        let activities = figures::text(Figure::Sent, &summary.activities);
+        writeln!(
+            output,
+            "\nA run lasts {time}, and finishes {activities} activities (mean ± standard deviation)."
+        )?;
+        if let Some(layout) = self.layout {
+            figures::write(output, layout, &summary.figures, true)?;
+        }
+        output.flush()
+    }
+
+    pub const METHOD: &'static str = "Free choices are drawn uniformly. Brackets give 95% intervals.";
+
+    /// Its line of a sweep's table: each heading with its cell.
+    pub fn cells(&self) -> Vec<(String, String)> {
+        let mut cells: Vec<_> = (self.results())
+            .map(|(property, estimator)| (property.name.clone(), estimate_text(estimator)))
+            .collect();
+        cells.push(("run time".to_owned(), figures::text(Figure::Working, &self.summary.time)));
+        cells.push(("runs".to_owned(), self.endings()));
+        for layout in self.layout.iter().filter(|_| self.summary.runs > 0) {
+            for subject in &layout.subjects {
+                cells.extend(layout.figures_of(subject).map(|(index, figure)| {
+                    (
+                        format!("{}: {}", subject.name, figure.name()),
+                        figures::text(figure, &self.summary.figures[index]),
+                    )
+                }));
+            }
+        }
+        cells
+    }
+
+    /// For each property that failed, how to see it fail.
+    pub fn failures(&self) -> Vec<String> {
+        let seed = |(property, estimator): (&Property, _)| {
+            Some((property.name.clone(), failing_seed(property, estimator)?))
+        };
+        let failures = self.results().filter_map(seed);
+        failures.map(|(name, seed)| format!("{name} fails on: {} --seed {seed}", self.command)).collect()
+    }
+
+    /// Shows the first divergence and the first error on standard error.
+    pub fn diagnose(&self) {
+        for problem in &self.summary.problems {
+            let diagnostic =
+                problem::diagnostic(self.loaded.program.model(), &problem.ending, &problem.message);
+            terminal::diagnose(&[diagnostic], &self.loaded.sources);
+            terminal::note(format!("To see this run: {} --seed {}", self.command, problem.seed));
+        }
+    }
+
+    fn results(&self) -> impl Iterator<Item = (&Property, &Estimator)> {
+        self.loaded.properties.properties.iter().zip(&self.summary.estimators)
+    }
+
+    fn endings(&self) -> String {
+        let each = self.summary.endings.iter().map(|(reason, &count)| {
+            let how = match reason {
+                Reason::Until => "reached `until`",
+                Reason::Error => "met an error",
+                other => other.name(),
+            };
+            format!("{} {how}", HumanCount(count))
+        });
+        if self.summary.runs == 0 { "none ended".to_owned() } else { each.collect::<Vec<_>>().join(", ") }
+    }
+
+    fn write_result(
+        &self,
+        output: &mut impl Write,
+        property: &Property,
+        estimator: &Estimator,
+    ) -> io::Result<()> {
+        let counts = match estimator {
+            Estimator::NeedsVerify => return Ok(()),
+            Estimator::Frequency(it) => vec![
+                (it.holds, "true".to_owned()),
+                (it.holds_up_to_cut, format!("true up to {}", duration_text(self.loaded.until.unwrap_or(0)))),
+                (it.fails, "false".to_owned()),
+                (it.undecided, "cut off undecided".to_owned()),
+                (it.excluded, "left out by an assumption".to_owned()),
+            ],
+            Estimator::Time(it) => vec![
+                (
+                    it.decided.count,
+                    format!("from {} to {}", seconds_text(it.decided.least), seconds_text(it.decided.most)),
+                ),
+                (it.infinite, "infinite".to_owned()),
+                (it.undecided, "cut off undecided".to_owned()),
+                (it.excluded, "never triggered".to_owned()),
+            ],
+        };
+        let counts = counts
+            .iter()
+            .filter(|it| it.0 > 0)
+            .map(|(count, what)| format!("{what} in {}", counted(*count, "run")));
+        writeln!(
+            output,
+            "\n{BOLD}{}{BOLD:#}  {DIM}{}{DIM:#}",
+            property.name,
+            printable(&question(property))
+        )?;
+        writeln!(output, "  {}  {}", estimate_text(estimator), counts.collect::<Vec<_>>().join("; "))?;
+        match (failing_seed(property, estimator), property.expected_to_fail) {
+            (Some(seed), false) => writeln!(output, "  {BAD}fails{BAD:#} on: {} --seed {seed}", self.command),
+            (Some(seed), true) => {
+                writeln!(output, "  fails, as expected, on: {} --seed {seed}", self.command)
+            }
+            (None, true) => {
+                writeln!(output, "  {DOUBTFUL}expected to fail{DOUBTFUL:#}, and no run has shown that")
+            }
+            (None, false) => Ok(()),
+        }
+    }
+
+    fn result_json(&self, property: &Property, estimator: &Estimator) -> Value {
+        let number = |it: f64| if it.is_finite() { json!(it) } else { json!("infinity") };
+        let Some(Estimate { value, lower, upper }) = estimator.estimate() else {
+            return json!({"name": property.name, "value": null, "lower": null, "upper": null, "needs": "verify"});
+        };
+        let mut result = json!({
+            "name": property.name,
+            "question": question(property),
+            "value": value.map(number),
+            "lower": number(lower),
+            "upper": number(upper),
+        });
+        match estimator {
+            Estimator::Frequency(it) => {
+                let holds = it.holds + it.holds_up_to_cut;
+                result["runs"] = json!({"true": holds, "false": it.fails, "undecided": it.undecided, "excluded": it.excluded});
+                if it.holds_up_to_cut > 0 {
+                    result["up_to"] = json!(self.loaded.until);
+                }
+            }
+            Estimator::Time(it) => {
+                result["runs"] = json!({
+                    "measured": it.decided.count, "infinite": it.infinite, "undecided": it.undecided, "excluded": it.excluded,
+                });
+                result["measured"] = json!((it.decided.count > 0).then(|| figures::spread_json(&it.decided)));
+            }
+            Estimator::NeedsVerify => {}
+        }
+        if let Some(seed) = failing_seed(property, estimator) {
+            (result["verdict"], result["seed"]) = (json!("fails"), json!(seed));
+        } else if exit_of(property, estimator) == Exit::Inconclusive {
+            result["verdict"] = json!("inconclusive");
+        }
+        result
+    }
+}
+
+/// No sample shows that a property holds, so one that is expected to fail and has not is left open.
+fn exit_of(property: &Property, estimator: &Estimator) -> Exit {
+    match (failing_seed(property, estimator), property.expected_to_fail) {
+        _ if *estimator == Estimator::NeedsVerify => Exit::Done,
+        (Some(_), false) => Exit::Fails,
+        (None, expected) if expected || estimator.undecided() > 0 => Exit::Inconclusive,
+        _ => Exit::Done,
+    }
+}
+
+fn failing_seed(property: &Property, estimator: &Estimator) -> Option<u64> {
+    match (&property.claim, estimator) {
+        (Claim::Formula(_), Estimator::Frequency(frequency)) => frequency.failing_seed,
+        _ => None,
+    }
+}
+
+fn estimate_text(estimator: &Estimator) -> String {
+    let show = if matches!(estimator, Estimator::Time(_)) { seconds_text } else { number_text };
+    estimator.estimate().map_or("needs verify".to_owned(), |Estimate { value, lower, upper }| {
+        format!("{} [{}, {}]", value.map_or("unknown".to_owned(), show), show(lower), show(upper))
+    })
+}
+
+/// What is estimated. A query's `min` or `max` is left out, since a sample gives neither.
+fn question(property: &Property) -> String {
+    let text = property.text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let rest = text.split_once(' ').map_or("", |(_, rest)| rest);
+    match property.claim {
+        Claim::Probability { .. } | Claim::ExpectedTime { .. } => rest.to_owned(),
+        Claim::TimeFrom { optimum: Optimum::Min, .. } => format!("mean of each run's shortest {rest}"),
+        Claim::TimeFrom { optimum: Optimum::Max, .. } => format!("mean of each run's longest {rest}"),
+        _ => text,
+    }
+}

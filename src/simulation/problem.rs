@@ -1,0 +1,53 @@
+//! Divergences and run-time errors, shown with their source.
+
+use std::collections::BTreeSet;
+
+use brahms_semantics::ir::{ActivityKind, Expr, Model, Value};
+use brahms_semantics::{DivergenceKind, Ending, RunError};
+use brahms_syntax::Diagnostic;
+
+const MOST_LABELS: usize = 6;
+
+/// `message` says what the divergence or the error is.
+pub fn diagnostic(model: &Model, ending: &Ending, message: &str) -> Diagnostic {
+    let diagnostic = Diagnostic::error(brahms_sim::printable(message));
+    match ending {
+        Ending::Error(error) => {
+            diagnostic.with_label(error.span(), "").with_optional_hint(stubs_hint(model, error))
+        }
+        Ending::Diverged(divergence) => {
+            let frames: BTreeSet<_> = divergence.frames.iter().map(|it| model.frames[it.1].span).collect();
+            let detectables: BTreeSet<_> =
+                divergence.detectables.iter().map(|it| model.detectables[it.1].span).collect();
+            let frames =
+                frames.into_iter().take(MOST_LABELS).map(|span| (span, "this starts again and again"));
+            let detectables =
+                detectables.into_iter().take(MOST_LABELS).map(|span| (span, "this keeps acting"));
+            let hint = match divergence.kind {
+                DivergenceKind::Recurrence => "make the loop take time, or make it falsify a guard",
+                DivergenceKind::TooManyRules(_) => {
+                    "make the loop take time, or falsify a guard; if it does end, raise `--max-rules`"
+                }
+            };
+            frames
+                .chain(detectables)
+                .fold(diagnostic, |it, (span, text)| it.with_label(span, text))
+                .with_hint(hint)
+        }
+        _ => diagnostic,
+    }
+}
+
+/// If the error is that a Java activity was reached: all the classes that the model still needs.
+fn stubs_hint(model: &Model, error: &RunError) -> Option<String> {
+    let class = |kind: &ActivityKind| match kind {
+        ActivityKind::Java { class: Expr::Value(Value::Text(class)) } => Some(model.text(*class)),
+        _ => None,
+    };
+    let mut calls = model.frames.values().flat_map(|frame| frame.calls());
+    calls.find(|call| call.span == error.span() && class(&model.activities[call.activity].kind).is_some())?;
+    let classes: BTreeSet<&str> =
+        model.activities.values().filter_map(|activity| class(&activity.kind)).collect();
+    let lines: String = classes.iter().map(|class| format!("    {class:?},\n")).collect();
+    Some(format!("to stub every Java class that the model needs, add to scenario.ron:\nstubs: [\n{lines}],"))
+}

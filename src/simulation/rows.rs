@@ -1,0 +1,95 @@
+//! A CSV row for each run.
+
+use std::io::{self, Write};
+
+use brahms_semantics::ir::{Claim, Properties};
+use brahms_semantics::monitor::{Measure, Outcome, Reading};
+use brahms_sim::{Estimator, FigureLayout, Reason, RunResult};
+
+use crate::sweep::Setting;
+
+pub struct Rows<'a> {
+    writer: csv::Writer<&'a mut dyn Write>,
+    has_heading: bool,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(output: &'a mut dyn Write) -> Self {
+        Self { writer: csv::Writer::from_writer(output), has_heading: false }
+    }
+
+    pub fn write(
+        &mut self,
+        settings: &[Setting],
+        properties: &Properties,
+        layout: &FigureLayout,
+        run: &RunResult,
+    ) -> io::Result<()> {
+        let estimated = || {
+            let all = properties.properties.iter().zip(&run.readings);
+            all.filter(|(property, _)| Estimator::new(&property.claim) != Estimator::NeedsVerify)
+        };
+        if !std::mem::replace(&mut self.has_heading, true) {
+            let figures = layout.subjects.iter().flat_map(|subject| {
+                layout.figures_of(subject).map(|(_, figure)| format!("{}: {}", subject.name, figure.name()))
+            });
+            let heading = (settings.iter().map(|it| it.slot.clone()))
+                .chain(["run", "seed", "end", "end time", "activities finished"].map(str::to_owned))
+                .chain(estimated().map(|(property, _)| property.name.clone()));
+            self.record(heading.chain(figures))?;
+        }
+        let end = Reason::from(&run.ending).name().to_owned();
+        let row = (settings.iter().map(|it| it.value.clone()))
+            .chain([
+                run.index.to_string(),
+                run.seed.to_string(),
+                end,
+                run.time.to_string(),
+                run.activities.to_string(),
+            ])
+            .chain(estimated().map(|(property, &reading)| reading_text(&property.claim, reading)));
+        self.record(row.chain(run.figures.iter().map(f64::to_string)))
+    }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+
+    fn record(&mut self, cells: impl Iterator<Item = String>) -> io::Result<()> {
+        self.writer.write_record(cells.map(inert)).map_err(|error| match error.into_kind() {
+            csv::ErrorKind::Io(error) => error,
+            other => io::Error::other(format!("{other:?}")),
+        })
+    }
+}
+
+/// What one run says of a property or a query. Times are in seconds.
+pub fn reading_text(claim: &Claim, reading: Reading) -> String {
+    let is_query = matches!(claim, Claim::Probability { .. });
+    let text = match reading {
+        Reading::Outcome(Outcome::Holds) => "true",
+        Reading::Outcome(Outcome::HoldsUpToCut) if !is_query => "true",
+        Reading::Outcome(Outcome::HoldsUpToCut) => "true so far",
+        Reading::Outcome(Outcome::Fails) => "false",
+        Reading::Outcome(Outcome::Undecided) | Reading::Measure(Measure::AtLeast(_)) => "undecided",
+        Reading::Measure(Measure::Seconds(seconds)) => return seconds.to_string(),
+        Reading::Measure(Measure::Infinite) => "infinity",
+        Reading::Measure(Measure::Untriggered) => "untriggered",
+        Reading::Excluded => "excluded",
+        Reading::NotOfOneRun => "needs verify",
+    };
+    text.to_owned()
+}
+
+/// Whether one run can break it.
+pub fn is_claim_of_each_run(claim: &Claim) -> bool {
+    matches!(claim, Claim::Formula(_) | Claim::Terminates | Claim::DeadlockFree | Claim::DivergenceFree)
+}
+
+/// A spreadsheet would run a cell that begins like a formula. An apostrophe makes it text.
+fn inert(cell: String) -> String {
+    let is_number = || cell.parse::<f64>().is_ok_and(f64::is_finite);
+    let is_formula =
+        cell.starts_with(['\t', '\r', '\n']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
+    if is_formula && !is_number() { format!("'{cell}") } else { cell }
+}

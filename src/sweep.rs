@@ -1,0 +1,142 @@
+//! `--sweep`: one command for each of several initial values, and one table of the results.
+
+use std::io::{self, Write};
+use std::str::FromStr;
+
+use clap::Args;
+use serde_json::{Map, Value, json};
+
+use crate::options::{ModelArguments, PropertyArguments};
+use crate::outcome::Failure;
+use crate::table::write_table;
+
+const MOST_POINTS: usize = 10_000;
+
+#[derive(Args, Clone)]
+pub struct SweepArguments {
+    /// Repeat for each value, as in 'Person.patience=1,5,10'; several sweeps give every combination
+    #[arg(long, value_name = "SLOT=VALUES")]
+    sweep: Vec<Sweep>,
+}
+
+#[derive(Clone)]
+struct Sweep(Vec<Setting>);
+
+#[derive(Clone)]
+pub struct Setting {
+    pub slot: String,
+    pub value: String,
+}
+
+/// One combination of values.
+pub struct Point {
+    pub settings: Vec<Setting>,
+    /// The command's own, with those values set.
+    pub model: ModelArguments,
+}
+
+impl SweepArguments {
+    pub fn is_given(&self) -> bool {
+        !self.sweep.is_empty()
+    }
+
+    /// With no sweep there is one point. A bad value is refused now, before any time is spent on the others.
+    pub fn points(
+        &self,
+        model: &ModelArguments,
+        properties: &PropertyArguments,
+    ) -> Result<Vec<Point>, Failure> {
+        let mut points = vec![Point { settings: Vec::new(), model: model.clone() }];
+        for Sweep(settings) in &self.sweep {
+            if points.len() * settings.len() > MOST_POINTS {
+                return Err(Failure::new(format!("a sweep can have at most {MOST_POINTS} combinations")));
+            }
+            if points[0].settings.iter().any(|earlier| earlier.slot == settings[0].slot) {
+                return Err(Failure::new(format!("`{}` is swept twice", settings[0].slot)));
+            }
+            for setting in settings {
+                brahms::load(&model.path, &points[0].with(setting).model.options(Some(properties)))?;
+            }
+            points =
+                points.iter().flat_map(|point| settings.iter().map(|setting| point.with(setting))).collect();
+        }
+        Ok(points)
+    }
+}
+
+impl Point {
+    fn with(&self, setting: &Setting) -> Self {
+        let mut model = self.model.clone();
+        model.set.push(format!("{}={}", setting.slot, setting.value));
+        Self { settings: self.settings.iter().chain([setting]).cloned().collect(), model }
+    }
+}
+
+/// The results so far.
+#[derive(Default)]
+pub struct SweepTable {
+    rows: Vec<Vec<String>>,
+    reports: Vec<Value>,
+}
+
+impl SweepTable {
+    /// Takes a point's JSON report, and its cells, each with its heading.
+    pub fn add(&mut self, point: &Point, report: Value, cells: Vec<(String, String)>) {
+        let settings = || point.settings.iter().map(|it| (it.slot.clone(), it.value.clone()));
+        let (heading, row) = settings().chain(cells).map(|it| (it.0, brahms_sim::printable(&it.1))).unzip();
+        if self.rows.is_empty() {
+            self.rows.push(heading);
+        }
+        self.rows.push(row);
+        let mut entry = Map::new();
+        entry.insert("set".to_owned(), settings().collect());
+        if let Value::Object(report) = report {
+            entry.extend(report);
+        }
+        self.reports.push(entry.into());
+    }
+
+    pub fn json(&self) -> Value {
+        json!({"format": 1, "sweep": self.reports})
+    }
+
+    /// A row for each point, or a column for each if that is narrower.
+    pub fn write(&self, output: &mut impl Write) -> io::Result<()> {
+        let columns = self.rows.first().map_or(0, Vec::len);
+        if columns <= self.rows.len().max(5) {
+            return write_table(output, &self.rows);
+        }
+        let column =
+            |index: usize| self.rows.iter().map(|row| row.get(index).cloned().unwrap_or_default()).collect();
+        write_table(output, &(0..columns).map(column).collect::<Vec<_>>())
+    }
+}
+
+impl FromStr for Sweep {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        const FORM: &str = "a sweep is a slot and its values, such as 'Person.patience=1,5,10'";
+        let slot = split_outside_quotes(text, '=')[0];
+        let values = split_outside_quotes(text.get(slot.len() + 1..).ok_or(FORM)?, ',');
+        if values.iter().chain([&slot]).any(|part| part.trim().is_empty()) {
+            return Err(FORM);
+        }
+        let setting = |value: &str| Setting { slot: slot.trim().to_owned(), value: value.trim().to_owned() };
+        Ok(Self(values.into_iter().map(setting).collect()))
+    }
+}
+
+fn split_outside_quotes(text: &str, separator: char) -> Vec<&str> {
+    let (mut parts, mut start, mut quoted, mut escaped) = (Vec::new(), 0, false, false);
+    for (at, character) in text.char_indices() {
+        if character == separator && !quoted {
+            parts.push(&text[start..at]);
+            start = at + 1;
+        }
+        quoted ^= character == '"' && !escaped;
+        escaped = character == '\\' && !escaped;
+    }
+    parts.push(&text[start..]);
+    parts
+}
