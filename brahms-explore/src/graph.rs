@@ -1,8 +1,8 @@
 //! The explored state graph: all that the checks and the solvers know of a model.
 
-use std::hash::{Hash, Hasher};
-
 use brahms_semantics::ir::{AtomId, ConceptId, Double, Formula, Time};
+
+pub(crate) use crate::interner::Interner;
 
 pub type NodeId = u32;
 
@@ -163,37 +163,5 @@ impl Graph {
             self.shapes.items[shape as usize].degree as usize
         );
         self.nodes[node as usize] = Record { shape, first_target: first_target as u32 };
-    }
-}
-
-/// Numbers distinct items from 0.
-#[derive(Clone, Debug)]
-pub(crate) struct Interner<T> {
-    pub items: Vec<T>,
-    table: hashbrown::HashTable<u32>,
-}
-
-impl<T> Default for Interner<T> {
-    fn default() -> Self {
-        Self { items: Vec::new(), table: hashbrown::HashTable::new() }
-    }
-}
-
-impl<T: Clone + Eq + Hash> Interner<T> {
-    pub fn intern(&mut self, item: &T) -> u32 {
-        let hash = |item: &T| {
-            let mut hasher = rustc_hash::FxHasher::default();
-            item.hash(&mut hasher);
-            hasher.finish()
-        };
-        let Self { items, table } = self;
-        let entry =
-            table.entry(hash(item), |&id| items[id as usize] == *item, |&id| hash(&items[id as usize]));
-        *entry
-            .or_insert_with(|| {
-                items.push(item.clone());
-                items.len() as u32 - 1
-            })
-            .get()
     }
 }

@@ -2,9 +2,11 @@
 
 pub mod checks;
 pub mod graph;
+mod interner;
 pub mod limits;
 pub mod ltl;
 pub mod quantities;
+pub mod search;
 pub mod space;
 pub mod strategy;
 pub mod subject;

@@ -10,7 +10,7 @@ use brahms_semantics::ir::Time;
 use rustc_hash::FxHashMap;
 
 use super::normal::{Literal, Node, Normal};
-use crate::graph::Interner;
+use crate::interner::Interner;
 use crate::subject::{Pace, Stop, Subject};
 
 pub(super) struct Automaton<'a> {

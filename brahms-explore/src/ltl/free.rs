@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::automaton::{Automaton, Duty, Effort, STEPS_FOR_A_TERM};
 use super::normal::{Literal, Normal};
 use super::{MAX_STEPS, not, propositional};
-use crate::graph::Interner;
+use crate::interner::Interner;
 use crate::limits::Limits;
 use crate::subject::{Pace, Stop};
 use crate::walk::{self, Digraph, Path};

@@ -3,7 +3,7 @@
 use brahms_semantics::ir::{Formula, Time};
 use rustc_hash::FxHashMap;
 
-use crate::graph::Interner;
+use crate::interner::Interner;
 
 /// A maximal subformula with no temporal operator, or its negation: twice its index, plus one if negated.
 pub(super) type Literal = u32;

@@ -4,7 +4,7 @@ use brahms_semantics::ir::{ConceptId, Time};
 use brahms_semantics::{Level, Population, Position, Program, Snapshot, Store, System, Window};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::graph::Interner;
+use crate::interner::Interner;
 use crate::space::Width;
 
 #[derive(Default)]

@@ -1,0 +1,196 @@
+//! One thread's copy of the layout, with the masks that follow from it.
+
+use brahms_semantics::ir::{Atom, AtomId, ConceptId, Slot};
+use brahms_semantics::{Holder, Region};
+use rustc_hash::FxHashMap;
+
+use super::bits::Bits;
+use super::layout::{Cell, Field, Part};
+use super::reads::{self, Reach};
+use super::shared::Shared;
+
+pub struct Cells<B> {
+    pub zero: B,
+    pub cells: Vec<Cell>,
+    pub parts: Vec<Part>,
+    /// For each bit, its cell.
+    pub owners: Vec<u32>,
+    pub slots: FxHashMap<(Holder, Slot), usize>,
+    pub seats: Vec<Seat<B>>,
+    pub seat_of: FxHashMap<ConceptId, usize>,
+    pub clock: usize,
+    pub population: usize,
+    pub atoms: B,
+    /// The atoms that are true in any settled state, and also in a finished one.
+    pub when_settled: B,
+    pub when_finished: B,
+    /// The cells that each of the shared `watched` and `deferred` atoms reads.
+    pub watched: Vec<B>,
+    pub deferred: Vec<B>,
+    /// Whether any duration has been hidden.
+    pub has_spread: bool,
+    regions: FxHashMap<(Holder, Region), B>,
+    fields_seen: usize,
+}
+
+/// A performer that can take turns.
+pub struct Seat<B> {
+    pub who: ConceptId,
+    /// Its work's cell. Those of its earliest finish and its spread follow.
+    pub first_cell: usize,
+    /// Copies of the first two, which every state reads.
+    pub work: Cell,
+    pub earliest: Cell,
+    /// The cells whose change may give it something to do.
+    pub woken_by: B,
+    /// `None` for a created concept, which anything may wake.
+    wakers: Option<Vec<Reach>>,
+}
+
+/// What caches must do about a change of layout.
+#[derive(Default)]
+pub struct Growth {
+    /// A slot that was taken for a constant is not one, or there is a new seat: nothing cached is safe.
+    pub new_cells: bool,
+    /// Each new field of an old cell, after that cell's first.
+    pub widened: Vec<(Field, Field)>,
+}
+
+impl Growth {
+    pub fn widen<B: Bits>(&self, mask: &mut B) {
+        for (first, new) in &self.widened {
+            if first.is_in(mask) {
+                new.add_to(mask);
+            }
+        }
+    }
+}
+
+impl<B: Bits> Cells<B> {
+    pub fn new(shared: &Shared, words: usize) -> Self {
+        let zero = B::zero(words);
+        let atoms = &shared.question.properties.atoms;
+        let mask = |wanted: &dyn Fn(&Atom) -> bool| {
+            let mut mask = zero.clone();
+            atoms.iter().enumerate().for_each(|(bit, named)| mask.put(bit, wanted(&named.atom)));
+            mask
+        };
+        Self {
+            cells: Vec::new(),
+            parts: Vec::new(),
+            owners: vec![0; zero.as_ref().len() * 64],
+            slots: FxHashMap::default(),
+            seats: Vec::new(),
+            seat_of: FxHashMap::default(),
+            clock: atoms.len(),
+            population: atoms.len() + 1,
+            atoms: mask(&|_| true),
+            when_settled: mask(&|atom| *atom == Atom::Settled),
+            when_finished: mask(&|atom| matches!(atom, Atom::Settled | Atom::Finished)),
+            watched: vec![zero.clone(); shared.watched.len()],
+            deferred: vec![zero.clone(); shared.deferred.len()],
+            has_spread: false,
+            regions: FxHashMap::default(),
+            fields_seen: 0,
+            zero,
+        }
+    }
+
+    /// Catches up with the layout. `None` if that no longer fits in `B`, or in `most_seats`.
+    pub fn follow(&mut self, shared: &Shared, most_seats: usize) -> Option<Growth> {
+        let layout = shared.layout();
+        let mut growth = Growth::default();
+        if layout.fields.len() == self.fields_seen && layout.parts.len() == self.parts.len() {
+            return Some(growth);
+        }
+        if layout.words() > self.zero.as_ref().len() || layout.seats.len() > most_seats {
+            return None;
+        }
+        for &part in &layout.parts[self.parts.len()..] {
+            self.add_cell(shared, part);
+        }
+        for &(cell, field) in &layout.fields[self.fields_seen..] {
+            match self.cells[cell].fields.first() {
+                Some(&first) => growth.widened.push((first, field)),
+                None => growth.new_cells = true,
+            }
+            self.add_field(shared, cell, field);
+        }
+        self.fields_seen = layout.fields.len();
+        self.regions.clear();
+        Some(growth)
+    }
+
+    /// The cells of the slots in a region.
+    pub fn region(&mut self, holder: Holder, region: Region) -> &B {
+        self.regions.entry((holder, region)).or_insert_with(|| {
+            let mut mask = self.zero.clone();
+            let inside = self.slots.iter().filter(|((of, slot), _)| *of == holder && region.contains(*slot));
+            inside.for_each(|(_, &cell)| self.cells[cell].add_to(&mut mask));
+            mask
+        })
+    }
+
+    #[inline]
+    pub fn spread(&self, seat: usize) -> &Cell {
+        &self.cells[self.seats[seat].first_cell + 2]
+    }
+
+    fn add_cell(&mut self, shared: &Shared, part: Part) {
+        let cell = self.cells.len();
+        self.cells.push(Cell::default());
+        self.parts.push(part);
+        match part {
+            Part::Slot(holder, slot) => drop(self.slots.insert((holder, slot), cell)),
+            Part::Work(who) => {
+                let program = shared.question.program;
+                let behaviour =
+                    program.model().concepts.get(who.index()).and_then(|concept| concept.behaviour);
+                let wakers = behaviour.map(|behaviour| reads::wakers(program, behaviour, Some(who)));
+                let (work, earliest, woken_by) = (Cell::default(), Cell::default(), self.zero.clone());
+                let mut seat = Seat { who, first_cell: cell, work, earliest, woken_by, wakers };
+                for (earlier, &part) in self.cells.iter().zip(&self.parts).filter(|_| seat.wakers.is_none()) {
+                    if matches!(part, Part::Population | Part::Slot(..)) {
+                        earlier.add_to(&mut seat.woken_by);
+                    }
+                }
+                self.seat_of.insert(who, self.seats.len());
+                self.seats.push(seat);
+            }
+            _ => {}
+        }
+    }
+
+    fn add_field(&mut self, shared: &Shared, cell: usize, field: Field) {
+        self.cells[cell].fields.push(field);
+        field.bits().for_each(|bit| self.owners[bit] = cell as u32);
+        let part = self.parts[cell];
+        let reaches = |reaches: &[Reach]| matches!(part, Part::Slot(holder, slot) if reaches.iter().any(|reach| reach.contains(holder, slot)));
+        match part {
+            Part::Work(who) => {
+                let seat = &mut self.seats[self.seat_of[&who]];
+                seat.work.fields.push(field);
+                field.add_to(&mut seat.woken_by);
+            }
+            Part::Earliest(who) => self.seats[self.seat_of[&who]].earliest.fields.push(field),
+            Part::Spread(_) => self.has_spread = true,
+            Part::Population | Part::Slot(..) => {
+                for seat in &mut self.seats {
+                    if part == Part::Population || seat.wakers.as_deref().is_none_or(reaches) {
+                        field.add_to(&mut seat.woken_by);
+                    }
+                }
+            }
+            Part::Atom(_) | Part::Clock => {}
+        }
+        let reads_work = |id: &AtomId| matches!(shared.question.properties.atom(*id), Atom::Does(who, _) | Atom::Idle(who) if part == Part::Work(*who));
+        let atoms = shared
+            .watched
+            .iter()
+            .zip(&mut self.watched)
+            .chain(shared.deferred.iter().zip(&mut self.deferred));
+        atoms
+            .filter(|((id, slots), _)| reads_work(id) || reaches(slots))
+            .for_each(|(_, mask)| field.add_to(mask));
+    }
+}

@@ -1,0 +1,144 @@
+//! All the ways that a turn, or a group of turns, can go; and the cache of them.
+
+use hashbrown::HashTable;
+
+use super::bits::{self, Bits};
+use super::cells::Growth;
+use super::draft::{Draft, Kind};
+use super::machine::Footprint;
+use super::notes::Note;
+
+/// It holds for every state that agrees, on the cells read and written, with the one it was made from.
+pub struct Fragment<B: Bits> {
+    tag: u64,
+    key: B,
+    pub reads: B,
+    pub writes: B,
+    /// For one that is `sure`, what it writes.
+    pub values: B,
+    /// Who may have something to do after it.
+    pub wakes: B::Seats,
+    /// For one that is `sure`, its decisions.
+    pub note: Note,
+    /// No rule fires.
+    pub idle: bool,
+    /// It has one outcome, and no property sees it.
+    pub sure: bool,
+    /// A property can see it, or it can fail, or go on for ever.
+    pub visible: bool,
+    pub may_not_end: bool,
+    pub has_chance: bool,
+    pub has_free_choice: bool,
+    /// Each state has only the bits of `writes`. Empty for one that is `sure`.
+    pub draft: Draft<B>,
+}
+
+impl<B: Bits> Fragment<B> {
+    /// `draft` has been simplified.
+    pub fn new(
+        draft: &Draft<B>,
+        cyclic: bool,
+        footprint: Footprint<B>,
+        atoms: &B,
+        wakes: B::Seats,
+        idle: bool,
+    ) -> Self {
+        let Footprint { reads, writes } = footprint;
+        let has = |wanted: fn(Kind) -> bool| draft.nodes.iter().any(|node| wanted(node.kind));
+        let may_not_end = cyclic || has(|kind| matches!(kind, Kind::Error(_)));
+        let visible = may_not_end || writes.meets(atoms);
+        let sure = !visible && draft.nodes.len() == 2 && draft.edges.len() == 1;
+        let mut kept = if sure { Draft::default() } else { draft.clone() };
+        kept.nodes.iter_mut().for_each(|node| node.state = node.state.and(&writes));
+        Self {
+            tag: 0,
+            key: reads.clone(),
+            values: draft.nodes[draft.nodes.len() - 1].state.and(&writes),
+            note: draft.edges.first().map_or_else(Note::default, |edge| edge.note),
+            has_chance: has(|kind| kind == Kind::Chance),
+            has_free_choice: has(|kind| matches!(kind, Kind::Order | Kind::Tie(_))),
+            reads,
+            writes,
+            wakes,
+            idle,
+            sure,
+            visible,
+            may_not_end,
+            draft: kept,
+        }
+    }
+
+    /// Whether the order of the two can matter to the state, or to a property.
+    #[inline]
+    pub fn conflicts_with(&self, other: &Self) -> bool {
+        let agree = || {
+            self.sure
+                && other.sure
+                && self.values.agrees_under(&other.values, &self.writes.and(&other.writes))
+        };
+        self.writes.meets(&other.reads)
+            || self.reads.meets(&other.writes)
+            || (self.visible && other.visible)
+            || (self.writes.meets(&other.writes) && !agree())
+    }
+}
+
+/// Fragments by situation. A *tag* names a kind of situation, and has a mask of all the cells that have
+/// mattered in it. The mask may grow: an older entry still matches only states that agree on its own cells.
+pub struct Fragments<B: Bits> {
+    all: Vec<Fragment<B>>,
+    table: HashTable<u32>,
+    bytes: usize,
+}
+
+impl<B: Bits> Default for Fragments<B> {
+    fn default() -> Self {
+        Self { all: Vec::new(), table: HashTable::new(), bytes: 0 }
+    }
+}
+
+impl<B: Bits> std::ops::Index<u32> for Fragments<B> {
+    type Output = Fragment<B>;
+
+    #[inline]
+    fn index(&self, id: u32) -> &Fragment<B> {
+        &self.all[id as usize]
+    }
+}
+
+impl<B: Bits> Fragments<B> {
+    #[inline]
+    pub fn find(&self, tag: u64, mask: &B, state: &B) -> Option<u32> {
+        let key = state.and(mask);
+        self.table
+            .find(bits::hash(key.as_ref(), tag), |&id| self[id].tag == tag && self[id].key == key)
+            .copied()
+    }
+
+    /// Adds the fragment that was made from `state`, and adds its cells to the tag's mask.
+    pub fn insert(&mut self, tag: u64, mask: &mut B, state: &B, mut fragment: Fragment<B>) -> u32 {
+        mask.add(&fragment.reads);
+        mask.add(&fragment.writes);
+        (fragment.tag, fragment.key) = (tag, state.and(mask));
+        let state_bytes = size_of_val(state.as_ref());
+        self.bytes +=
+            size_of::<Fragment<B>>() + fragment.draft.nodes.len() * (state_bytes + 48) + 4 * state_bytes;
+        let (id, all) = (self.all.len() as u32, &mut self.all);
+        all.push(fragment);
+        let hash = |&id: &u32| bits::hash(all[id as usize].key.as_ref(), all[id as usize].tag);
+        self.table.insert_unique(hash(&id), id, hash);
+        id
+    }
+
+    /// Roughly.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub fn widen(&mut self, growth: &Growth) {
+        for fragment in &mut self.all {
+            growth.widen(&mut fragment.reads);
+            growth.widen(&mut fragment.writes);
+        }
+    }
+}

@@ -1,0 +1,403 @@
+//! All the ways from one settled state to the next: a wait, and then the rounds of an instant.
+
+use brahms_semantics::RoundKind;
+use brahms_semantics::ir::{Atom, Order, Time};
+use rustc_hash::FxHashMap;
+
+use super::bits::Bits;
+use super::draft::{Draft, Kind};
+use super::layout::Codes;
+use super::notes::Note;
+use super::rounds::Group;
+use super::shared::Halt;
+use super::turns::{Turns, splice};
+use crate::graph::End;
+use crate::space::Decision;
+
+/// Rounds with one outcome that may follow one another before a repeat is looked for.
+const UNRECORDED_ROUNDS: u32 = 6;
+
+/// A thread remembers this many values of a deferred atom.
+const REMEMBERED_TRUTHS: usize = 1 << 15;
+
+pub struct Instant<'s, 'a, B: Bits> {
+    pub turns: Turns<'s, 'a, B>,
+    /// The state of its entry has every atom as a property sees it there.
+    pub draft: Draft<B>,
+    /// Whether to record every round, so that a cycle is as short as it can be.
+    pub careful: bool,
+    open: Vec<Open<B::Seats>>,
+    groups: Vec<Group<B::Seats>>,
+    /// The fragments that branch, round after round.
+    branching: Vec<u32>,
+    rounds: FxHashMap<(B, RoundKind), u32>,
+    time_left: Vec<u64>,
+    truths: Vec<FxHashMap<B, bool>>,
+    /// By the code of the population, who takes turns.
+    present: FxHashMap<u64, B::Seats>,
+}
+
+/// What a state is, apart from where it leads.
+#[derive(Clone, Copy)]
+pub struct Source {
+    pub settled: bool,
+    pub delay: Time,
+    /// For `Error`, the entry's kind says which.
+    pub end: Option<End>,
+}
+
+/// A node whose edges are still to be found.
+#[derive(Clone)]
+struct Open<S> {
+    node: u32,
+    phase: Phase,
+    /// Who may have something to do in the next think turn.
+    awake: S,
+    /// Who is due, or under the declared order, whose turn in this round is still to come.
+    pending: S,
+}
+
+#[derive(Clone, Copy)]
+enum Phase {
+    Round(RoundKind),
+    /// The fragments in this range of `branching` are the rest of a round.
+    Groups {
+        next: u32,
+        end: u32,
+        kind: RoundKind,
+    },
+    Declared {
+        kind: RoundKind,
+        fired: bool,
+    },
+    /// A think round in which a rule fired is over.
+    AfterThink,
+}
+
+impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
+    pub fn new(turns: Turns<'s, 'a, B>) -> Self {
+        Self {
+            truths: vec![FxHashMap::default(); turns.machine.shared.deferred.len()],
+            turns,
+            draft: Draft::default(),
+            careful: false,
+            open: Vec::new(),
+            groups: Vec::new(),
+            branching: Vec::new(),
+            rounds: FxHashMap::default(),
+            time_left: Vec::new(),
+            present: FxHashMap::default(),
+        }
+    }
+
+    /// Fills the draft from a settled state, or from the start if there is none.
+    pub fn expand(&mut self, settled: Option<&B>) -> Result<Source, Halt> {
+        self.draft.clear();
+        self.open.clear();
+        self.branching.clear();
+        if self.rounds.capacity() > 1024 {
+            self.rounds = FxHashMap::default();
+        } else if !self.rounds.is_empty() {
+            self.rounds.clear();
+        }
+        let source = match settled {
+            Some(state) => self.wait(state)?,
+            None => self.start(),
+        };
+        let mut next = 0;
+        while let Some(open) = self.open.get(next).cloned() {
+            next += 1;
+            self.turns
+                .machine
+                .shared
+                .pace(next, 4 * size_of_val(self.turns.machine.cells.zero.as_ref()) + 128)?;
+            self.go_on(open)?;
+        }
+        Ok(source)
+    }
+
+    fn start(&mut self) -> Source {
+        let machine = &mut self.turns.machine;
+        let mut state = machine.cells.zero.clone();
+        machine.restore(&state);
+        for &(atom, _) in &machine.shared.watched {
+            match machine.evaluate(atom) {
+                Ok(truth) => state.put(atom.index(), truth),
+                Err(error) => {
+                    self.draft.add(state, Kind::Error(machine.shared.intern_error(error)));
+                    return Source { settled: false, delay: 0, end: Some(End::Error) };
+                }
+            }
+        }
+        self.set_clock(&mut state, 0);
+        let (awake, pending) = (self.present(&state), self.turns.nobody.clone());
+        let (entry, node) = (self.draft.add(state.clone(), Kind::Plain), self.draft.add(state, Kind::Plain));
+        self.draft.link(entry, node, Note::default(), 1.0);
+        self.open.push(Open { node, phase: Phase::Round(RoundKind::Think), awake, pending });
+        Source { settled: false, delay: 0, end: None }
+    }
+
+    /// `Sch_Term` and `Sch_rcvd`.
+    #[inline]
+    fn wait(&mut self, settled: &B) -> Result<Source, Halt> {
+        let (shared, cells) = (self.turns.machine.shared, &self.turns.machine.cells);
+        self.time_left.clear();
+        self.time_left.extend(cells.seats.iter().map(|seat| seat.earliest.get(settled).wrapping_sub(1)));
+        let earliest = self.time_left.iter().copied().min().unwrap_or(Time::MAX);
+        let finished = earliest == Time::MAX;
+        let clock = cells.cells[cells.clock].get(settled);
+        let mut seen = settled.or(if finished { &cells.when_finished } else { &cells.when_settled });
+        let ends = |end| Ok(Source { settled: true, delay: 0, end: Some(end) });
+        if let Err(error) = self.evaluate_deferred(&mut seen) {
+            self.draft.add(seen, Kind::Error(shared.intern_error(error)));
+            return ends(End::Error);
+        }
+        let entry = self.draft.add(seen, Kind::Plain);
+        if finished {
+            return ends(End::Finished { deadlock: self.has_work_under_way(settled) });
+        }
+        if shared.question.until == Some(clock) {
+            return ends(End::Until);
+        }
+        let stop = shared.stops.get(shared.stops.partition_point(|&stop| stop <= clock));
+        let delay = stop.map_or(earliest, |stop| earliest.min(stop - clock));
+        let (mut state, mut due) = (settled.clone(), self.turns.nobody.clone());
+        for (index, (seat, &left)) in self.turns.machine.cells.seats.iter().zip(&self.time_left).enumerate() {
+            seat.earliest.set(&mut state, if left == Time::MAX { 0 } else { left - delay + 1 });
+            due.put(index, left == delay);
+        }
+        if stop.is_some() {
+            self.set_clock(&mut state, clock + delay);
+        }
+        let lead = self.turns.notes.then(Note::default(), Decision::Wait(delay));
+        self.reveal(entry, lead, state, due, &self.turns.nobody.clone(), true)?;
+        Ok(Source { settled: true, delay, end: None })
+    }
+
+    /// Branches on which of `due` really are, where their durations are hidden.
+    #[inline]
+    fn reveal(
+        &mut self,
+        node: u32,
+        lead: Note,
+        state: B,
+        due: B::Seats,
+        awake: &B::Seats,
+        waited: bool,
+    ) -> Result<(), Halt> {
+        let cells = &self.turns.machine.cells;
+        let mut hidden = Vec::new();
+        if cells.has_spread {
+            hidden.extend(
+                due.ones()
+                    .map(|seat| (seat, cells.spread(seat).get(&state)))
+                    .filter(|&(_, spread)| spread > 0),
+            );
+        }
+        self.draft.open(node, if hidden.is_empty() { Kind::Plain } else { Kind::Chance }, lead);
+        for going_on in 0..1_usize.checked_shl(hidden.len() as u32).unwrap_or(usize::MAX) {
+            self.turns.machine.shared.pace(going_on, 2 * size_of_val(state.as_ref()) + 96)?;
+            let (mut state, mut due, mut note, mut odds) = (state.clone(), due.clone(), Note::default(), 1.0);
+            for (index, &(seat, spread)) in hidden.iter().enumerate() {
+                let goes_on = going_on.checked_shr(index as u32).is_some_and(|bits| bits & 1 != 0);
+                cells.spread(seat).set(&mut state, if goes_on { spread - 1 } else { 0 });
+                odds *= if goes_on { spread as f64 } else { 1.0 } / (spread + 1) as f64;
+                if goes_on {
+                    cells.seats[seat].earliest.set(&mut state, 2);
+                    due.put(seat, false);
+                } else {
+                    note = self.turns.notes.then(note, Decision::Over(cells.seats[seat].who));
+                }
+            }
+            let lapses = waited && due.is_zero();
+            let target = self.draft.add(state, if lapses { Kind::Lapse } else { Kind::Plain });
+            self.draft.link(node, target, note, odds);
+            if !lapses {
+                let phase = Phase::Round(if due.is_zero() { RoundKind::Think } else { RoundKind::Finish });
+                self.open.push(Open { node: target, phase, awake: awake.clone(), pending: due });
+            }
+        }
+        Ok(())
+    }
+
+    /// Follows a node for as long as there is one way to go and nothing to see, then gives it its edges.
+    #[inline]
+    fn go_on(&mut self, open: Open<B::Seats>) -> Result<(), Halt> {
+        let Open { mut node, mut phase, mut awake, mut pending } = open;
+        let mut state = self.draft.nodes[node as usize].state.clone();
+        let (mut lead, mut unrecorded) = (Note::default(), 0);
+        let declared = self.turns.machine.shared.question.order == Order::Declared;
+        let (fragment, phase) = loop {
+            phase = match phase {
+                Phase::Round(RoundKind::Think) if awake.is_zero() => {
+                    lead = self.turns.notes.then(lead, Decision::Round(RoundKind::Think));
+                    return self.settle(node, state, lead);
+                }
+                Phase::Round(kind) => {
+                    let everyone =
+                        if kind == RoundKind::Think { self.present(&state) } else { pending.clone() };
+                    let mut branches = declared;
+                    if !declared {
+                        let takers =
+                            if kind == RoundKind::Think { awake.and(&everyone) } else { pending.clone() };
+                        self.turns.split_round(kind, &state, &takers, &everyone, &mut self.groups)?;
+                        branches = self.groups.iter().any(|group| !self.turns.fragments[group.fragment].sure);
+                    }
+                    unrecorded += 1;
+                    // The first round of an instant has nothing to repeat.
+                    if self.careful || (node > 1 && branches) || unrecorded > UNRECORDED_ROUNDS {
+                        let Some(recorded) = self.record(node, lead, &state, kind) else { return Ok(()) };
+                        (node, lead, unrecorded) = (recorded, Note::default(), 0);
+                    }
+                    lead = self.turns.notes.then(lead, Decision::Round(kind));
+                    if declared {
+                        pending = everyone;
+                        phase = Phase::Declared { kind, fired: false };
+                        continue;
+                    }
+                    if kind == RoundKind::Think {
+                        awake = self.turns.nobody.clone();
+                    }
+                    let (next, mut idle) = (self.branching.len() as u32, true);
+                    for group in &self.groups {
+                        let fragment = &self.turns.fragments[group.fragment];
+                        awake.add(&fragment.wakes);
+                        idle &= fragment.idle;
+                        if !fragment.sure {
+                            self.branching.push(group.fragment);
+                        } else if !fragment.idle {
+                            state.overwrite(&fragment.writes, &fragment.values);
+                            lead = self.turns.notes.join(lead, fragment.note);
+                        }
+                    }
+                    if idle && kind == RoundKind::Think {
+                        return self.settle(node, state, lead);
+                    }
+                    Phase::Groups { next, end: self.branching.len() as u32, kind }
+                }
+                Phase::Groups { next, end, kind } if next < end => {
+                    break (self.branching[next as usize], Phase::Groups { next: next + 1, end, kind });
+                }
+                Phase::Declared { kind, fired } if !pending.is_zero() => {
+                    let seat = pending.pop().unwrap_or(0);
+                    if kind == RoundKind::Think && !awake.has(seat) {
+                        lead = self
+                            .turns
+                            .notes
+                            .then(lead, Decision::Turn(self.turns.machine.cells.seats[seat].who));
+                        continue;
+                    }
+                    let id = self.turns.turn(seat, kind, &state)?;
+                    let fragment = &self.turns.fragments[id];
+                    awake.put(seat, false);
+                    awake.add(&fragment.wakes);
+                    let after = Phase::Declared { kind, fired: fired || !fragment.idle };
+                    if !fragment.sure {
+                        break (id, after);
+                    }
+                    state.overwrite(&fragment.writes, &fragment.values);
+                    lead = self.turns.notes.join(lead, fragment.note);
+                    after
+                }
+                Phase::Declared { kind: RoundKind::Think, fired: false } => {
+                    return self.settle(node, state, lead);
+                }
+                Phase::Groups { kind, .. } | Phase::Declared { kind, .. } => match kind {
+                    RoundKind::Think => Phase::AfterThink,
+                    RoundKind::Finish => Phase::Round(RoundKind::Think),
+                },
+                Phase::AfterThink => {
+                    let mut due = self.turns.nobody.clone();
+                    for (index, seat) in self.turns.machine.cells.seats.iter().enumerate() {
+                        due.put(index, seat.earliest.get(&state) == 1);
+                    }
+                    if !due.is_zero() {
+                        return self.reveal(node, lead, state, due, &awake, false);
+                    }
+                    Phase::Round(RoundKind::Think)
+                }
+            };
+        };
+        self.draft.nodes[node as usize].state = state;
+        splice(&mut self.draft, node, &self.turns.fragments[fragment], lead, |draft, state| {
+            let node = draft.add(state, Kind::Plain);
+            self.open.push(Open { node, phase, awake: awake.clone(), pending: pending.clone() });
+            node
+        });
+        Ok(())
+    }
+
+    /// Links `node` to the one node for this round in this state. Returns that if it is new.
+    fn record(&mut self, node: u32, lead: Note, state: &B, kind: RoundKind) -> Option<u32> {
+        let fresh = self.draft.nodes.len() as u32;
+        let target = *self.rounds.entry((state.clone(), kind)).or_insert(fresh);
+        if target == fresh {
+            self.draft.add(state.clone(), Kind::Plain);
+        }
+        self.draft.open(node, Kind::Plain, lead);
+        self.draft.link(node, target, Note::default(), 1.0);
+        (target == fresh).then_some(fresh)
+    }
+
+    #[inline]
+    fn settle(&mut self, node: u32, state: B, lead: Note) -> Result<(), Halt> {
+        self.draft.nodes[node as usize].state = state;
+        self.draft.open(node, Kind::Exit, lead);
+        Ok(())
+    }
+
+    fn set_clock(&self, state: &mut B, clock: Time) {
+        let machine = &self.turns.machine;
+        machine.cells.cells[machine.cells.clock].set(state, clock);
+        for (bit, named) in machine.shared.question.properties.atoms.iter().enumerate() {
+            if let Atom::Time(comparison, time) = named.atom {
+                state.put(bit, comparison.accepts(clock.cmp(&time)));
+            }
+        }
+    }
+
+    #[inline]
+    fn evaluate_deferred(&mut self, state: &mut B) -> Result<(), brahms_semantics::RunError> {
+        let machine = &mut self.turns.machine;
+        for (index, (truths, &(atom, _))) in self.truths.iter_mut().zip(&machine.shared.deferred).enumerate()
+        {
+            let key = state.and(&machine.cells.deferred[index]);
+            let truth = match truths.get(&key) {
+                Some(&truth) => truth,
+                None => {
+                    machine.restore_under(state, &machine.cells.deferred[index].clone());
+                    let truth = machine.evaluate(atom)?;
+                    if truths.len() == REMEMBERED_TRUTHS {
+                        truths.clear();
+                    }
+                    truths.insert(key, truth);
+                    truth
+                }
+            };
+            state.put(atom.index(), truth);
+        }
+        Ok(())
+    }
+
+    fn has_work_under_way(&self, state: &B) -> bool {
+        let layout = self.turns.machine.shared.layout();
+        self.turns.machine.cells.seats.iter().any(|seat| {
+            matches!(&layout.codes[seat.first_cell], Codes::Work(levels) if !levels.items[seat.work.get(state) as usize].is_empty())
+        })
+    }
+
+    #[inline]
+    fn present(&mut self, state: &B) -> B::Seats {
+        let machine = &mut self.turns.machine;
+        let code = machine.cells.cells[machine.cells.population].get(state);
+        let known = self.present.entry(code).or_insert_with(|| {
+            machine.restore(state);
+            let (mut present, concepts) = (self.turns.nobody.clone(), machine.system.concepts().count());
+            for (index, seat) in machine.cells.seats.iter().enumerate() {
+                present.put(index, seat.who.index() < concepts && machine.system.takes_turns(seat.who));
+            }
+            present
+        });
+        known.clone()
+    }
+}

@@ -1,0 +1,166 @@
+//! Where each part of a state lies in its packed form.
+//!
+//! The layout is learnt during the search, and only ever grows: a part gets a cell when a rule first writes
+//! it, and a cell gets another field when it runs out of codes. Zero stands for the value at the start, so
+//! states that were packed earlier stay valid.
+
+use std::sync::Arc;
+
+use brahms_semantics::ir::{ConceptId, Slot, Value};
+use brahms_semantics::{Holder, Level, Population};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+use super::bits::Bits;
+use crate::interner::Interner;
+
+/// What a cell holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    /// The bit of an atom. Atoms come first, in order.
+    Atom(u32),
+    Clock,
+    Population,
+    Work(ConceptId),
+    /// One more than the least time left, or 0 outside an activity.
+    Earliest(ConceptId),
+    /// The most time left, less the least.
+    Spread(ConceptId),
+    Slot(Holder, Slot),
+}
+
+/// Some bits of a cell, all in one word.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Field {
+    pub word: u32,
+    shift: u8,
+    /// The lowest bit of the code that it holds.
+    from: u8,
+    ones: u64,
+}
+
+impl Field {
+    pub fn add_to<B: Bits>(self, mask: &mut B) {
+        mask.as_mut()[self.word as usize] |= self.ones << self.shift;
+    }
+
+    pub fn is_in<B: Bits>(self, mask: &B) -> bool {
+        mask.as_ref()[self.word as usize] & self.ones << self.shift != 0
+    }
+
+    pub fn bits(self) -> impl Iterator<Item = usize> {
+        let first = self.word as usize * 64 + usize::from(self.shift);
+        first..first + self.ones.count_ones() as usize
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Cell {
+    pub fields: SmallVec<[Field; 2]>,
+}
+
+impl Cell {
+    #[inline]
+    pub fn get<B: Bits>(&self, state: &B) -> u64 {
+        let state = state.as_ref();
+        self.fields
+            .iter()
+            .fold(0, |code, it| code | (state[it.word as usize] >> it.shift & it.ones) << it.from)
+    }
+
+    #[inline]
+    pub fn set<B: Bits>(&self, state: &mut B, code: u64) {
+        for field in &self.fields {
+            let word = &mut state.as_mut()[field.word as usize];
+            *word = *word & !(field.ones << field.shift) | (code >> field.from & field.ones) << field.shift;
+        }
+    }
+
+    pub fn add_to<B: Bits>(&self, mask: &mut B) {
+        self.fields.iter().for_each(|field| field.add_to(mask));
+    }
+
+    pub fn fits(&self, code: u64) -> bool {
+        width_of(code) <= self.width()
+    }
+
+    fn width(&self) -> u32 {
+        self.fields.iter().map(|field| field.ones.count_ones()).sum()
+    }
+}
+
+fn width_of(code: u64) -> u32 {
+    u64::BITS - code.leading_zeros()
+}
+
+/// The values that a cell's codes stand for.
+pub enum Codes {
+    /// The code is the number.
+    Number,
+    Values(Interner<Option<Value>>),
+    Work(Interner<Arc<Level>>),
+    Populations(Interner<Arc<Population>>),
+}
+
+/// Shared by all threads, each of which follows it with a copy of the cells.
+#[derive(Default)]
+pub struct Layout {
+    pub parts: Vec<Part>,
+    pub codes: Vec<Codes>,
+    /// Each field with its cell, in the order in which they were added.
+    pub fields: Vec<(usize, Field)>,
+    /// The performers that can take turns, in declaration order, then every created concept.
+    pub seats: Vec<ConceptId>,
+    cells: Vec<Cell>,
+    index: FxHashMap<Part, usize>,
+    /// The bits taken in each word.
+    taken: Vec<u8>,
+}
+
+impl Layout {
+    pub fn words(&self) -> usize {
+        self.taken.len()
+    }
+
+    pub fn add_cell(&mut self, part: Part, codes: Codes, width: u32) {
+        if let std::collections::hash_map::Entry::Vacant(entry) = self.index.entry(part) {
+            entry.insert(self.parts.len());
+            self.parts.push(part);
+            self.codes.push(codes);
+            self.cells.push(Cell::default());
+            self.widen(self.parts.len() - 1, width);
+        }
+    }
+
+    pub fn add_seat(&mut self, who: ConceptId) {
+        if !self.index.contains_key(&Part::Work(who)) {
+            self.seats.push(who);
+            self.add_cell(Part::Work(who), Codes::Work(Interner::of(Arc::default())), 5);
+            self.add_cell(Part::Earliest(who), Codes::Number, 3);
+            self.add_cell(Part::Spread(who), Codes::Number, 0);
+        }
+    }
+
+    /// Widens a cell, if need be, to hold a code.
+    pub fn make_room(&mut self, cell: usize, code: u64) {
+        self.widen(cell, width_of(code).saturating_sub(self.cells[cell].width()));
+    }
+
+    fn widen(&mut self, cell: usize, bits: u32) {
+        if bits == 0 {
+            return;
+        }
+        let recent = self.taken.len().saturating_sub(8);
+        let roomy = (recent..self.taken.len()).find(|&word| u32::from(self.taken[word]) + bits <= u64::BITS);
+        let word = roomy.unwrap_or_else(|| {
+            self.taken.push(0);
+            self.taken.len() - 1
+        });
+        let from = self.cells[cell].width() as u8;
+        let field =
+            Field { word: word as u32, shift: self.taken[word], from, ones: u64::MAX >> (u64::BITS - bits) };
+        self.taken[word] += bits as u8;
+        self.cells[cell].fields.push(field);
+        self.fields.push((cell, field));
+    }
+}

@@ -1,0 +1,352 @@
+//! Runs the rules on packed states, and finds out which cells they touch.
+
+use std::sync::Arc;
+
+use brahms_semantics::ir::{Action, ActivityKey, AtomId, ConceptId, Slot, Value};
+use brahms_semantics::{
+    Access, Chooser, Event, Holder, Phase, RoundKind, RunError, Standing, System, Turn, Window,
+};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::bits::Bits;
+use super::cells::Cells;
+use super::layout::{Codes, Part};
+use super::shared::{Halt, Shared};
+use crate::interner::Interner;
+use crate::space::Coverage;
+
+pub struct Machine<'s, 'a, B> {
+    pub shared: &'s Shared<'a>,
+    pub cells: Cells<B>,
+    pub system: System<'a>,
+    /// The state that the system is in, except for the cells in `unsure`.
+    image: B,
+    unsure: Vec<usize>,
+    accesses: Vec<Access>,
+    events: Vec<Event>,
+    /// What this thread has already added to the findings.
+    covered: Coverage,
+    left_out: FxHashSet<(Holder, Slot)>,
+    widths: FxHashMap<(ConceptId, Option<ActivityKey>), u64>,
+}
+
+/// The cells that some rules read and wrote.
+#[derive(Clone)]
+pub struct Footprint<B> {
+    pub reads: B,
+    pub writes: B,
+}
+
+pub enum Fired<B> {
+    /// No rule could fire.
+    Nothing,
+    Rule(B),
+    Error(RunError),
+}
+
+impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
+    pub fn new(shared: &'s Shared<'a>, words: usize) -> Self {
+        let cells = Cells::<B>::new(shared, words);
+        let mut system = System::new(shared.question.program);
+        system.log_accesses();
+        Self {
+            shared,
+            image: cells.zero.clone(),
+            cells,
+            system,
+            unsure: Vec::new(),
+            accesses: Vec::new(),
+            events: Vec::new(),
+            covered: Coverage::default(),
+            left_out: FxHashSet::default(),
+            widths: FxHashMap::default(),
+        }
+    }
+
+    /// Fires one rule of a performer's turn, and brings the watched atoms up to date.
+    pub fn fire(
+        &mut self,
+        state: &B,
+        seat: usize,
+        kind: RoundKind,
+        chooser: &mut dyn Chooser,
+        footprint: &mut Footprint<B>,
+    ) -> Result<Fired<B>, Halt> {
+        self.restore(state);
+        let who = self.cells.seats[seat].who;
+        self.events.clear();
+        let mut turn = Turn::new(&mut self.system, who, chooser, Some(&mut self.events));
+        let outcome = if kind == RoundKind::Think { turn.think() } else { turn.finish() };
+        self.accesses.clear();
+        self.accesses.push(Access::Work(who));
+        self.system.take_accesses(&mut self.accesses);
+        self.cells.cells[self.cells.population].add_to(&mut footprint.reads);
+        self.note_reads(&mut footprint.reads);
+        let mut next = match outcome {
+            Ok(None) => return Ok(Fired::Nothing),
+            Ok(Some(_)) => self.capture(state, &mut footprint.writes).inspect_err(|_| self.undo())?,
+            Err(error) => {
+                self.undo();
+                return Ok(Fired::Error(error));
+            }
+        };
+        self.image.clone_from(&next);
+        self.note_coverage();
+        let changed = next.xor(state);
+        for (index, &(atom, _)) in self.shared.watched.iter().enumerate() {
+            if changed.meets(&self.cells.watched[index]) {
+                let truth = self.evaluate(atom);
+                self.note_reads(&mut footprint.reads);
+                footprint.reads.put(atom.index(), true);
+                match truth {
+                    Ok(truth) if truth == next.has(atom.index()) => {}
+                    Ok(truth) => {
+                        next.put(atom.index(), truth);
+                        footprint.writes.put(atom.index(), true);
+                    }
+                    Err(error) => return Ok(Fired::Error(error)),
+                }
+            }
+        }
+        Ok(Fired::Rule(next))
+    }
+
+    /// An atom that reads the system, in the state last restored.
+    pub fn evaluate(&mut self, atom: AtomId) -> Result<bool, RunError> {
+        let truth = self.system.is_true(self.shared.question.properties.atom(atom), Standing::default());
+        self.accesses.clear();
+        self.system.take_accesses(&mut self.accesses);
+        truth
+    }
+
+    /// Brings the cells under `mask` to their values in `state`, and leaves the others as they may be.
+    pub fn restore_under(&mut self, state: &B, mask: &B) {
+        let mut partial = self.image.clone();
+        partial.overwrite(mask, &state.and(mask));
+        self.restore(&partial);
+    }
+
+    pub fn restore(&mut self, state: &B) {
+        let cells = &self.cells;
+        self.unsure.extend(
+            state.xor(&self.image).without(&cells.atoms).ones().map(|bit| cells.owners[bit] as usize),
+        );
+        self.image.clone_from(state);
+        if self.unsure.is_empty() {
+            return;
+        }
+        if self.unsure.contains(&cells.population) {
+            // A new population comes with empty stores, so everything is put back, after it.
+            self.unsure = (cells.population..cells.cells.len()).collect();
+        }
+        self.unsure.dedup();
+        let layout = self.shared.layout();
+        for cell in self.unsure.drain(..) {
+            let code = cells.cells[cell].get(state) as usize;
+            match (cells.parts[cell], &layout.codes[cell]) {
+                (Part::Slot(holder, slot), Codes::Values(values)) => {
+                    self.system.restore_slot(holder, slot, values.items[code]);
+                }
+                (Part::Work(who), Codes::Work(levels)) => self.system.restore_work(who, &levels.items[code]),
+                (Part::Earliest(who) | Part::Spread(who), _) => {
+                    let seat = cells.seat_of[&who];
+                    let earliest = cells.seats[seat].earliest.get(state).checked_sub(1);
+                    let window =
+                        |earliest| Window { earliest, latest: earliest + cells.spread(seat).get(state) };
+                    self.system.restore_time_left(who, earliest.map(window));
+                }
+                (Part::Population, Codes::Populations(populations)) => {
+                    self.system.restore_population((*populations.items[code]).clone());
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn note_reads(&mut self, reads: &mut B) {
+        let cells = &mut self.cells;
+        for access in &self.accesses {
+            match *access {
+                Access::Read(holder, slot) => {
+                    cells
+                        .slots
+                        .get(&(holder, slot))
+                        .into_iter()
+                        .for_each(|&cell| cells.cells[cell].add_to(reads));
+                }
+                Access::Scan(holder, region) => reads.add(cells.region(holder, region)),
+                Access::Work(who) => {
+                    cells.seat_of.get(&who).into_iter().for_each(|&it| cells.seats[it].work.add_to(reads))
+                }
+                Access::ReadSchedule(who) => {
+                    let seat = cells.seat_of[&who];
+                    cells.seats[seat].earliest.add_to(reads);
+                    cells.spread(seat).add_to(reads);
+                }
+                Access::Write(..) | Access::WriteSchedule(_) | Access::Population => {}
+            }
+        }
+    }
+
+    /// Packs what the last rule made of `state`. If that needs a larger layout, it asks for all of it.
+    fn capture(&mut self, state: &B, writes: &mut B) -> Result<B, Halt> {
+        let mut next = state.clone();
+        let mut fits = true;
+        let mut dropped = Vec::new();
+        for index in 0..self.accesses.len() {
+            let mut store = |machine: &Self, cell: usize, code: u64| {
+                let place = &machine.cells.cells[cell];
+                if !place.fits(code) {
+                    machine.shared.layout_mut().make_room(cell, code);
+                    return false;
+                }
+                place.set(&mut next, code);
+                place.add_to(writes);
+                true
+            };
+            match self.accesses[index] {
+                Access::Write(holder, slot, old) => match self.cells.slots.get(&(holder, slot)) {
+                    Some(&cell) => {
+                        fits &= store(self, cell, self.value_code(cell, self.system.peek(holder, slot)))
+                    }
+                    None if self.shared.relevance.contains(holder, slot) => {
+                        let codes = Codes::Values(Interner::of(old));
+                        self.shared.layout_mut().add_cell(Part::Slot(holder, slot), codes, 1);
+                        fits = false;
+                    }
+                    None => dropped.push((holder, slot, old)),
+                },
+                Access::Work(who) => {
+                    let Some(seat) = self.cells.seat_of.get(&who).map(|&seat| &self.cells.seats[seat]) else {
+                        continue;
+                    };
+                    let code = self.work_code(seat.first_cell, who, seat.work.get(state));
+                    if code != seat.work.get(state) {
+                        fits &= store(self, seat.first_cell, code);
+                    }
+                }
+                Access::WriteSchedule(who) => {
+                    let Some(&seat) = self.cells.seat_of.get(&who) else { continue };
+                    let (cell, left) = (self.cells.seats[seat].first_cell, self.system.time_left(who));
+                    fits &= store(self, cell + 1, left.map_or(0, |left| left.earliest + 1));
+                    fits &= store(self, cell + 2, left.map_or(0, |left| left.latest - left.earliest));
+                }
+                Access::Population if !self.accesses[index + 1..].contains(&Access::Population) => {
+                    fits &= store(self, self.cells.population, self.population_code());
+                    for who in self.system.concepts().skip(self.system.model().concepts.len()) {
+                        if !self.cells.seat_of.contains_key(&who) {
+                            self.shared.layout_mut().add_seat(who);
+                            fits = false;
+                        }
+                    }
+                }
+                _ => {}
+            }
+        }
+        for (holder, slot, old) in dropped.into_iter().rev() {
+            self.system.restore_slot(holder, slot, old);
+            if self.left_out.insert((holder, slot)) {
+                self.shared.findings().left_out.insert(describe(&self.system, holder, slot));
+            }
+        }
+        if fits { Ok(next) } else { Err(Halt::Stale) }
+    }
+
+    /// Takes back the last rule, which was not packed.
+    fn undo(&mut self) {
+        for access in self.accesses.iter().rev() {
+            match *access {
+                Access::Write(holder, slot, old) => self.system.restore_slot(holder, slot, old),
+                Access::Work(who) | Access::WriteSchedule(who) => {
+                    let first = self.cells.seat_of.get(&who).map(|&seat| self.cells.seats[seat].first_cell);
+                    self.unsure.extend(first.into_iter().flat_map(|first| [first, first + 1]));
+                }
+                Access::Population => self.unsure.push(self.cells.population),
+                _ => {}
+            }
+        }
+    }
+
+    fn value_code(&self, cell: usize, value: Option<Value>) -> u64 {
+        let known = if let Codes::Values(values) = &self.shared.layout().codes[cell] {
+            values.find(&value)
+        } else {
+            None
+        };
+        u64::from(known.unwrap_or_else(|| match &mut self.shared.layout_mut().codes[cell] {
+            Codes::Values(values) => values.intern(&value),
+            _ => 0,
+        }))
+    }
+
+    fn work_code(&self, cell: usize, who: ConceptId, earlier: u64) -> u64 {
+        let work = &self.system.performer(who).work;
+        let known = match &self.shared.layout().codes[cell] {
+            Codes::Work(levels) if *levels.items[earlier as usize] == *work => return earlier,
+            Codes::Work(levels) => levels.find(work),
+            _ => None,
+        };
+        u64::from(known.unwrap_or_else(|| match &mut self.shared.layout_mut().codes[cell] {
+            Codes::Work(levels) => levels.intern(&Arc::new(work.clone())),
+            _ => 0,
+        }))
+    }
+
+    fn population_code(&self) -> u64 {
+        match &mut self.shared.layout_mut().codes[self.cells.population] {
+            Codes::Populations(populations) => {
+                populations.intern(&Arc::new(self.system.population().clone())).into()
+            }
+            _ => 0,
+        }
+    }
+
+    /// Records the options of a free choice, or of an activity's random duration.
+    pub fn note_width(&mut self, who: ConceptId, activity: Option<ActivityKey>, options: u64) {
+        let widest = self.widths.entry((who, activity)).or_default();
+        if options > *widest {
+            *widest = options;
+            let (name, activities) = (self.system.name(who), &self.system.model().activities);
+            let what = activity.map_or_else(
+                || format!("a tie of {name}'s"),
+                |it| format!("the duration of {name}.{}", activities[it].name),
+            );
+            self.shared
+                .findings()
+                .widths
+                .entry(what)
+                .and_modify(|it| *it = options.max(*it))
+                .or_insert(options);
+        }
+    }
+
+    fn note_coverage(&mut self) {
+        let model = self.system.model();
+        for event in &self.events {
+            match *event {
+                Event::Workframe { who, ref instance, phase: Phase::Start, .. }
+                | Event::Thoughtframe { who, ref instance } => {
+                    if self.covered.started.insert((who, instance.frame)) {
+                        self.shared.findings().coverage.started.insert((who, instance.frame));
+                    }
+                }
+                Event::Detect { who, detectable } | Event::Notice { who, detectable, .. } => {
+                    let counts = matches!(event, Event::Detect { .. })
+                        || model.detectables[detectable].action == Action::Continue;
+                    if counts && self.covered.fired.insert((who, detectable)) {
+                        self.shared.findings().coverage.fired.insert((who, detectable));
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+/// `fact a.x` or `A believes a.x`.
+pub fn describe(system: &System, holder: Holder, slot: Slot) -> String {
+    match holder {
+        Holder::Facts => format!("fact {}", system.slot_text(slot)),
+        Holder::Beliefs(who) => format!("{} believes {}", system.name(who), system.slot_text(slot)),
+    }
+}

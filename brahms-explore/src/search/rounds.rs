@@ -1,0 +1,146 @@
+//! Splits the turns of a round into groups whose order cannot matter.
+//!
+//! Each turn is first worked out as if it went first. If no two of those touch the same cell, then each
+//! sees the same in any order. Turns that do conflict are worked out together in every order, and the
+//! test is made again with all that the group may touch.
+
+use brahms_semantics::RoundKind;
+
+use super::bits::Bits;
+use super::shared::Halt;
+use super::turns::Turns;
+use crate::space::Detail;
+
+/// Some performers, and the fragment of their turns.
+#[derive(Clone)]
+pub struct Group<S> {
+    pub members: S,
+    pub fragment: u32,
+}
+
+impl<B: Bits> Turns<'_, '_, B> {
+    /// Fills `groups`, in an order in which they may be taken. `pending` may have something to do, and any
+    /// of `sleepers` may be woken to.
+    #[inline]
+    pub fn split_round(
+        &mut self,
+        kind: RoundKind,
+        state: &B,
+        pending: &B::Seats,
+        sleepers: &B::Seats,
+        groups: &mut Vec<Group<B::Seats>>,
+    ) -> Result<(), Halt> {
+        groups.clear();
+        let mut sleepers = sleepers.without(pending);
+        if self.add_turns(kind, state, pending.clone(), &mut sleepers, groups)? {
+            self.merge(kind, state, &mut sleepers, groups)?;
+        }
+        Ok(())
+    }
+
+    /// Adds each turn as a group of its own. Says whether the new ones may need merging with one another.
+    #[inline]
+    fn add_turns(
+        &mut self,
+        kind: RoundKind,
+        state: &B,
+        mut pending: B::Seats,
+        sleepers: &mut B::Seats,
+        groups: &mut Vec<Group<B::Seats>>,
+    ) -> Result<bool, Halt> {
+        let (mut touched, mut written) = (self.machine.cells.zero.clone(), self.machine.cells.zero.clone());
+        let (mut suspect, mut visible, mut free, mut stale) = (false, 0, false, false);
+        while let Some(seat) = pending.pop() {
+            let id = match self.turn(seat, kind, state) {
+                // The others may need new cells too, and one catching up serves for all.
+                Err(Halt::Stale) => {
+                    stale = true;
+                    continue;
+                }
+                other => other?,
+            };
+            let fragment = &self.fragments[id];
+            suspect |= fragment.writes.meets(&touched) | fragment.reads.meets(&written);
+            visible += u32::from(fragment.visible);
+            free |= fragment.has_free_choice;
+            written.add(&fragment.writes);
+            touched.add(&fragment.writes);
+            touched.add(&fragment.reads);
+            pending.add(&fragment.wakes.and(sleepers));
+            *sleepers = sleepers.without(&fragment.wakes);
+            let mut members = self.nobody.clone();
+            members.put(seat, true);
+            groups.push(Group { members, fragment: id });
+        }
+        if stale {
+            Err(Halt::Stale)
+        } else {
+            Ok(suspect || visible > 1 || (free && self.detail >= Detail::Odds))
+        }
+    }
+
+    fn merge(
+        &mut self,
+        kind: RoundKind,
+        state: &B,
+        sleepers: &mut B::Seats,
+        groups: &mut Vec<Group<B::Seats>>,
+    ) -> Result<(), Halt> {
+        // Those before `settled` conflict with none of one another.
+        let mut settled = 1;
+        while settled < groups.len() {
+            let newcomer = groups[settled].fragment;
+            if groups[..settled].iter().all(|other| !self.must_join(newcomer, other.fragment)) {
+                settled += 1;
+                continue;
+            }
+            let mut joining = smallvec::SmallVec::<[u32; 8]>::from_slice(&[newcomer]);
+            let mut members = groups.remove(settled).members;
+            let mut next = 0;
+            while let Some(&member) = joining.get(next) {
+                next += 1;
+                let mut index = 0;
+                while let Some(other) = groups.get(index) {
+                    if self.must_join(member, other.fragment) {
+                        joining.push(other.fragment);
+                        members.add(&groups.remove(index).members);
+                        settled -= usize::from(index < settled);
+                    } else {
+                        index += 1;
+                    }
+                }
+            }
+            let fragment = self.group(&members, kind, state)?;
+            groups.push(Group { members, fragment });
+            let woken = self.fragments[fragment].wakes.and(sleepers);
+            if !woken.is_zero() {
+                *sleepers = sleepers.without(&woken);
+                self.add_turns(kind, state, woken, sleepers, groups)?;
+            }
+        }
+        if self.detail == Detail::Odds {
+            // One player chooses best having seen all the chance that can come first.
+            let fragments = &self.fragments;
+            groups.sort_by_key(|it| {
+                (fragments[it.fragment].has_free_choice, !fragments[it.fragment].has_chance)
+            });
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn must_join(&self, left: u32, right: u32) -> bool {
+        let (left, right) = (&self.fragments[left], &self.fragments[right]);
+        left.conflicts_with(right)
+            || match self.detail {
+                Detail::Reachable | Detail::Paths => false,
+                Detail::Odds => [left, right].iter().all(|it| it.has_free_choice && it.has_chance),
+                // Whoever moves second has seen the first move.
+                Detail::Game => {
+                    let informs =
+                        |first: &super::fragment::Fragment<B>| first.has_free_choice || first.has_chance;
+                    (left.has_free_choice && informs(right)) || (right.has_free_choice && informs(left))
+                }
+            }
+    }
+}

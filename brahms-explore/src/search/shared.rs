@@ -1,0 +1,133 @@
+//! What all the threads of a search have in common.
+
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+
+use brahms_semantics::RunError;
+use brahms_semantics::ir::{Atom, AtomId, ConceptId, Time};
+use rustc_hash::FxHashMap;
+
+use super::layout::{Codes, Layout, Part};
+use super::reads::{self, Reach, Relevance};
+use crate::graph::{Shape, Valuation};
+use crate::interner::Interner;
+use crate::limits::{Limit, Limits};
+use crate::space::{Coverage, Question};
+
+pub struct Shared<'a> {
+    pub question: Question<'a>,
+    pub limits: &'a dyn Limits,
+    pub relevance: Relevance,
+    /// The atoms that are kept up to date after every rule, with the slots that each reads.
+    pub watched: Vec<(AtomId, Vec<Reach>)>,
+    /// Those that are worked out in settled states only.
+    pub deferred: Vec<(AtomId, Vec<Reach>)>,
+    /// All the slots of `watched`.
+    pub visible: Vec<Reach>,
+    /// The times at which a wait must stop, ascending. The clock is left out if there are none, and
+    /// stays at the last.
+    pub stops: Vec<Time>,
+    /// Set while instants that were expanded once are expanded again, which no limit may stop.
+    pub retracing: AtomicBool,
+    layout: RwLock<Layout>,
+    findings: Mutex<Findings>,
+}
+
+#[derive(Default)]
+pub struct Findings {
+    pub coverage: Coverage,
+    pub errors: Vec<RunError>,
+    /// Each with its valuation, which it does not yet have a number for, and with its error if it is one.
+    pub shapes: Interner<(Shape, Valuation, Option<u32>)>,
+    pub left_out: BTreeSet<String>,
+    /// The most options that each performer's ties, and each random duration, have had.
+    pub widths: FxHashMap<String, u64>,
+}
+
+/// Why a state could not be expanded.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Halt {
+    /// The layout has grown. Catch up with it, and try again.
+    Stale,
+    Limit(Limit),
+}
+
+impl<'a> Shared<'a> {
+    pub fn new(question: Question<'a>, limits: &'a dyn Limits) -> Self {
+        let (program, properties) = (question.program, question.properties);
+        let mut layout = Layout::default();
+        let (mut watched, mut deferred, mut stops) = (Vec::new(), Vec::new(), Vec::new());
+        for (named, id) in properties.atoms.iter().zip((0..).map(AtomId)) {
+            layout.add_cell(Part::Atom(id.0), Codes::Number, 1);
+            match named.atom {
+                Atom::Time(_, time) => stops.extend([time, time.saturating_add(1)]),
+                Atom::Settled | Atom::Finished | Atom::Proposition(_) => {}
+                _ if question.settled_only.contains(&id) => deferred.push((id, reads::of_atom(&named.atom))),
+                _ => watched.push((id, reads::of_atom(&named.atom))),
+            }
+        }
+        stops.extend(question.until);
+        stops.retain(|&stop| question.until.is_none_or(|until| stop <= until));
+        stops.sort_unstable();
+        stops.dedup();
+        let clock_width = stops.last().map_or(0, |last| Time::BITS - last.leading_zeros());
+        layout.add_cell(Part::Clock, Codes::Number, clock_width);
+        let populations = Codes::Populations(Interner::of(Arc::default()));
+        layout.add_cell(Part::Population, populations, program.changes_population().into());
+        let model = program.model();
+        let takes_turns = |&who: &ConceptId| model.concept(who).behaviour.is_some();
+        model.performers().filter(takes_turns).for_each(|who| layout.add_seat(who));
+        Self {
+            question,
+            limits,
+            relevance: if question.every_slot {
+                Relevance::everything()
+            } else {
+                Relevance::new(program, properties)
+            },
+            visible: watched.iter().flat_map(|(_, reaches)| reaches).copied().collect(),
+            watched,
+            deferred,
+            stops,
+            retracing: AtomicBool::new(false),
+            layout: RwLock::new(layout),
+            findings: Mutex::default(),
+        }
+    }
+
+    pub fn layout(&self) -> RwLockReadGuard<'_, Layout> {
+        self.layout.read().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn layout_mut(&self) -> RwLockWriteGuard<'_, Layout> {
+        self.layout.write().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn findings(&self) -> MutexGuard<'_, Findings> {
+        self.findings.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// An index into the findings' errors.
+    pub fn intern_error(&self, error: RunError) -> u32 {
+        let errors = &mut self.findings().errors;
+        errors.iter().position(|known| *known == error).unwrap_or_else(|| {
+            errors.push(error);
+            errors.len() - 1
+        }) as u32
+    }
+
+    /// Checks the limits now and then while `count` states within one instant are being worked out.
+    #[inline]
+    pub fn pace(&self, count: usize, bytes_each: usize) -> Result<(), Halt> {
+        if count % 256 != 255 {
+            return Ok(());
+        }
+        self.limit_within_instant(count as u64, (count * bytes_each) as u64)
+            .map_or(Ok(()), |it| Err(Halt::Limit(it)))
+    }
+
+    pub fn limit_within_instant(&self, states: u64, extra_bytes: u64) -> Option<Limit> {
+        if self.retracing.load(Ordering::Relaxed) { None } else { self.limits.exceeded(states, extra_bytes) }
+    }
+}

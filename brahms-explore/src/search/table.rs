@@ -1,0 +1,129 @@
+//! The stored states, numbered in the order of their discovery.
+
+use super::bits;
+
+/// States lie end to end, and an open-addressed index finds them. Each entry of the index has a state's
+/// number in its low bits and some of its hash in the rest, so a look-up seldom reads a wrong state.
+pub struct Table {
+    /// The words of each state.
+    pub stride: usize,
+    words: Vec<u64>,
+    count: usize,
+    index: Vec<u32>,
+}
+
+/// The index numbers states in 32 bits.
+pub const MOST_STATES: usize = 3_000_000_000;
+
+impl Table {
+    /// State 0 stands for the start, which is not settled, and so is never found.
+    pub fn new() -> Self {
+        Self { stride: 1, words: vec![0], count: 1, index: vec![0; 1 << 10] }
+    }
+
+    pub fn len(&self) -> usize {
+        self.count
+    }
+
+    pub fn states(&self, range: std::ops::Range<usize>) -> &[u64] {
+        &self.words[range.start * self.stride..range.end * self.stride]
+    }
+
+    /// The bytes that making room for more states, of so many words, would add.
+    pub fn bytes_to_reserve(&self, states: usize, stride: usize) -> u64 {
+        let index = (self.index_size(states) - self.index.len()) * size_of::<u32>();
+        (index + ((self.count + states) * stride.max(self.stride) - self.words.len()) * size_of::<u64>())
+            as u64
+    }
+
+    pub fn reserve(&mut self, states: usize, stride: usize) {
+        if stride > self.stride {
+            self.words.resize(self.count * stride, 0);
+            for state in (0..self.count).rev() {
+                self.words.copy_within(state * self.stride..(state + 1) * self.stride, state * stride);
+                self.words[state * stride + self.stride..(state + 1) * stride].fill(0);
+            }
+            self.stride = stride;
+        }
+        let size = self.index_size(states);
+        if size > self.index.len() {
+            // The old index goes first, so that the two never take memory together.
+            self.index = Vec::new();
+            self.index = vec![0; size];
+            let mut hashes = Vec::new();
+            for first in (1..self.count).step_by(256) {
+                hashes.clear();
+                let states = self.states(first..self.count.min(first + 256));
+                hashes.extend(states.chunks_exact(self.stride).map(|state| bits::hash(state, 0)));
+                self.fetch(&hashes);
+                for (&hash, number) in hashes.iter().zip(first as u32..) {
+                    if let Err(place) = self.probe(hash, |_| false) {
+                        self.index[place] = self.tag(hash) | number;
+                    }
+                }
+            }
+        }
+    }
+
+    /// Reads where these hashes lead all at once, so that the waits for memory overlap.
+    #[inline]
+    pub fn fetch(&self, hashes: &[u64]) {
+        let mask = self.index.len() - 1;
+        std::hint::black_box(hashes.iter().fold(0, |any, &hash| any | self.index[hash as usize & mask]));
+    }
+
+    /// The number of a state, which is added if it is new. Room must have been reserved.
+    #[inline]
+    pub fn insert(&mut self, state: &[u64], hash: u64) -> u32 {
+        self.probe(hash, |stored| same(stored, state)).unwrap_or_else(|place| {
+            self.index[place] = self.tag(hash) | self.count as u32;
+            self.words.extend((0..self.stride).map(|word| state.get(word).copied().unwrap_or(0)));
+            self.count += 1;
+            self.count as u32 - 1
+        })
+    }
+
+    pub fn find(&self, state: &[u64], hash: u64) -> Option<u32> {
+        self.probe(hash, |stored| same(stored, state)).ok()
+    }
+
+    /// Frees the index. Nothing can be found or added afterwards.
+    pub fn close(&mut self) {
+        self.index = vec![0];
+    }
+
+    /// The number of the state that `accepts`, or else the free place for it.
+    #[inline]
+    fn probe(&self, hash: u64, accepts: impl Fn(&[u64]) -> bool) -> Result<u32, usize> {
+        let (mask, tag) = (self.index.len() - 1, self.tag(hash));
+        let mut place = hash as usize & mask;
+        loop {
+            let entry = self.index[place];
+            if entry == 0 {
+                return Err(place);
+            }
+            let number = (entry ^ tag) as usize;
+            if number <= mask && accepts(self.states(number..number + 1)) {
+                return Ok(number as u32);
+            }
+            place = (place + 1) & mask;
+        }
+    }
+
+    #[inline]
+    fn tag(&self, hash: u64) -> u32 {
+        (hash >> 32) as u32 & !((self.index.len() - 1) as u32)
+    }
+
+    fn index_size(&self, more: usize) -> usize {
+        ((self.count + more) * 4 / 3 + 1).next_power_of_two().max(self.index.len())
+    }
+}
+
+/// Words beyond the shorter row are zero in the longer, or the rows differ.
+#[inline]
+fn same(left: &[u64], right: &[u64]) -> bool {
+    let (short, long) = if left.len() <= right.len() { (left, right) } else { (right, left) };
+    short.iter().zip(long).all(|(left, right)| left == right)
+        && long[short.len()..].iter().all(|&word| word == 0)
+}

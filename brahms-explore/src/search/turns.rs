@@ -1,0 +1,305 @@
+//! The fragments of single turns and of groups of turns, from the cache or else from the rules.
+
+use brahms_semantics::{RoundKind, Topic};
+use rustc_hash::FxHashMap;
+
+use super::bits::Bits;
+use super::draft::{Draft, Kind};
+use super::fragment::{Fragment, Fragments};
+use super::machine::{Fired, Footprint, Machine};
+use super::notes::{Note, Notes};
+use super::shared::{Halt, Shared};
+use super::simplify::{Simplifier, Style};
+use super::ties::TieBreaker;
+use crate::space::{Decision, Detail};
+
+/// A thread's cache is emptied when it has grown past this.
+const MOST_CACHED_BYTES: usize = 96 << 20;
+
+pub struct Turns<'s, 'a, B: Bits> {
+    pub machine: Machine<'s, 'a, B>,
+    pub detail: Detail,
+    pub fragments: Fragments<B>,
+    pub notes: Notes,
+    pub nobody: B::Seats,
+    /// For each seat and kind of turn, the mask for each code of its work.
+    turn_masks: Vec<Vec<B>>,
+    /// The tag and the mask of each group.
+    group_masks: FxHashMap<(B::Seats, RoundKind), (u64, B)>,
+    pub simplifier: Simplifier,
+    pub simplified: Draft<B>,
+}
+
+/// One way in which a rule went.
+struct Outcome<B> {
+    free: Vec<u64>,
+    odds: f64,
+    note: Note,
+    fired: Fired<B>,
+}
+
+impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
+    pub fn new(shared: &'s Shared<'a>, detail: Detail, words: usize, seat_words: usize) -> Self {
+        Self {
+            machine: Machine::new(shared, words),
+            detail,
+            fragments: Fragments::default(),
+            notes: Notes::default(),
+            nobody: Bits::zero(seat_words),
+            turn_masks: Vec::new(),
+            group_masks: FxHashMap::default(),
+            simplifier: Simplifier::default(),
+            simplified: Draft::default(),
+        }
+    }
+
+    /// Catches up with the layout, if that still fits. No fragment may be in use.
+    pub fn follow_layout(&mut self) -> Option<()> {
+        let growth = self.machine.cells.follow(self.machine.shared, self.nobody.as_ref().len() * 64)?;
+        if growth.new_cells || self.fragments.bytes() > MOST_CACHED_BYTES {
+            self.fragments = Fragments::default();
+            self.turn_masks.clear();
+            self.group_masks.clear();
+        } else if !growth.widened.is_empty() {
+            self.fragments.widen(&growth);
+            let masks =
+                self.turn_masks.iter_mut().flatten().chain(self.group_masks.values_mut().map(|it| &mut it.1));
+            masks.for_each(|mask| growth.widen(mask));
+        }
+        self.turn_masks.resize(2 * self.machine.cells.seats.len(), Vec::new());
+        Some(())
+    }
+
+    #[inline]
+    pub fn turn(&mut self, seat: usize, kind: RoundKind, state: &B) -> Result<u32, Halt> {
+        let tag = 2 * seat + kind as usize;
+        let code = self.machine.cells.seats[seat].work.get(state) as usize;
+        let tag_and_code = (code as u64) << 32 | tag as u64;
+        match self.turn_masks[tag].get(code).and_then(|mask| self.fragments.find(tag_and_code, mask, state)) {
+            Some(id) => Ok(id),
+            None => self.learn_turn(seat, kind, state, tag_and_code),
+        }
+    }
+
+    #[inline(never)]
+    fn learn_turn(&mut self, seat: usize, kind: RoundKind, state: &B, tag: u64) -> Result<u32, Halt> {
+        let (mut fragment, skipped_orders) = self.run_turn(seat, kind, state, true)?;
+        if skipped_orders && fragment.may_not_end {
+            // What went first may have kept a visible thoughtframe from ever running.
+            fragment = self.run_turn(seat, kind, state, false)?.0;
+        }
+        let (masks, code) = (&mut self.turn_masks[tag as u32 as usize], (tag >> 32) as usize);
+        masks.resize(masks.len().max(code + 1), self.machine.cells.zero.clone());
+        Ok(self.fragments.insert(tag, &mut masks[code], state, fragment))
+    }
+
+    /// Follows a turn rule by rule. Also says whether it left out an order of tied thoughtframes.
+    fn run_turn(
+        &mut self,
+        seat: usize,
+        kind: RoundKind,
+        state: &B,
+        reduce: bool,
+    ) -> Result<(Fragment<B>, bool), Halt> {
+        let (shared, who) = (self.machine.shared, self.machine.cells.seats[seat].who);
+        let mut footprint = self.no_footprint();
+        let visible = reduce.then_some(&shared.visible[..]);
+        let mut chooser =
+            TieBreaker { visible, keeps_odds: self.detail >= Detail::Odds, ..TieBreaker::default() };
+        let mut draft = Draft::default();
+        let mut known = FxHashMap::default();
+        let mut reach = |draft: &mut Draft<B>, waiting: &mut Vec<u32>, state: B, over: bool| {
+            *known.entry((state.clone(), over)).or_insert_with(|| {
+                let node = draft.add(state, if over { Kind::Exit } else { Kind::Plain });
+                waiting.extend((!over).then_some(node));
+                node
+            })
+        };
+        let entry = draft.add(state.clone(), Kind::Plain);
+        let mut waiting = Vec::new();
+        let first = reach(&mut draft, &mut waiting, state.clone(), false);
+        draft.open(entry, Kind::Plain, Note::default());
+        draft.link(entry, first, self.notes.then(Note::default(), Decision::Turn(who)), 1.0);
+        let (mut next, mut steps, mut idle, mut skipped_orders) = (0, 0, true, false);
+        while let Some(&node) = waiting.get(next) {
+            next += 1;
+            let here = draft.nodes[node as usize].state.clone();
+            let mut outcomes = Vec::new();
+            loop {
+                steps += 1;
+                shared.pace(steps, 4 * size_of_val(here.as_ref()) + 128)?;
+                chooser.forced = None;
+                let fired = self.machine.fire(&here, seat, kind, &mut chooser, &mut footprint)?;
+                idle &= matches!(fired, Fired::Nothing);
+                for (activity, options) in chooser.widths.drain(..) {
+                    self.machine.note_width(who, activity, options);
+                }
+                skipped_orders |= chooser.forced.is_some();
+                outcomes.push(self.outcome(&chooser, fired));
+                if !chooser.enumerator.advance() {
+                    break;
+                }
+            }
+            let mut branches = Vec::new();
+            for option in outcomes.chunk_by(|left, right| left.free == right.free) {
+                let branch = draft.add(here.clone(), Kind::Plain);
+                draft.open(
+                    branch,
+                    if option.len() > 1 { Kind::Chance } else { Kind::Plain },
+                    Note::default(),
+                );
+                for outcome in option {
+                    let target = match &outcome.fired {
+                        Fired::Nothing => reach(&mut draft, &mut waiting, here.clone(), true),
+                        Fired::Rule(state) => {
+                            reach(&mut draft, &mut waiting, state.clone(), kind == RoundKind::Finish)
+                        }
+                        Fired::Error(error) => {
+                            draft.add(here.clone(), Kind::Error(shared.intern_error(error.clone())))
+                        }
+                    };
+                    draft.link(branch, target, outcome.note, outcome.odds);
+                }
+                branches.push(branch);
+            }
+            draft.open(node, if branches.len() > 1 { Kind::Tie(who) } else { Kind::Plain }, Note::default());
+            branches.into_iter().for_each(|branch| draft.link(node, branch, Note::default(), 1.0));
+        }
+        let mut wakes = self.nobody.clone();
+        for (other, taken) in self.machine.cells.seats.iter().enumerate() {
+            let woken = if other == seat {
+                kind == RoundKind::Finish
+            } else {
+                taken.woken_by.meets(&footprint.writes)
+            };
+            wakes.put(other, woken);
+        }
+        Ok((self.finish(&draft, footprint, wakes, idle), skipped_orders))
+    }
+
+    fn outcome(&mut self, chooser: &TieBreaker, fired: Fired<B>) -> Outcome<B> {
+        let asked = chooser.enumerator.asked();
+        let answers = chooser.forced.into_iter().chain(asked.iter().map(|asked| asked.answer));
+        let mut note =
+            answers.fold(Note::default(), |note, answer| self.notes.then(note, Decision::Answer(answer)));
+        if !matches!(fired, Fired::Nothing) {
+            note = self.notes.then(note, Decision::Rule);
+        }
+        Outcome {
+            free: asked
+                .iter()
+                .filter(|it| matches!(it.topic, Topic::FreeChoice(_)))
+                .map(|it| it.answer)
+                .collect(),
+            odds: asked.iter().filter_map(|asked| asked.odds()).product(),
+            note,
+            fired,
+        }
+    }
+
+    /// The turns of several performers, in every order.
+    #[inline]
+    pub fn group(&mut self, members: &B::Seats, kind: RoundKind, state: &B) -> Result<u32, Halt> {
+        let known = self.group_masks.get(&(members.clone(), kind));
+        match known.and_then(|(tag, mask)| self.fragments.find(*tag, mask, state)) {
+            Some(id) => Ok(id),
+            None => self.learn_group(members, kind, state),
+        }
+    }
+
+    #[inline(never)]
+    fn learn_group(&mut self, members: &B::Seats, kind: RoundKind, state: &B) -> Result<u32, Halt> {
+        let (mut footprint, mut wakes, mut idle) = (self.no_footprint(), self.nobody.clone(), true);
+        let mut draft = Draft::default();
+        let mut known = FxHashMap::default();
+        let mut waiting = vec![(draft.add(state.clone(), Kind::Plain), members.clone())];
+        let mut next = 0;
+        while let Some((node, pending)) = waiting.get(next).cloned() {
+            next += 1;
+            self.machine
+                .shared
+                .pace(next, (4 * size_of_val(state.as_ref()) + 128) * members.ones().count())?;
+            let mut options = Vec::new();
+            for seat in pending.ones() {
+                let here = draft.nodes[node as usize].state.clone();
+                let id = self.turn(seat, kind, &here)?;
+                let fragment = &self.fragments[id];
+                footprint.reads.add(&fragment.reads);
+                footprint.writes.add(&fragment.writes);
+                wakes.add(&fragment.wakes);
+                idle &= fragment.idle;
+                let mut left = pending.clone();
+                left.put(seat, false);
+                let option = draft.add(here, Kind::Plain);
+                splice(&mut draft, option, fragment, Note::default(), |draft, state| {
+                    *known.entry((state.clone(), left.clone())).or_insert_with(|| {
+                        let node = draft.add(state, if left.is_zero() { Kind::Exit } else { Kind::Plain });
+                        waiting.extend((!left.is_zero()).then(|| (node, left.clone())));
+                        node
+                    })
+                });
+                options.push(option);
+            }
+            draft.open(node, if options.len() > 1 { Kind::Order } else { Kind::Plain }, Note::default());
+            options.into_iter().for_each(|option| draft.link(node, option, Note::default(), 1.0));
+        }
+        let fragment = self.finish(&draft, footprint, wakes, idle);
+        let fresh = (u64::MAX - self.group_masks.len() as u64, self.machine.cells.zero.clone());
+        let (tag, mask) = self.group_masks.entry((members.clone(), kind)).or_insert(fresh);
+        Ok(self.fragments.insert(*tag, mask, state, fragment))
+    }
+
+    fn finish(
+        &mut self,
+        draft: &Draft<B>,
+        footprint: Footprint<B>,
+        wakes: B::Seats,
+        idle: bool,
+    ) -> Fragment<B> {
+        let atoms = &self.machine.cells.atoms;
+        let style = Style { atoms, keeps_odds: self.detail >= Detail::Odds, exits_repeat: true };
+        let cyclic = self.simplifier.simplify(draft, &style, &mut self.notes, &mut self.simplified);
+        Fragment::new(&self.simplified, cyclic, footprint, atoms, wakes, idle)
+    }
+
+    fn no_footprint(&self) -> Footprint<B> {
+        Footprint { reads: self.machine.cells.zero.clone(), writes: self.machine.cells.zero.clone() }
+    }
+}
+
+/// Makes `node` the entry of a copy of the fragment, from the node's state. `after` gives the node that
+/// follows each exit.
+#[inline]
+pub fn splice<B: Bits>(
+    draft: &mut Draft<B>,
+    node: u32,
+    fragment: &Fragment<B>,
+    lead: Note,
+    mut after: impl FnMut(&mut Draft<B>, B) -> u32,
+) {
+    let base = draft.nodes[node as usize].state.without(&fragment.writes);
+    if fragment.sure {
+        let target = after(draft, base.or(&fragment.values));
+        draft.open(node, Kind::Plain, lead);
+        draft.link(node, target, fragment.note, 1.0);
+        return;
+    }
+    let mut places = smallvec::SmallVec::<[u32; 16]>::new();
+    places.push(node);
+    for inner in &fragment.draft.nodes[1..] {
+        let state = base.or(&inner.state);
+        places.push(if inner.kind == Kind::Exit {
+            after(draft, state)
+        } else {
+            draft.add(state, inner.kind)
+        });
+    }
+    for ((inner, index), &place) in fragment.draft.nodes.iter().zip(0..).zip(&places) {
+        if !inner.kind.is_terminal() {
+            draft.open(place, inner.kind, if index == 0 { lead } else { Note::default() });
+            for edge in fragment.draft.edges_of(index) {
+                draft.link(place, places[edge.target as usize], edge.note, edge.odds);
+            }
+        }
+    }
+}

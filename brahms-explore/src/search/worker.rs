@@ -1,0 +1,206 @@
+//! Expands a run of stored states into what the table and the graph need.
+
+use brahms_semantics::System;
+
+use super::bits::Bits;
+use super::expansion::{Expansion, Recorder};
+use super::instant::{Instant, Source};
+use super::shared::{Halt, Shared};
+use super::turns::Turns;
+use crate::limits::Limit;
+use crate::space::Detail;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Sights,
+    Blocks,
+    Explanation,
+}
+
+/// One thread's part of a search.
+pub struct Worker<'s, 'a> {
+    shared: &'s Shared<'a>,
+    purpose: Purpose,
+    expander: Option<Box<dyn Expand<'a> + 's>>,
+}
+
+impl<'s, 'a> Worker<'s, 'a> {
+    pub fn new(shared: &'s Shared<'a>, purpose: Purpose) -> Self {
+        Self { shared, purpose, expander: None }
+    }
+
+    /// Each of `states` has `stride` words. With `from_start`, the first stands for the start.
+    pub fn expand(&mut self, states: &[u64], stride: usize, from_start: bool, expansion: &mut Expansion) {
+        loop {
+            expansion.clear();
+            if self
+                .expander
+                .as_mut()
+                .and_then(|it| it.expand(states, stride, from_start, expansion))
+                .is_some()
+            {
+                return;
+            }
+            if let Err(limit) = self.widen() {
+                expansion.clear();
+                expansion.limit = Some(limit);
+                return;
+            }
+        }
+    }
+
+    pub fn system(&mut self, state: &[u64]) -> System<'a> {
+        loop {
+            if let Some(system) = self.expander.as_mut().and_then(|expander| expander.system(state)) {
+                return system;
+            }
+            self.expander = Some(self.fitting());
+        }
+    }
+
+    fn widen(&mut self) -> Result<(), Limit> {
+        self.expander = None;
+        let masks = {
+            let layout = self.shared.layout();
+            (layout.words() * layout.seats.len()) as u64
+        };
+        // Each seat has a mask, and the fragments of a round have several more.
+        if let Some(limit) = self.shared.limit_within_instant(0, masks * 128) {
+            return Err(limit);
+        }
+        self.expander = Some(self.fitting());
+        Ok(())
+    }
+
+    fn fitting(&self) -> Box<dyn Expand<'a> + 's> {
+        let (words, seats) = {
+            let layout = self.shared.layout();
+            (layout.words(), layout.seats.len())
+        };
+        let (shared, purpose) = (self.shared, self.purpose);
+        match (words, seats) {
+            (..=2, ..=64) => Box::new(Expander::<[u64; 2]>::new(shared, purpose, 2, 1)),
+            (..=4, ..=64) => Box::new(Expander::<[u64; 4]>::new(shared, purpose, 4, 1)),
+            (..=8, ..=64) => Box::new(Expander::<[u64; 8]>::new(shared, purpose, 8, 1)),
+            _ => Box::new(Expander::<Vec<u64>>::new(shared, purpose, words + words / 2, seats / 32 + 1)),
+        }
+    }
+}
+
+/// Each method gives `None` once the layout has outgrown its width.
+trait Expand<'a>: Send {
+    fn expand(
+        &mut self,
+        states: &[u64],
+        stride: usize,
+        from_start: bool,
+        expansion: &mut Expansion,
+    ) -> Option<()>;
+
+    fn system(&mut self, state: &[u64]) -> Option<System<'a>>;
+}
+
+struct Expander<'s, 'a, B: Bits> {
+    purpose: Purpose,
+    usual: Instant<'s, 'a, B>,
+    /// For an instant with a cycle, which must keep its odds.
+    careful: Instant<'s, 'a, B>,
+    recorder: Recorder<B>,
+    order: Vec<u32>,
+}
+
+impl<'s, 'a, B: Bits> Expander<'s, 'a, B> {
+    fn new(shared: &'s Shared<'a>, purpose: Purpose, words: usize, seat_words: usize) -> Self {
+        let instant = |detail, careful| {
+            let mut instant = Instant::new(Turns::new(shared, detail, words, seat_words));
+            instant.turns.notes.wanted = purpose == Purpose::Explanation;
+            instant.careful = careful;
+            instant
+        };
+        let detail = shared.question.detail;
+        Self {
+            purpose,
+            usual: instant(detail, false),
+            careful: instant(detail.max(Detail::Odds), true),
+            recorder: Recorder::default(),
+            order: Vec::new(),
+        }
+    }
+
+    #[inline]
+    fn expand_one(&mut self, settled: Option<&B>, expansion: &mut Expansion) -> Option<Result<(), Limit>> {
+        let mut instant = &mut self.usual;
+        let mut source = match retry(instant, settled)? {
+            Ok(source) => source,
+            Err(limit) => return Some(Err(limit)),
+        };
+        let cyclic = instant.draft.goes_back && !instant.draft.sort_backwards(&mut self.order);
+        if cyclic {
+            instant = &mut self.careful;
+            instant.turns.follow_layout()?;
+            source = match retry(instant, settled)? {
+                Ok(source) => source,
+                Err(limit) => return Some(Err(limit)),
+            };
+        }
+        let before = expansion.hashes.len();
+        if self.purpose == Purpose::Sights {
+            self.recorder.note_sights(instant, source, cyclic, expansion);
+        } else {
+            self.recorder.write_block(instant, source, expansion);
+        }
+        expansion.degrees.push((expansion.hashes.len() - before) as u32);
+        Some(Ok(()))
+    }
+
+    fn unpack(&self, words: &[u64]) -> B {
+        let mut state = self.usual.turns.machine.cells.zero.clone();
+        state.as_mut().iter_mut().zip(words).for_each(|(word, stored)| *word = *stored);
+        state
+    }
+}
+
+#[inline]
+fn retry<B: Bits>(instant: &mut Instant<B>, settled: Option<&B>) -> Option<Result<Source, Limit>> {
+    loop {
+        match instant.expand(settled) {
+            Ok(source) => return Some(Ok(source)),
+            Err(Halt::Limit(limit)) => return Some(Err(limit)),
+            Err(Halt::Stale) => {
+                if let Some(limit) = instant.turns.machine.shared.limit_within_instant(0, 0) {
+                    return Some(Err(limit));
+                }
+                instant.turns.follow_layout()?;
+            }
+        }
+    }
+}
+
+impl<'a, B: Bits> Expand<'a> for Expander<'_, 'a, B> {
+    fn expand(
+        &mut self,
+        states: &[u64],
+        stride: usize,
+        from_start: bool,
+        expansion: &mut Expansion,
+    ) -> Option<()> {
+        self.usual.turns.follow_layout()?;
+        expansion.stride = self.usual.turns.machine.cells.zero.as_ref().len();
+        for (index, words) in states.chunks_exact(stride).enumerate() {
+            let state = self.unpack(words);
+            expansion.limit = self.expand_one((index > 0 || !from_start).then_some(&state), expansion)?.err();
+            if expansion.limit.is_some() {
+                break;
+            }
+        }
+        Some(())
+    }
+
+    fn system(&mut self, state: &[u64]) -> Option<System<'a>> {
+        self.usual.turns.follow_layout()?;
+        let state = self.unpack(state);
+        let machine = &mut self.usual.turns.machine;
+        machine.restore(&state);
+        Some(System::from_snapshot(machine.shared.question.program, machine.system.snapshot(), 0))
+    }
+}
