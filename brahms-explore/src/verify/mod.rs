@@ -92,8 +92,15 @@ impl<'a> Verification<'a> {
         &self,
         question: Question<'q>,
         decided: &mut dyn FnMut(&Graph) -> bool,
-    ) -> Box<dyn Space<'q> + 'q> {
-        crate::unreduced::explore(question, self.search_limits, decided)
+    ) -> Box<dyn Space<'q> + 'q>
+    where
+        'a: 'q,
+    {
+        if self.plan.options.unreduced {
+            crate::unreduced::explore(question, self.search_limits, decided)
+        } else {
+            crate::search::explore(question, self.search_limits, decided)
+        }
     }
 
     /// Whether part of the graph is enough to break, or to bear out, every property.
