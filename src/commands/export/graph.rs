@@ -29,7 +29,7 @@ impl Export {
         let verification =
             Verification { program, plan: &plan, sources, search_limits: limits, check_limits: limits };
         let space = verification.explore(question, &mut |_| false);
-        drop(watchdog);
+        watchdog.clear_line();
         if let Some(limit) = space.limit() {
             let states = counted(space.counts().states, "state");
             terminal::note(format!(

@@ -77,11 +77,15 @@ impl Watchdog {
     pub fn afterwards(&self) -> Afterwards<'_> {
         Afterwards(&self.shared)
     }
+
+    pub fn clear_line(&self) {
+        self.shared.line.finish_and_clear();
+    }
 }
 
 impl Drop for Watchdog {
     fn drop(&mut self) {
-        self.shared.line.finish_and_clear();
+        self.clear_line();
     }
 }
 
