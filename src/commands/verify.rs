@@ -1,5 +1,6 @@
 //! `brahms verify`.
 
+mod peer;
 mod text;
 pub mod watchdog;
 
@@ -15,6 +16,7 @@ use crate::options::{ModelArguments, PropertyArguments, ThreadArguments};
 use crate::outcome::{Exit, Failure, Outcome};
 use crate::strategies::SaveStrategy;
 use crate::terminal;
+use peer::{Comparison, Peer};
 use watchdog::{LimitArguments, Watchdog};
 
 /// Explore every run, and answer each property and query
@@ -34,6 +36,10 @@ pub struct Verify {
     /// Save each run that is shown to this folder, for `brahms replay`
     #[arg(long, value_name = "DIR")]
     traces: Option<PathBuf>,
+
+    /// Check the properties with another tool too, and show both verdicts; a disagreement is an error
+    #[arg(long, value_name = "TOOL")]
+    with: Option<Peer>,
 
     #[command(flatten)]
     strategy: SaveStrategy,
@@ -55,6 +61,14 @@ pub struct SearchArguments {
     pub limits: LimitArguments,
 }
 
+#[derive(serde::Serialize)]
+struct Document<'a> {
+    #[serde(flatten)]
+    report: &'a Report,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    spin: Option<&'a Comparison>,
+}
+
 impl Verify {
     pub fn execute(self) -> Outcome {
         self.threads.start()?;
@@ -66,17 +80,22 @@ impl Verify {
             std::fs::create_dir_all(folder).map_err(refuse)?;
         }
         let strategy = self.strategy.wanted(&loaded)?;
+        let promela = self.with.map(|peer| peer.prepare(&loaded)).transpose()?;
         let began = Instant::now();
         let mut report = verify(&loaded, self.search)?;
         let elapsed = began.elapsed();
         let saved = self.traces.as_deref().map_or(Ok(()), |folder| save_traces(&mut report, folder));
+        let spin =
+            promela.map(|it| Comparison::new(&it, &report, elapsed, self.search.limits)).transpose()?;
         if self.json {
-            terminal::print_json(&report)?;
+            terminal::print_json(&Document { report: &report, spin: spin.as_ref() })?;
         } else {
             let mut output = terminal::output();
             text::write_report(&mut output, &report, loaded.start, elapsed)?;
+            spin.iter().try_for_each(|spin| spin.write(&mut output, &report))?;
             output.flush()?;
         }
+        spin.iter().try_for_each(Comparison::require_agreement)?;
         let found = strategy.map_or(Ok(Exit::Done), |it| it.save(self.search.limits, self.json))?;
         saved.map(|()| exit_for(&report).max(found))
     }

@@ -7,6 +7,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
+use brahms_explore::verify::Verdict;
 use brahms_export::promela::{self, Block, NEVER_CUT, NO_ERRORS, PAST_ERRORS, Promela, Request, SPIN_FLAGS};
 use brahms_syntax::Diagnostic;
 use serde::Serialize;
@@ -43,14 +44,6 @@ pub struct Answer {
     pub states: u64,
     pub seconds: f64,
     pub megabytes: f64,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Verdict {
-    Holds,
-    Fails,
-    Inconclusive,
 }
 
 /// Most searches fit this many steps, and `pan` clears its whole stack before it starts.
@@ -120,7 +113,7 @@ struct Pan<'a> {
 impl Pan<'_> {
     fn build(&mut self, definitions: &[&str]) -> Result<(), Diagnostic> {
         let started = Instant::now();
-        let memory = format!("-DMEMLIM={}", (self.options.max_memory >> 20).max(1));
+        let memory = format!("-DMEMLIM={}", (self.options.max_memory >> 20).clamp(1, i32::MAX as u64));
         let mut gcc = Command::new("gcc");
         gcc.arg(if self.options.optimise { "-O2" } else { "-O0" }).args(&self.promela.compiler_flags);
         gcc.args([&memory, "-w", "-o", "pan", "pan.c"]);

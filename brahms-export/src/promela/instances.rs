@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use brahms_semantics::ir::{
-    Action, ActivityKey, BehaviourKey, Call, Composite, ConceptId, Expr, Frame, FrameKey, FrameKind, Name,
-    Quantifier, Step, TextId,
+    Action, BehaviourKey, Call, Composite, ConceptId, Expr, Frame, FrameKey, FrameKind, Name, Quantifier,
+    Step, TextId,
 };
 
 use super::code::{Code, Tag};
@@ -130,7 +130,7 @@ struct Site {
     title: String,
     scope: Scope,
     active: Code,
-    composites: Vec<ActivityKey>,
+    depth: usize,
 }
 
 impl Site {
@@ -150,10 +150,8 @@ impl<'a> Translator<'a> {
                 self.variables.identifier(format!("performer {concept:?}"), &format!("performer_{title}"));
             let scope = Scope::new(concept, Store::Beliefs(concept));
             let stem = name.clone();
-            let level = self.level(
-                behaviour,
-                &Site { stem, title, scope, active: Code::truth(true), composites: Vec::new() },
-            );
+            let level =
+                self.level(behaviour, &Site { stem, title, scope, active: Code::truth(true), depth: 0 });
             Performer { concept, name, level }
         };
         busy.map(performer).collect()
@@ -170,7 +168,7 @@ impl<'a> Translator<'a> {
             .identifier(format!("level {}", site.stem), &format!("level_{}", site.short_name()));
         let mut level = Level {
             name,
-            depth: site.composites.len(),
+            depth: site.depth,
             active: site.active.clone(),
             thoughts: Vec::new(),
             work: Vec::new(),
@@ -344,14 +342,6 @@ impl<'a> Translator<'a> {
 
     fn inner_level(&mut self, site: &Site, caller: &Instance, step: usize, call: &Call) -> Option<Level> {
         let (composite, activity) = (self.composite(call)?, &self.model.activities[call.activity]);
-        if site.composites.contains(&call.activity) {
-            let what = format!("the composite `{}`, which calls itself", activity.name);
-            self.refuse(
-                &what,
-                call.span,
-                "a state in Promela has a fixed size; use a workframe that repeats",
-            );
-        }
         if !self.afford(10) {
             return None;
         }
@@ -362,7 +352,7 @@ impl<'a> Translator<'a> {
             title: format!("{}.{}", caller.title, activity.name),
             scope: Scope { store: site.scope.store, sets: Vec::new(), ..scope },
             active: caller.is(Status::Current) & caller.in_step(step),
-            composites: [&site.composites[..], &[call.activity]].concat(),
+            depth: site.depth + 1,
         };
         Some(self.level(composite.behaviour, &site))
     }

@@ -132,7 +132,8 @@ impl Translator<'_> {
             }
             Atom::Time(comparison, time) => {
                 let time = Code::number(self.seconds(*time));
-                if self.at_start { Code::number(0) } else { Code::name("now") }.compare(*comparison, &time)
+                if self.at_start { Code::number(0) } else { Code::name("present_time") }
+                    .compare(*comparison, &time)
             }
             Atom::Settled => running & Code::name("settled"),
             Atom::Finished => running & Code::name("finished"),

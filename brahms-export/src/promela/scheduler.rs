@@ -177,7 +177,7 @@ impl Translator<'_> {
 
     fn advance(&mut self, members: &[Member], claims: &Claims) {
         let (stops, wait) = (self.stops(), self.counter("wait", LARGEST));
-        let now = stops.last().map(|&last| (self.counter("now", last), Code::number(last)));
+        let now = stops.last().map(|&last| (self.counter("present_time", last), Code::number(last)));
         if let Some((now, until)) = now.as_ref().filter(|_| self.request.until.is_some()) {
             self.when(&now.equals(until), |this| this.cut_at_until(claims));
         }

@@ -53,7 +53,7 @@ struct Shared {
 
 impl Watchdog {
     pub fn start(options: LimitArguments) -> Self {
-        let mut gauge = Gauge(System::new().ok().zip(sysinfo::get_current_pid().ok()));
+        let mut gauge = Gauge::new();
         if gauge.resident() == 0 {
             crate::terminal::note("Memory cannot be measured on this system, so it is not limited.");
         }
@@ -168,9 +168,19 @@ impl Shared {
     }
 }
 
+/// What a program started now could take.
+pub fn affordable_memory() -> u64 {
+    let mut gauge = Gauge::new();
+    gauge.affordable().saturating_sub(gauge.resident())
+}
+
 struct Gauge(Option<(System, Pid)>);
 
 impl Gauge {
+    fn new() -> Self {
+        Self(System::new().ok().zip(sysinfo::get_current_pid().ok()))
+    }
+
     fn resident(&mut self) -> u64 {
         let Some((system, pid)) = &mut self.0 else { return 0 };
         let memory = ProcessRefreshKind::nothing().without_tasks().with_memory();

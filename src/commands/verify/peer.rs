@@ -1,0 +1,126 @@
+//! `brahms verify --with spin`: the same properties, checked by Spin, beside our own verdicts.
+
+use std::io::{self, Write};
+use std::sync::atomic::Ordering::Relaxed;
+use std::time::{Duration, Instant};
+
+use brahms::{Loaded, spin};
+use brahms_explore::verify::{ProblemKind, Report, Verdict};
+use brahms_export::promela::Promela;
+use brahms_sim::printable;
+use indicatif::HumanCount;
+use serde::Serialize;
+
+use super::watchdog::{LimitArguments, affordable_memory};
+use crate::outcome::Failure;
+use crate::terminal::{self, BAD, BOLD, DIM, GOOD};
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Peer {
+    /// The Spin model checker, on the Promela export; it needs `spin` and `gcc`
+    Spin,
+}
+
+/// What Spin found, and where that contradicts us.
+#[derive(Serialize)]
+pub struct Comparison {
+    #[serde(flatten)]
+    spin: spin::Report,
+    /// How long our own search and checks took.
+    brahms_seconds: f64,
+    disagreements: Vec<String>,
+}
+
+/// From this many settled states, an optimised `pan` saves more time than it takes to compile.
+const WORTH_OPTIMISING: u64 = 20_000;
+
+impl Peer {
+    /// Finds out, before any search, whether Spin can be asked.
+    pub fn prepare(self, loaded: &Loaded) -> Result<Promela, Failure> {
+        spin::require_tools()?;
+        Ok(spin::export(loaded)?)
+    }
+}
+
+impl Comparison {
+    pub fn new(
+        promela: &Promela,
+        ours: &Report,
+        elapsed: Duration,
+        limits: LimitArguments,
+    ) -> Result<Self, Failure> {
+        let (began, interrupted) = (Instant::now(), terminal::interrupt_flag());
+        let options = spin::Options {
+            optimise: ours.settled_states >= WORTH_OPTIMISING,
+            max_memory: limits.max_memory.unwrap_or_else(affordable_memory),
+            must_stop: &|| {
+                interrupted.load(Relaxed) || limits.timeout.is_some_and(|timeout| began.elapsed() >= timeout)
+            },
+        };
+        let spin = spin::check(promela, options)?;
+        let contradicted = ours
+            .results
+            .iter()
+            .zip(&spin.results)
+            .filter(|(ours, theirs)| agreement(ours.verdict, theirs.verdict) == Some(false));
+        let mut disagreements: Vec<String> =
+            contradicted.map(|(ours, _)| format!("`{}`", ours.name)).collect();
+        let meets_error = ours.problems.iter().any(|problem| problem.kind == ProblemKind::Error);
+        if (meets_error || ours.complete) && spin.meets_error == Some(!meets_error) {
+            disagreements.push("whether a run meets an error".into());
+        }
+        Ok(Self { spin, brahms_seconds: elapsed.as_secs_f64(), disagreements })
+    }
+
+    pub fn require_agreement(&self) -> Result<(), Failure> {
+        if self.disagreements.is_empty() {
+            return Ok(());
+        }
+        Err(Failure::new(format!(
+            "brahms and Spin disagree on {}, so trust neither verdict",
+            self.disagreements.join(", ")
+        )))
+    }
+
+    pub fn write(&self, output: &mut dyn Write, ours: &Report) -> io::Result<()> {
+        let width = ours.results.iter().map(|result| result.name.chars().count()).max().unwrap_or(0);
+        let columns =
+            |verdict: &str, states: &str, time: &str| format!("{verdict:12} {states:>13} {time:>9}");
+        let figures = |verdict: Option<Verdict>, states, seconds: f64| match verdict {
+            Some(verdict) => {
+                columns(&verdict.to_string(), &HumanCount(states).to_string(), &format!("{seconds:.2} s"))
+            }
+            None => columns("-", "", ""),
+        };
+        let [left, right] = ["brahms", "Spin"].map(|tool| columns(tool, "states", "time"));
+        writeln!(output, "\n{BOLD}{:width$}  {left}   {right}{BOLD:#}", "")?;
+        let mut agreed = 0;
+        for (result, answer) in ours.results.iter().zip(&self.spin.results) {
+            let agrees = agreement(result.verdict, answer.verdict);
+            agreed += usize::from(agrees == Some(true));
+            let style = if agrees == Some(false) { BAD } else { anstyle::Style::new() };
+            let (left, right) = (
+                figures(result.verdict, ours.states, self.brahms_seconds),
+                figures(answer.verdict, answer.states, answer.seconds),
+            );
+            writeln!(output, "{style}{:width$}  {left}   {}{style:#}", result.name, right.trim_end())?;
+            if let Some(reason) = &answer.reason {
+                writeln!(output, "{:width$}    {DIM}Spin: {}{DIM:#}", "", printable(reason))?;
+            }
+        }
+        let style = if self.disagreements.is_empty() { GOOD } else { BAD };
+        writeln!(
+            output,
+            "\n{style}Spin agrees on {agreed} of {}.{style:#} brahms searches once for all properties, and Spin once \
+             for each, after {:.1} s of compiling.",
+            ours.results.len(),
+            self.spin.compile_seconds
+        )
+    }
+}
+
+/// Nothing unless both reach `holds` or `fails`.
+fn agreement(ours: Option<Verdict>, theirs: Option<Verdict>) -> Option<bool> {
+    let decided = |verdict: Option<Verdict>| verdict.filter(|&verdict| verdict != Verdict::Inconclusive);
+    Some(decided(ours)? == decided(theirs)?)
+}
