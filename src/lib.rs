@@ -3,15 +3,21 @@
 //! This crate loads a model from disk, and re-exports the crates that do the rest.
 //!
 //! ```
+//! use brahms::explore::{limits::Unlimited, verify::Verdict};
 //! use brahms::semantics::Ending;
 //!
 //! # let folder = tempfile::tempdir()?;
 //! # let path = folder.path().join("porter.b");
 //! # std::fs::write(&path, "agent Porter { activities: primitive_activity walk() { max_duration: 40; }
 //! #     workframes: workframe fetch { do { walk(); } } }")?;
-//! let loaded = brahms::load(&path, &brahms::Options::default())?;
+//! let formulas = vec!["eventually Porter does walk".to_owned()];
+//! let loaded = brahms::load(&path, &brahms::Options { formulas, ..Default::default() })?;
+//!
 //! let (system, ending) = brahms::sim::run(&loaded.program, loaded.run_options(), 7);
 //! assert_eq!((system.clock(), ending), (40, Ending::Finished));
+//!
+//! let report = loaded.verify(&Unlimited)?;
+//! assert_eq!(report.results[0].verdict, Some(Verdict::Holds));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
+use brahms_explore::limits::Limits;
+use brahms_explore::verify::{self, Plan, Report, Verification};
 use brahms_semantics::ir::{Order, Properties, Time};
 use brahms_semantics::load::{Assignment, Questions, Settings, load_model, load_properties};
 use brahms_semantics::{Program, RunError, RunOptions};
@@ -69,9 +71,42 @@ impl Loaded {
     pub fn run_options(&self) -> RunOptions {
         RunOptions { order: self.order, until: self.until, ..RunOptions::default() }
     }
+
+    /// Explores every run, and answers each property and query.
+    pub fn verify(&self, limits: &dyn Limits) -> Result<Report, Refusal> {
+        self.answer(&self.plan(false)?, limits, limits)
+    }
+
+    /// What a search must find out. It refuses a query that cannot be answered exactly.
+    pub fn plan(&self, unreduced: bool) -> Result<Plan, Refusal> {
+        let options = verify::Options { order: self.order, until: self.until, start: self.start, unreduced };
+        Plan::new(self.properties.clone(), options).map_err(|diagnostics| self.refusal(diagnostics))
+    }
+
+    /// As [`Self::verify`], with limits of their own for the search and for the checks of what it found.
+    pub fn answer(
+        &self,
+        plan: &Plan,
+        search_limits: &dyn Limits,
+        check_limits: &dyn Limits,
+    ) -> Result<Report, Refusal> {
+        let Self { program, sources, .. } = self;
+        Verification { program, plan, sources, search_limits, check_limits }.run().map_err(|refusal| {
+            self.refusal(vec![match refusal {
+                verify::Refusal::Input(diagnostic) => diagnostic,
+                verify::Refusal::Internal(fault) => {
+                    Diagnostic::error(format!("internal error, so no verdict is given: {fault}"))
+                }
+            }])
+        })
+    }
+
+    fn refusal(&self, diagnostics: Vec<Diagnostic>) -> Refusal {
+        Refusal { diagnostics, sources: self.sources.clone() }
+    }
 }
 
-/// Why nothing could be loaded. It displays as the messages that the command line prints.
+/// Why input was refused. It displays as the messages that the command line prints.
 pub struct Refusal {
     pub diagnostics: Vec<Diagnostic>,
     pub sources: SourceMap,

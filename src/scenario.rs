@@ -222,6 +222,7 @@ impl<'a> Reader<'a> {
         let here = rest.char_indices().nth(position.col - 1).map(|(at, it)| &rest[at..at + it.len_utf8()]);
         let cause = match here {
             Some("\u{fffd}") => "it has a byte that is not UTF-8".to_owned(),
+            None if self.text.trim().is_empty() => "it is empty".to_owned(),
             _ => error.code.to_string(),
         };
         let mut letters = cause.chars();

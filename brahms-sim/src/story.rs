@@ -16,6 +16,8 @@ pub struct Story {
     detail: Detail,
     /// A workframe that has just started, and is told together with its first activity.
     opening: Option<(ConceptId, String)>,
+    /// Workframes with no activity that one performer has just been through, which share a line.
+    passed: Option<(ConceptId, Vec<String>)>,
     threads: FxHashMap<ConceptId, Thread>,
 }
 
@@ -60,6 +62,8 @@ struct Thread {
     prints_in_instant: u32,
 }
 
+const MOST_LISTED: usize = 5;
+const MOST_PASSED: usize = 1000;
 const MOST_REPEATS: u32 = 2;
 const MOST_LINES_IN_AN_INSTANT: u32 = 60;
 const MOST_PRINTS_IN_AN_INSTANT: u32 = 1000;
@@ -90,6 +94,9 @@ impl Story {
 
     /// Tells what was being held back. Call it when a run has stopped in the middle of a turn.
     pub fn flush(&mut self, system: &System) {
+        if let Some((who, names)) = self.passed.take() {
+            self.say(system, who, Tone::Action, || format!("goes through {}", listed(names, MOST_LISTED)));
+        }
         if let Some((who, text)) = self.opening.take() {
             self.say(system, who, Tone::Action, || text);
         }
@@ -155,7 +162,13 @@ impl Story {
         let name = || system.instance_text(instance);
         let verb = match phase {
             Phase::Start => {
-                self.flush(system);
+                let passes = self.detail == Detail::Actions
+                    && system.model().frames[instance.frame].calls().next().is_none();
+                let joins =
+                    |(passer, names): &(ConceptId, Vec<String>)| *passer == who && names.len() < MOST_PASSED;
+                if !(passes && self.passed.as_ref().is_some_and(joins)) {
+                    self.flush(system);
+                }
                 let thread = self.threads.entry(who).or_default();
                 if depth == 0 && self.detail == Detail::Actions {
                     let is_same = thread.latest.as_ref() == Some(instance);
@@ -164,7 +177,11 @@ impl Story {
                 }
                 if thread.repeats == MOST_REPEATS && depth == 0 {
                     self.say(system, who, Tone::Action, || format!("goes on repeating {}", name()));
-                } else if !self.is_muted(system, who) {
+                } else if self.is_muted(system, who) {
+                    return;
+                } else if passes {
+                    self.passed.get_or_insert((who, Vec::new())).1.push(name());
+                } else {
                     self.opening = Some((who, format!("starts {}", name())));
                 }
                 return;
@@ -218,7 +235,7 @@ impl Story {
             first.1.extend(later.1.iter().filter(|_| is_same));
             is_same
         });
-        let most = if self.detail == Detail::Actions { 5 } else { usize::MAX };
+        let most = if self.detail == Detail::Actions { MOST_LISTED } else { usize::MAX };
         for (from, hearers, beliefs) in sent {
             self.say(system, from, Tone::Speech, || {
                 let hearers = hearers.iter().map(|&it| system.name(it).to_owned()).collect();

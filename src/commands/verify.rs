@@ -1,6 +1,7 @@
 //! `brahms verify`.
 
 mod peer;
+mod sweep;
 mod text;
 pub mod watchdog;
 
@@ -9,18 +10,20 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use brahms::Loaded;
-use brahms_explore::verify::{Options, Plan, Refusal, Report, Shown, Verdict, Verification};
+use brahms_explore::verify::{Report, Shown, Verdict};
 use clap::Args;
 
 use crate::options::{ModelArguments, PropertyArguments, ThreadArguments};
 use crate::outcome::{Exit, Failure, Outcome};
 use crate::strategies::SaveStrategy;
+use crate::sweep::SweepArguments;
 use crate::terminal;
 use peer::{Comparison, Peer};
 use watchdog::{LimitArguments, Watchdog};
 
 /// Explore every run, and answer each property and query
 #[derive(Args)]
+#[command(mut_arg("strategy", |it| it.conflicts_with("sweep")))]
 #[command(after_help = "Example:\n  brahms verify scenarios/robot-house -p 'deadlock free'")]
 pub struct Verify {
     #[command(flatten)]
@@ -34,15 +37,18 @@ pub struct Verify {
     json: bool,
 
     /// Save each run that is shown to this folder, for `brahms replay`
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", conflicts_with = "sweep")]
     traces: Option<PathBuf>,
 
     /// Check the properties with another tool too, and show both verdicts; a disagreement is an error
-    #[arg(long, value_name = "TOOL")]
+    #[arg(long, value_name = "TOOL", conflicts_with = "sweep")]
     with: Option<Peer>,
 
     #[command(flatten)]
     strategy: SaveStrategy,
+
+    #[command(flatten)]
+    sweep: SweepArguments,
 
     #[command(flatten)]
     threads: ThreadArguments,
@@ -73,6 +79,9 @@ impl Verify {
     pub fn execute(self) -> Outcome {
         self.threads.start()?;
         let loaded = self.model.load(Some(&self.properties))?;
+        if self.sweep.is_given() {
+            return self.verify_each_point();
+        }
         if let Some(folder) = &self.traces {
             // A folder that cannot be made should not cost a search.
             let refuse =
@@ -103,27 +112,9 @@ impl Verify {
 
 /// Searches a model within limits, with a progress line on a terminal, and answers its properties.
 pub fn verify(loaded: &Loaded, search: SearchArguments) -> Result<Report, Failure> {
-    let refuse =
-        |diagnostics| Failure::from(brahms::Refusal { diagnostics, sources: loaded.sources.clone() });
-    let options = Options {
-        order: loaded.order,
-        until: loaded.until,
-        unreduced: search.unreduced,
-        start: loaded.start,
-    };
-    let plan = Plan::new(loaded.properties.clone(), options).map_err(refuse)?;
+    let plan = loaded.plan(search.unreduced)?;
     let watchdog = Watchdog::start(search.limits);
-    let verification = Verification {
-        program: &loaded.program,
-        plan: &plan,
-        sources: &loaded.sources,
-        search_limits: &watchdog,
-        check_limits: &watchdog.afterwards(),
-    };
-    let mut report = verification.run().map_err(|refusal| match refusal {
-        Refusal::Input(diagnostic) => refuse(vec![diagnostic]),
-        Refusal::Internal(fault) => Failure::new(format!("internal error, so no verdict is given: {fault}")),
-    })?;
+    let mut report = loaded.answer(&plan, &watchdog, &watchdog.afterwards())?;
     runs_of(&mut report).for_each(|(_, shown)| shown.trace.set.clone_from(&loaded.set));
     Ok(report)
 }

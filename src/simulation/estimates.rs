@@ -100,7 +100,7 @@ impl Report<'_> {
         let activities = figures::text(Figure::Sent, &summary.activities);
         writeln!(
             output,
-            "\nA run lasts {time}, and finishes {activities} activities (mean ± standard deviation)."
+            "\nLength of a run: {time}. Activities finished: {activities}. (Mean ± standard deviation.)"
         )?;
         if let Some(layout) = self.layout {
             figures::write(output, layout, &summary.figures, true)?;
@@ -142,9 +142,7 @@ impl Report<'_> {
     /// Shows the first divergence and the first error on standard error.
     pub fn diagnose(&self) {
         for problem in &self.summary.problems {
-            let diagnostic =
-                problem::diagnostic(self.loaded.program.model(), &problem.ending, &problem.message);
-            terminal::diagnose(&[diagnostic], &self.loaded.sources);
+            problem::report(self.loaded, &problem.ending, &problem.message);
             terminal::note(format!("To see this run: {} --seed {}", self.command, problem.seed));
         }
     }
@@ -200,7 +198,8 @@ impl Report<'_> {
             property.name,
             printable(&question(property))
         )?;
-        writeln!(output, "  {}  {}", estimate_text(estimator), counts.collect::<Vec<_>>().join("; "))?;
+        let what = if matches!(estimator, Estimator::Time(_)) { "mean" } else { "chance" };
+        writeln!(output, "  {what} {}  {}", estimate_text(estimator), counts.collect::<Vec<_>>().join("; "))?;
         match (failing_seed(property, estimator), property.expected_to_fail) {
             (Some(seed), false) => writeln!(output, "  {BAD}fails{BAD:#} on: {} --seed {seed}", self.command),
             (Some(seed), true) => {

@@ -154,7 +154,7 @@ impl<'a> Narrator<'a> {
         }
         output.flush()?;
         if let JsonEvent::End { message: Some(message), .. } = end {
-            terminal::diagnose(&[problem::diagnostic(system.model(), &ending, &message)], &loaded.sources);
+            problem::report(loaded, &ending, &message);
             return Ok(Exit::Fails);
         }
         let mut results = loaded.properties.properties.iter().zip(readings);

@@ -2,19 +2,31 @@
 
 use std::collections::BTreeSet;
 
+use brahms::Loaded;
 use brahms_semantics::ir::{ActivityKind, Expr, Model, Value};
 use brahms_semantics::{DivergenceKind, Ending, RunError};
 use brahms_syntax::Diagnostic;
 
+use crate::terminal;
+
 const MOST_LABELS: usize = 6;
 
-/// `message` says what the divergence or the error is.
-pub fn diagnostic(model: &Model, ending: &Ending, message: &str) -> Diagnostic {
+/// Shows it on standard error. `message` says what the divergence or the error is.
+pub fn report(loaded: &Loaded, ending: &Ending, message: &str) {
+    let model = loaded.program.model();
+    terminal::diagnose(&[diagnostic(model, ending, message)], &loaded.sources);
+    // It stands outside the message's frame, so that it can be pasted.
+    if let Ending::Error(error) = ending
+        && let Some(stubs) = stubs_hint(model, error)
+    {
+        terminal::note(stubs);
+    }
+}
+
+fn diagnostic(model: &Model, ending: &Ending, message: &str) -> Diagnostic {
     let diagnostic = Diagnostic::error(brahms_sim::printable(message));
     match ending {
-        Ending::Error(error) => {
-            diagnostic.with_label(error.span(), "").with_optional_hint(stubs_hint(model, error))
-        }
+        Ending::Error(error) => diagnostic.with_label(error.span(), ""),
         Ending::Diverged(divergence) => {
             let frames: BTreeSet<_> = divergence.frames.iter().map(|it| model.frames[it.1].span).collect();
             let detectables: BTreeSet<_> =
@@ -49,5 +61,5 @@ fn stubs_hint(model: &Model, error: &RunError) -> Option<String> {
     let classes: BTreeSet<&str> =
         model.activities.values().filter_map(|activity| class(&activity.kind)).collect();
     let lines: String = classes.iter().map(|class| format!("    {class:?},\n")).collect();
-    Some(format!("to stub every Java class that the model needs, add to scenario.ron:\nstubs: [\n{lines}],"))
+    Some(format!("To stub every Java class that the model needs, add to scenario.ron:\nstubs: [\n{lines}],"))
 }

@@ -93,3 +93,9 @@ fn inert(cell: String) -> String {
         cell.starts_with(['\t', '\r', '\n']) || cell.trim_start().starts_with(['=', '+', '-', '@']);
     if is_formula && !is_number() { format!("'{cell}") } else { cell }
 }
+
+#[test]
+fn a_cell_that_begins_like_a_formula_becomes_text() {
+    let cells = ["=1+2", " @SUM(A1)", "-a.b", "+x", "\t1x", "-1.5", "a=b"].map(|cell| inert(cell.to_owned()));
+    assert_eq!(cells, ["'=1+2", "' @SUM(A1)", "'-a.b", "'+x", "'\t1x", "-1.5", "a=b"]);
+}

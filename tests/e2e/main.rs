@@ -3,6 +3,10 @@
 mod agreement;
 mod conformance;
 mod generator;
+mod loading;
 mod quantities;
+mod running;
+mod sampling;
 mod spin;
 mod support;
+mod traces;

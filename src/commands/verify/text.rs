@@ -131,7 +131,8 @@ impl Writer<'_> {
         for problem in &report.problems {
             writeln!(self.output, "{BAD}problem{BAD:#}  {}", printable(&problem.message))?;
         }
-        let headlines: Vec<String> = report.results.iter().map(|result| self.headline(result)).collect();
+        let headlines: Vec<String> =
+            report.results.iter().map(|result| headline(result, |time| self.clock(time))).collect();
         let name_width = report.results.iter().map(|result| result.name.chars().count()).max().unwrap_or(0);
         let width = headlines.iter().map(String::len).max().unwrap_or(0);
         for (result, headline) in report.results.iter().zip(headlines) {
@@ -162,25 +163,6 @@ impl Writer<'_> {
             writeln!(self.output, "{found}No property was given; add one with -p or --props.")?;
         }
         writeln!(self.output)
-    }
-
-    fn headline(&self, result: &Judgement) -> String {
-        let mut headline = match (result.verdict, result.quantity) {
-            (Some(verdict), Some(quantity)) => {
-                let [lower, upper] = [quantity.lower, quantity.upper].map(|bound| amount(quantity, bound));
-                format!("{verdict}, from {lower} to {upper}")
-            }
-            (None, Some(quantity)) => amount(quantity, quantity.value),
-            (verdict, None) => verdict.unwrap_or(Verdict::Inconclusive).to_string(),
-        };
-        headline.extend(result.up_to.map(|until| format!(" up to {}", self.clock(until))));
-        headline.extend((result.vacuous == Some(true)).then_some(", but is vacuous"));
-        headline.extend(match (result.expected_to_fail, result.verdict) {
-            (true, Some(Verdict::Fails)) => Some(", as expected"),
-            (true, Some(Verdict::Holds)) => Some(", but was expected to fail"),
-            _ => None,
-        });
-        headline
     }
 
     fn search(&mut self, report: &Report, elapsed: Duration) -> Result<()> {
@@ -230,6 +212,26 @@ impl Writer<'_> {
     fn clock(&self, time: Time) -> String {
         time_of_day(self.start, time)
     }
+}
+
+/// A result in a few words.
+pub fn headline(result: &Judgement, clock: impl Fn(Time) -> String) -> String {
+    let mut headline = match (result.verdict, result.quantity) {
+        (Some(verdict), Some(quantity)) => {
+            let [lower, upper] = [quantity.lower, quantity.upper].map(|bound| amount(quantity, bound));
+            format!("{verdict}, from {lower} to {upper}")
+        }
+        (None, Some(quantity)) => amount(quantity, quantity.value),
+        (verdict, None) => verdict.unwrap_or(Verdict::Inconclusive).to_string(),
+    };
+    headline.extend(result.up_to.map(|until| format!(" up to {}", clock(until))));
+    headline.extend((result.vacuous == Some(true)).then_some(", but is vacuous"));
+    headline.extend(match (result.expected_to_fail, result.verdict) {
+        (true, Some(Verdict::Fails)) => Some(", as expected"),
+        (true, Some(Verdict::Holds)) => Some(", but was expected to fail"),
+        _ => None,
+    });
+    headline
 }
 
 fn amount(quantity: Quantity, number: Option<f64>) -> String {

@@ -1,0 +1,151 @@
+//! `check`, the forms of MODEL, `scenario.ron`, and files as people save them.
+
+use serde_json::json;
+
+use crate::support::Folder;
+
+const MODEL: &str = "// Café porter\nagent Porter {\n  attributes: public int pace; public boolean done;\n  \
+initial_beliefs: (current.pace = 40);\n  activities: primitive_activity walk(int n) { max_duration: n; }\n  \
+workframes: workframe fetch { do { walk(current.pace); conclude((current.done = true)); } }\n}\n";
+const PROPERTIES: &str = "// Café\nproperty prompt: within 1m (fact (Porter.done = true));\n";
+const SCENARIO: &str = "// Café\n(\n    model: \"model.b\",\n    properties: \"model.props\",\n    start: \"12:00\",\n    \
+seed: 7,\n    set: { \"Porter.pace\": \"50\" },\n)\n";
+
+fn end_time(folder: &Folder, arguments: &[&str]) -> serde_json::Value {
+    folder.brahms(&[&["run", "--json", "--quiet"], arguments].concat()).exits(0).events()[1]["time"].clone()
+}
+
+fn scenario_folder() -> Folder {
+    let folder = Folder::with_model(MODEL);
+    folder.write("model.props", PROPERTIES);
+    folder.write("scenario.ron", SCENARIO);
+    folder
+}
+
+#[test]
+fn a_model_has_four_forms() {
+    let folder = scenario_folder();
+    folder.write("bare/porter.b", MODEL);
+    for (model, time) in [("scenario.ron", 50), (".", 50), ("model.b", 40), ("bare", 40)] {
+        assert_eq!(end_time(&folder, &[model]), time, "{model}");
+    }
+}
+
+#[test]
+fn options_win_over_the_scenario() {
+    let folder = scenario_folder();
+    assert_eq!(end_time(&folder, &[".", "--set", "Porter.pace=9"]), 9);
+    assert_eq!(end_time(&folder, &[".", "--until", "12:00:30"]), 30);
+    folder.brahms(&["run", "."]).says("12:00:50").says("seed 7");
+    folder.brahms(&["run", ".", "--seed", "8"]).says("seed 8");
+    let names = |arguments: &[&str]| {
+        let report = folder.brahms(&[&["sample", ".", "--runs", "1", "--json"], arguments].concat()).json();
+        report["results"].as_array().unwrap().iter().map(|it| it["name"].clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(names(&[]), ["prompt"]);
+    assert_eq!(names(&["-p", "true"]), ["p1"]);
+    assert_eq!(names(&["-p", "true", "--props", "model.props"]), ["prompt", "p1"]);
+}
+
+#[test]
+fn files_as_people_save_them_give_the_same_run() {
+    let results = |folder: &Folder, model: &str| {
+        (folder.brahms(&["run", model]).exits(0), folder.brahms(&["sample", model, "--runs", "2"]).exits(0))
+    };
+    let clean = results(&scenario_folder(), ".");
+    fn utf16(text: &str, bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
+        format!("\u{feff}{text}").encode_utf16().flat_map(bytes).collect()
+    }
+    let savings: [fn(&str) -> Vec<u8>; 7] = [
+        |text| text.replace('\n', "\r\n").into(),
+        |text| format!("\u{feff}{text}").into(),
+        |text| utf16(text, u16::to_le_bytes),
+        |text| utf16(&text.replace('\n', "\r\n"), u16::to_be_bytes),
+        |text| text.replace("  ", "\t").into(),
+        |text| text.trim_end().into(),
+        |text| text.chars().map(|letter| letter as u8).collect(),
+    ];
+    for save in savings {
+        let folder = Folder::new();
+        for (name, text) in [("model.b", MODEL), ("model.props", PROPERTIES), ("scenario.ron", SCENARIO)] {
+            folder.write(&format!("Mes modèles (2)/{name}"), save(text));
+        }
+        assert_eq!(results(&folder, "Mes modèles (2)"), clean);
+    }
+}
+
+#[test]
+fn bad_input_gives_its_place_and_cause() {
+    let folder = Folder::with_model("agent Porter {\n  location Dock;\n}");
+    folder.brahms(&["run", "model.b"]).exits(2).says("model.b:2:12");
+    folder.write("model.b", "agent Porter memberof Stuff {}\ngroup Staff {}");
+    folder.brahms(&["check", "model.b"]).exits(2).says("model.b:1:23").says("did you mean `Staff`?");
+    folder.write("model.b", b"agent Caf\xe9 {}");
+    folder.brahms(&["check", "model.b"]).exits(2).says("model.b:1:10").says("byte");
+    folder.brahms(&["run", "modle.b"]).exits(2).says("no file or folder `modle.b`").says("`model.b`?");
+    folder.write("model.b", MODEL);
+    folder.brahms(&["sample", "model.b", "--props", "gone.props"]).exits(2).says("no file `gone.props`");
+    folder.brahms(&["run", "model.b", "--set", "Porter.pase=1"]).exits(2).says("did you mean `pace`?");
+    folder.brahms(&["run", "model.b", "--until", "soon"]).exits(2).says("`soon` is not a time");
+}
+
+#[test]
+fn check_gives_editors_json() {
+    let folder = Folder::with_model("agent Porter memberof Stuff {}");
+    let report = folder.brahms(&["check", "model.b", "--json"]).exits(2).json();
+    let first = &report["diagnostics"][0];
+    assert_eq!(json!([report["format"], report["errors"]]), json!([1, 1]));
+    assert_eq!(
+        json!([first["severity"], first["file"], first["line"], first["column"]]),
+        json!(["error", "model.b", 1, 23])
+    );
+}
+
+#[test]
+fn scenario_messages() {
+    let scenarios = [
+        "",
+        "(model: \"model.b\" until: \"1h\")",
+        "(model: \"model.b\"",
+        "(modle: \"model.b\")",
+        "(model: \"modl.b\")",
+        "(model: model)",
+        "(model: \"model.b\", properties: \"gone.props\")",
+        "(format: 2, models: [])",
+        "(model: \"model.b\", seed: 1, seed: 2)",
+        "(\n model: \"model.b\",\n start: \"noon\",\n until: \"1h30\",\n seed: -1,\n order: declard,\n stubs: \"a.B\",\n set: [],\n)",
+        "(model: \"model.b\", set: {\"Porter.pase\": \"5\", \"Porter.pace\": \"true\"})",
+    ];
+    let folder = Folder::with_model(MODEL);
+    let messages = scenarios.map(|text| {
+        folder.write("scenario.ron", text);
+        format!(
+            "--- {}\n{}",
+            text.replace('\n', ""),
+            folder.brahms(&["check", "scenario.ron"]).exits(2).stderr
+        )
+    });
+    insta::assert_snapshot!(messages.join("\n"));
+}
+
+#[test]
+fn a_scenario_takes_bare_values_and_its_format() {
+    let folder = Folder::with_model(MODEL);
+    folder.write(
+        "scenario.ron",
+        "Scenario(format: 1, model: \"model.b\", until: 90, set: {\"Porter.pace\": 95})",
+    );
+    assert_eq!(end_time(&folder, &["."]), 90);
+}
+
+#[test]
+fn a_failed_write_leaves_the_old_file() {
+    let folder = Folder::with_model(MODEL);
+    let failed = brahms::write_atomically(&folder.path().join("model.b"), |file| {
+        file.write_all(&[0; 100_000])?;
+        Err::<(), _>(std::io::ErrorKind::StorageFull.into())
+    });
+    assert!(failed.is_err());
+    assert_eq!(folder.read("model.b"), MODEL);
+    assert_eq!(folder.path().read_dir().unwrap().count(), 1);
+}

@@ -1,0 +1,209 @@
+//! `sample`: its estimates, its rows and its sweeps.
+
+use std::collections::BTreeMap;
+use std::ops::ControlFlow;
+use std::process::Command;
+use std::sync::atomic::AtomicBool;
+
+use brahms::semantics::ir::Order;
+use brahms::semantics::load::{model_from_text, properties_from_formulas};
+use brahms::semantics::{Position, Program, RunOptions, Stepped, System};
+use brahms::sim::{Plan, Seeded, Summary, sample};
+use serde_json::json;
+
+use crate::support::{BINARY, Finished, Folder, has_peer};
+
+/// The parcel is sent with the chance `skill`, after 15 s on average.
+const MODEL: &str = "agent Porter {
+  attributes: public int skill; public boolean sent; public boolean back; public string motto;
+  initial_beliefs: (current.skill = 30); (current.motto = \"\");
+  activities: primitive_activity carry() { random: true; min_duration: 10; max_duration: 20; }
+  workframes: workframe post {
+    do { carry(); conclude((current.sent = true), fc: current.skill); conclude((current.back = true)); } } }";
+const SENT: &str = "eventually fact (Porter.sent = true)";
+const CHANCE: &str = "max probability (eventually fact (Porter.sent = true))";
+const TIME: &str = "min expected time until (fact (Porter.back = true))";
+
+fn sampled(folder: &Folder, arguments: &[&str]) -> Finished {
+    folder.brahms(&[&["sample", "model.b", "--seed", "1"], arguments].concat())
+}
+
+#[test]
+fn the_report() {
+    let longest = "max time from (Porter does carry) to (Porter idle)";
+    let game = "<<Porter>> max probability (eventually Porter idle)";
+    let questions = [SENT, CHANCE, TIME, longest, game, "race free"].map(|it| ["-p", it]).concat();
+    let done = sampled(&Folder::with_model(MODEL), &[&questions[..], &["--figures"]].concat()).exits(1);
+    assert!(!done.stdout.contains("min ") && !done.stdout.contains("max "));
+    insta::assert_snapshot!(done.stdout);
+}
+
+#[test]
+fn intervals_cover_the_exact_value_about_95_times_in_100() {
+    let mut model = model_from_text(MODEL).unwrap();
+    let properties = properties_from_formulas(&mut model, &[CHANCE, TIME]).unwrap();
+    let (program, stop) = (Program::new(model).unwrap(), AtomicBool::new(false));
+    let mut covered = [0, 0];
+    for seed in 0..400 {
+        let (properties, options) = (&properties, RunOptions::default());
+        let plan = Plan {
+            program: &program,
+            properties,
+            options,
+            seed,
+            runs: 0..300,
+            figures: None,
+            stop: &stop,
+            progress: &|| {},
+        };
+        let mut summary = Summary::new(properties);
+        let take = |run| {
+            summary.add(&run);
+            ControlFlow::Continue(())
+        };
+        sample(&plan, take).unwrap();
+        for (index, exact) in [0.3, 15.0].into_iter().enumerate() {
+            let estimate = summary.estimators[index].estimate().unwrap();
+            covered[index] += u32::from((estimate.lower..=estimate.upper).contains(&exact));
+        }
+    }
+    assert!(covered.iter().all(|count| (368..=393).contains(count)), "{covered:?} of 400");
+}
+
+/// News passes down a chain of idle performers, and races with one that counts the rounds.
+const CHAIN: &str = "
+class Link { attributes: public int n; public int heard; }
+object A instanceof Link { workframes: workframe w { do { conclude((A.n = 1)); } } }
+object B instanceof Link { workframes: workframe w { when(knownval(A.n = 1)) do { conclude((B.n = 1)); } } }
+object C instanceof Link { workframes: workframe w { when(knownval(B.n = 1)) do { conclude((C.heard = D.n)); } } }
+object D instanceof Link {
+  initial_facts: (D.n = 0);
+  activities: primitive_activity blink() {}
+  workframes: workframe w { repeat: true; when(knownval(D.n < 3)) do { conclude((D.n = D.n + 1)); blink(); } }
+}";
+
+#[test]
+fn the_odds_of_turn_orders_are_those_of_a_run_that_skips_no_turn() {
+    const RUNS: u64 = 20_000;
+    let program = Program::new(model_from_text(CHAIN).unwrap()).unwrap();
+    let mut counts: BTreeMap<Vec<_>, [f64; 2]> = BTreeMap::new();
+    for seed in 0..RUNS {
+        let (quick, _) = brahms::sim::run(&program, RunOptions::default(), seed);
+        counts.entry(quick.facts().collect()).or_default()[0] += 1.0;
+        let (mut literal, mut chooser) = (System::new(&program), Seeded::new(RUNS + seed));
+        let mut position = Position::think(&literal);
+        while position.step(&mut literal, Order::Any, 1, &mut chooser, None).unwrap() != Stepped::Finished {}
+        counts.entry(literal.facts().collect()).or_default()[1] += 1.0;
+    }
+    assert_eq!(counts.len(), 4, "C hears 0, 1, 2 or 3");
+    let chi_square: f64 =
+        counts.values().map(|[quick, literal]| (quick - literal).powi(2) / (quick + literal)).sum();
+    assert!(chi_square < 16.3, "{counts:?}");
+}
+
+#[test]
+fn nothing_depends_on_the_threads() {
+    let folder = Folder::with_model(MODEL);
+    let outputs = ["1", "2", "7"].map(|threads| {
+        let arguments =
+            ["-p", SENT, "-p", TIME, "--figures", "--json", "--csv", "rows.csv", "--threads", threads];
+        (sampled(&folder, &arguments).exits(1), folder.read("rows.csv"))
+    });
+    assert!(outputs[0] == outputs[1] && outputs[0] == outputs[2]);
+    assert_eq!(outputs[0].1.lines().count(), 1001);
+}
+
+#[test]
+fn a_failing_seed_fails_alone() {
+    let folder = Folder::with_model(MODEL);
+    let arguments = ["--set", "Porter.skill=99", "-p", SENT];
+    let result = &sampled(&folder, &[&arguments[..], &["--json"]].concat()).exits(1).json()["results"][0];
+    let seed = result["seed"].to_string();
+    assert_eq!(result["verdict"], "fails");
+    sampled(&folder, &arguments).says(&format!("brahms run model.b --set Porter.skill=99 --seed {seed}"));
+    folder.brahms(&[&["run", "model.b", "--seed", &seed], &arguments[..]].concat()).exits(1).says("false");
+}
+
+#[test]
+fn a_run_that_is_cut_off_widens_the_interval() {
+    let folder = Folder::with_model(MODEL);
+    let never = "min probability (always not fact (Porter.sent = true))";
+    let report =
+        sampled(&folder, &["--until", "15", "-p", CHANCE, "-p", TIME, "-p", never, "--json"]).exits(3).json();
+    let [chance, time, never] = &report["results"].as_array().unwrap()[..] else { panic!("{report}") };
+    let count = |word: &str| chance["runs"][word].as_f64().unwrap();
+    assert_eq!(chance["runs"]["undecided"], report["endings"]["until"]);
+    assert_eq!(chance["value"], count("true") / (count("true") + count("false")));
+    assert!(chance["lower"].as_f64().unwrap() < count("true") / 1000.0);
+    assert!(chance["upper"].as_f64().unwrap() > (count("true") + count("undecided")) / 1000.0);
+    assert_eq!(time["upper"], "infinity");
+    assert!(never["lower"].as_f64().unwrap() < count("false") / 1000.0);
+}
+
+#[test]
+fn a_model_that_never_ends_is_told_to_give_until() {
+    let folder = Folder::with_model(&MODEL.replace("post {", "post { repeat: true;"));
+    folder.write("rows.csv", "kept");
+    sampled(&folder, &["-p", "true", "--csv", "rows.csv", "--runs", "1"]).exits(2).says("needs `until`");
+    assert_eq!(folder.read("rows.csv"), "kept");
+}
+
+#[test]
+fn runs_that_meet_an_error_are_counted_and_shown() {
+    let folder = Folder::with_model(MODEL);
+    let done =
+        sampled(&folder, &["--set", "Porter.skill=101", "--runs", "5", "--json"]).exits(1).says("model.b:6:");
+    assert_eq!(
+        json!([done.json()["endings"]["error"], done.json()["problems"][0]["kind"]]),
+        json!([5, "error"])
+    );
+}
+
+#[test]
+fn batches_under_gnu_parallel_give_the_rows_of_one_sample() {
+    let folder = Folder::with_model(MODEL);
+    let whole = sampled(&folder, &["--runs", "30", "--csv", "-"]).exits(0).stdout;
+    if !has_peer("parallel", &["--version"]) {
+        return;
+    }
+    let mut parallel = Command::new("parallel");
+    parallel.current_dir(folder.path()).env("PARALLEL_HOME", folder.path()).args(["--quote", BINARY]);
+    parallel
+        .args("sample model.b --seed 1 --runs 10 --first-run {} --csv part-{}.csv ::: 0 10 20".split(' '));
+    assert!(parallel.output().unwrap().status.success());
+    let parts = [0, 10, 20].map(|first| folder.read(&format!("part-{first}.csv")));
+    let rows: Vec<_> = parts.iter().flat_map(|part| part.lines().skip(1)).collect();
+    assert_eq!(rows, whole.lines().skip(1).collect::<Vec<_>>());
+    assert!(parts.iter().all(|part| part.lines().next() == whole.lines().next()));
+}
+
+#[test]
+fn no_cell_is_a_formula() {
+    let folder = Folder::with_model(MODEL);
+    let sweeps = ["--sweep", "Porter.motto=\"=1+2,3\"", "--sweep", "Porter.skill=-1"];
+    let rows = sampled(&folder, &[&sweeps[..], &["--runs", "1", "--csv", "-"]].concat()).stdout;
+    let row = csv::Reader::from_reader(rows.as_bytes()).into_records().next().unwrap().unwrap();
+    assert_eq!((&row[0], &row[1]), ("\"=1+2,3\"", "-1"));
+}
+
+#[test]
+fn a_sweep_gives_what_each_setting_gives_alone() {
+    let folder = Folder::with_model(MODEL);
+    let sweep = ["--sweep", "Porter.skill=0,50,100", "-p", CHANCE];
+    let swept = sampled(&folder, &[&sweep[..], &["--json"]].concat()).exits(0).json();
+    let alone = sampled(&folder, &["--set", "Porter.skill=50", "-p", CHANCE, "--json"]).json();
+    assert_eq!(swept["sweep"][1]["set"], json!({"Porter.skill": "50"}));
+    assert_eq!(swept["sweep"][1]["results"], alone["results"]);
+    let exact = folder.brahms(&[&["verify", "model.b", "-p", SENT], &sweep[..]].concat()).exits(1);
+    let cells = |line: &str| line.split_whitespace().take(3).collect::<Vec<_>>().join(" ");
+    let table: Vec<_> = exact.stdout.lines().map(cells).collect();
+    assert_eq!(table, ["Porter.skill p1 p2", "0 fails 0", "50 fails 0.5", "100 holds 1"]);
+    insta::assert_snapshot!(sampled(&folder, &sweep).stdout);
+}
+
+#[test]
+fn a_bad_sweep_is_refused_before_any_run() {
+    let folder = Folder::with_model(MODEL);
+    sampled(&folder, &["--sweep", "Porter.skill"]).exits(2).says("a slot and its values");
+    assert_eq!(sampled(&folder, &["--sweep", "Porter.skill=1,true", "--csv", "-"]).exits(2).stdout, "");
+}

@@ -1,0 +1,119 @@
+//! Saving runs and replaying them.
+
+use brahms::semantics::ir::Order;
+use brahms::semantics::load::model_from_text;
+use brahms::semantics::{Event, Interest, Moment, Observer, Program, RunOptions, System};
+use brahms::sim::{EventLog, JsonEvent, Seeded, Silent, Step, Together, Trace, record, replay};
+use std::ops::ControlFlow;
+
+use crate::generator::{Mode, generate, seeds};
+use crate::support::Folder;
+
+const MODEL: &str = include_str!("../traces/model.b");
+const STORED: &str = include_str!("../traces/format-1.ron");
+
+fn stored() -> Folder {
+    let folder = Folder::with_model(MODEL);
+    folder.write("trace.ron", STORED);
+    folder
+}
+
+#[test]
+fn a_trace_of_format_1_always_opens() {
+    for kind in ["Tie(", "Forone(", "Belief(", "Fact(", "Notice(", "Duration("] {
+        assert!(STORED.contains(kind), "{kind}");
+    }
+    insta::assert_snapshot!(
+        stored().brahms(&["replay", "model.b", "trace.ron", "--changes"]).exits(0).stdout
+    );
+}
+
+#[test]
+fn a_replay_tells_what_the_run_told() {
+    let folder = Folder::with_model(&MODEL.replace(
+        "group Porters {",
+        "group Porters { attributes: public int n; initial_beliefs: (current.n = 1);",
+    ));
+    let run = folder
+        .brahms(&["run", "model.b", "--rules", "--set", "Ann.n=2", "--until", "25", "--trace", "t.ron"]);
+    folder.write("t.ron", format!("\u{feff}{}", folder.read("t.ron").replace('\n', "\r\n")));
+    folder.write("model.b", format!("// A comment changes nothing.\n{}", folder.read("model.b")));
+    assert_eq!(folder.brahms(&["replay", "model.b", "t.ron", "--rules"]).exits(0), run);
+    folder.brahms(&["replay", "model.b", "t.ron", "--set", "Ann.n=3"]).exits(2).says("different model");
+}
+
+#[test]
+fn a_counterexample_replays() {
+    let folder = stored();
+    let formula = "always not (fact (Box.sent = true) and fact (Crate.sent = true))";
+    folder.brahms(&["verify", "model.b", "-p", formula, "--traces", "out"]).exits(1);
+    folder.brahms(&["replay", "model.b", "out/p1.ron", "-p", formula]).exits(1).says("p1 on this run: false");
+}
+
+#[test]
+fn what_does_not_fit_is_refused() {
+    let folder = stored();
+    let refusal = |trace: String| {
+        folder.write("trace.ron", trace);
+        let done = folder.brahms(&["replay", "model.b", "trace.ron"]).exits(2);
+        assert_eq!(done.stdout, "");
+        done
+    };
+    refusal(STORED.replace("format: 1,", "format: 2, more: [],")).says("format 2");
+    refusal(STORED[..STORED.len() / 2].to_owned()).says("trace.ron:").says("not a well-formed trace");
+    refusal(STORED.replacen("Tie(\"", "Tie(\"x", 1)).says("needs a choice among `post`, `sweep`");
+    refusal(STORED.replacen("\"carry\", ", "\"carry\", 9", 1)).says("from 10 to 20");
+    refusal(STORED.replace("Turn(\"Bob\")", "Turn(\"Rob\")")).says("does not fit the model at 0 s");
+    refusal(STORED.replace("rules: 1000000", "rules:1000000").replace(" rules: ", " rules: 9"))
+        .says("does not fit");
+    folder.write("model.b", MODEL.replace("20", "21"));
+    refusal(STORED.to_owned()).says("different model");
+}
+
+#[test]
+fn no_choice_can_be_left_out() {
+    let program = Program::new(model_from_text(MODEL).unwrap()).unwrap();
+    let trace = Trace::from_text(STORED).unwrap();
+    for index in (0..trace.steps.len()).filter(|&index| !matches!(trace.steps[index], Step::Turn(_))) {
+        let mut damaged = trace.clone();
+        damaged.steps.remove(index);
+        assert!(replay(&program, &damaged, &mut Silent).is_err(), "{}", trace.steps[index]);
+    }
+}
+
+/// Stops a run after so many of the moments that a property sees.
+struct Countdown(u64);
+
+impl Observer for Countdown {
+    fn interest(&self) -> Interest {
+        Interest::Rules
+    }
+
+    fn observe(&mut self, _: &System, moment: Moment, _: &[Event]) -> ControlFlow<()> {
+        self.0 -= u64::from(!matches!(moment, Moment::TurnEnded(..)));
+        if self.0 == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+}
+
+#[test]
+fn generated_runs_replay_from_wherever_they_stop() {
+    for seed in seeds(150) {
+        let program = Program::new(model_from_text(&generate(seed, Mode::Dynamic).model).unwrap()).unwrap();
+        let order = if seed % 4 == 0 { Order::Declared } else { Order::Any };
+        let options = RunOptions { order, until: Some(seed % 30), max_rules: 300 };
+        for moments in [1 + seed % 40, u64::MAX] {
+            let (mut first, mut again) = (EventLog::default(), EventLog::default());
+            let mut countdown = Countdown(moments);
+            let mut observers = Together(vec![&mut first, &mut countdown]);
+            let (system, ending, trace) = record(&program, options, &mut Seeded::new(seed), &mut observers);
+            let trace = Trace::from_text(&trace.to_text()).unwrap();
+            let (replayed, same) =
+                replay(&program, &trace, &mut again).unwrap_or_else(|it| panic!("{seed}: {it}"));
+            assert_eq!(first.events, again.events, "{seed}");
+            assert_eq!(system.snapshot(), replayed.snapshot(), "{seed}");
+            if moments == u64::MAX {
+                assert_eq!(JsonEvent::end(&system, &ending, None), JsonEvent::end(&replayed, &same, None));
+            }
+        }
+    }
+}
