@@ -62,6 +62,9 @@ struct Thread {
     prints_in_instant: u32,
 }
 
+/// A sender, its hearers, and the beliefs that each of them gets.
+type Telling = (ConceptId, Vec<ConceptId>, Vec<(Slot, Value)>);
+
 const MOST_LISTED: usize = 5;
 const MOST_PASSED: usize = 1000;
 const MOST_REPEATS: u32 = 2;
@@ -221,7 +224,7 @@ impl Story {
 
     /// One line for all that a sender tells to the same hearers.
     fn messages(&mut self, system: &System, events: &[Event]) {
-        let mut sent: Vec<(ConceptId, Vec<ConceptId>, Vec<(Slot, Value)>)> = Vec::new();
+        let mut sent: Vec<Telling> = Vec::new();
         for event in events {
             if let Event::Message { from, to, slot, value, .. } = *event {
                 match sent.last_mut().filter(|last| (last.0, last.1[0]) == (from, to)) {
@@ -252,7 +255,9 @@ impl Story {
         let count = &mut self.thread(system, who).prints_in_instant;
         *count = count.saturating_add(1);
         match *count {
-            count if count <= limit => self.push(system, who, Tone::Speech, &format!("prints: {text}")),
+            count if count <= limit => {
+                self.push(system, who, Tone::Speech, format!("prints: {text}").trim_end())
+            }
             count if count - 1 == limit => {
                 self.push(system, who, Tone::Warning, "prints more at this instant")
             }
