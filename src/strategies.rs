@@ -11,6 +11,7 @@ use brahms_syntax::{Diagnostic, SourceMap};
 use clap::Args;
 
 use crate::commands::verify::watchdog::{LimitArguments, Watchdog};
+use crate::options::quoted;
 use crate::outcome::{Exit, Failure, Outcome};
 use crate::terminal;
 
@@ -40,7 +41,7 @@ pub struct Wanted<'a> {
 pub struct FollowStrategy {
     /// Make free choices as this file from `verify --strategy` says, and all others at random
     #[arg(long, value_name = "FILE")]
-    pub strategy: Option<PathBuf>,
+    strategy: Option<PathBuf>,
 }
 
 impl SaveStrategy {
@@ -97,6 +98,12 @@ impl Wanted<'_> {
 }
 
 impl FollowStrategy {
+    /// The option as it would be typed again, after a space; or nothing.
+    pub fn command_line(&self) -> String {
+        let option = |path: &PathBuf| format!(" --strategy={}", quoted(&path.display().to_string()));
+        self.strategy.as_ref().map(option).unwrap_or_default()
+    }
+
     pub fn load(&self, loaded: &Loaded) -> Result<Option<Strategy>, Failure> {
         let Some(path) = &self.strategy else { return Ok(None) };
         let (mut sources, name) = (SourceMap::default(), path.display().to_string());

@@ -11,7 +11,8 @@ use rayon::prelude::*;
 use crate::figures::{FigureLayout, Figures};
 use crate::judge::Judge;
 use crate::observers::{Brake, Together};
-use crate::seeded::{Seeded, seed_of_run};
+use crate::seeded::seed_of_run;
+use crate::strategy::{Strategy, chooser};
 use crate::wording::divergence_text;
 
 /// With no `until`, a run of this many activities or instants is taken for one that never ends.
@@ -53,6 +54,8 @@ pub struct Plan<'a> {
     pub properties: &'a Properties,
     pub options: RunOptions,
     pub seed: u64,
+    /// Makes the free choices that it has a row for.
+    pub strategy: Option<&'a Strategy>,
     /// The numbers of the runs. Each depends only on the seed and its number.
     pub runs: Range<u64>,
     /// With this, the runs gather work-practice figures, which slows them.
@@ -103,8 +106,8 @@ impl Sampler<'_> {
         let (mut judge, mut figures) = (self.judge.clone(), plan.figures.map(Figures::new));
         let mut observers = Together(vec![&mut judge, &mut brake]);
         observers.0.extend(figures.as_mut().map(|it| it as &mut dyn Observer));
-        let (system, mut ending) =
-            simulate(plan.program, plan.options, &mut Seeded::new(seed), &mut observers);
+        let mut chooser = chooser(plan.strategy, plan.program, plan.options, seed);
+        let (system, mut ending) = simulate(plan.program, plan.options, &mut *chooser, &mut observers);
         let (readings, time) = (judge.readings(&system, &mut ending), system.clock());
         let message = match &ending {
             Ending::Stopped if brake.ran_too_long => {

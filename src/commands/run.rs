@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use brahms_semantics::{Ending, simulate};
-use brahms_sim::{Brake, Seeded, Together, record};
+use brahms_sim::{Brake, Together, record, strategy};
 use clap::Args;
 
 use crate::options::{ModelArguments, PropertyArguments, SimulationArguments};
 use crate::outcome::{Exit, Outcome};
 use crate::simulation::narrator::{Narrator, ViewArguments};
+use crate::strategies::FollowStrategy;
 use crate::terminal;
 
 /// Simulate one run, and tell its story
@@ -20,6 +21,9 @@ pub struct Run {
 
     #[command(flatten)]
     simulation: SimulationArguments,
+
+    #[command(flatten)]
+    strategy: FollowStrategy,
 
     #[command(flatten)]
     view: ViewArguments,
@@ -39,12 +43,13 @@ impl Run {
     pub fn execute(self) -> Outcome {
         let loaded = self.model.load(self.properties.if_given())?;
         let (seed, options) = (self.simulation.seed(&loaded), self.simulation.options(&loaded));
+        let strategy = self.strategy.load(&loaded)?;
         let layout = self.view.layout(&loaded);
         let mut narrator = Narrator::new(&loaded, self.view, layout.as_ref(), Some(seed));
         let mut brake =
             Brake::new(terminal::interrupt_flag(), options.until.is_none().then_some(LONGEST_RUN));
         let mut observers = Together(vec![&mut narrator, &mut brake]);
-        let chooser = &mut Seeded::new(seed);
+        let chooser = &mut *strategy::chooser(strategy.as_ref(), &loaded.program, options, seed);
 
         let (system, ending, trace) = if self.trace.is_some() {
             let (system, ending, trace) = record(&loaded.program, options, chooser, &mut observers);

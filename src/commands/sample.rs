@@ -14,6 +14,7 @@ use crate::options::{ModelArguments, PropertyArguments, SimulationArguments, Thr
 use crate::outcome::{Exit, Failure, Outcome};
 use crate::simulation::estimates::Report;
 use crate::simulation::rows::Rows;
+use crate::strategies::FollowStrategy;
 use crate::sweep::{Point, SweepArguments, SweepTable};
 use crate::terminal::{self, counted};
 
@@ -34,6 +35,9 @@ pub struct Sample {
 
     #[command(flatten)]
     simulation: SimulationArguments,
+
+    #[command(flatten)]
+    strategy: FollowStrategy,
 
     #[command(flatten)]
     properties: PropertyArguments,
@@ -115,11 +119,13 @@ impl Sample {
         let &Batch { point, loaded, seed, progress } = batch;
         let shows_figures = self.figures || loaded.properties.properties.is_empty();
         let layout = (shows_figures || rows.is_some()).then(|| FigureLayout::new(loaded.program.model()));
+        let strategy = self.strategy.load(loaded)?;
         let plan = Plan {
             program: &loaded.program,
             properties: &loaded.properties,
             options: self.simulation.options(loaded),
             seed,
+            strategy: strategy.as_ref(),
             runs: self.first_run..self.first_run + self.runs,
             figures: layout.as_ref(),
             stop: terminal::interrupt_flag(),
@@ -143,7 +149,10 @@ impl Sample {
             seed,
             first_run: self.first_run,
             complete: summary.runs == self.runs,
-            command: point.model.command_line("run", loaded) + &self.simulation.command_line(),
+            command: point.model.command_line("run", loaded)
+                + &self.simulation.command_line()
+                + &self.strategy.command_line(),
+            follows_strategy: strategy.is_some(),
         };
         progress.suspend(|| report.diagnose());
         if self.sweep.is_given() {

@@ -25,6 +25,7 @@ pub struct Report<'a> {
     pub complete: bool,
     /// The command that, with a seed added, repeats one run.
     pub command: String,
+    pub follows_strategy: bool,
 }
 
 impl Report<'_> {
@@ -56,7 +57,7 @@ impl Report<'_> {
             "seed": self.seed,
             "first_run": self.first_run,
             "runs": summary.runs,
-            "free_choices": "uniform",
+            "free_choices": if self.follows_strategy { "strategy" } else { "uniform" },
             "endings": endings,
             "time": figures::spread_json(&summary.time),
             "activities": figures::spread_json(&summary.activities),
@@ -82,7 +83,8 @@ impl Report<'_> {
             self.seed,
             self.endings()
         )?;
-        writeln!(output, "{}", Self::METHOD)?;
+        let method = if self.follows_strategy { Self::STRATEGY_METHOD } else { Self::METHOD };
+        writeln!(output, "{method}")?;
         for (property, estimator) in self.results() {
             self.write_result(output, property, estimator)?;
         }
@@ -108,6 +110,8 @@ impl Report<'_> {
         output.flush()
     }
 
+    const STRATEGY_METHOD: &'static str =
+        "Free choices follow the strategy, or else are drawn uniformly. Brackets give 95% intervals.";
     pub const METHOD: &'static str = "Free choices are drawn uniformly. Brackets give 95% intervals.";
 
     /// Its line of a sweep's table: each heading with its cell.

@@ -6,11 +6,25 @@ mod situation;
 use std::fmt::{self, Display, Formatter};
 
 use brahms_semantics::ir::{Model, Order, Time};
+use brahms_semantics::{Program, Ranker, RunOptions};
 use serde::{Deserialize, Serialize};
 
-use crate::printable;
+use crate::{Seeded, printable};
 pub use follower::Follower;
 pub use situation::{ABSENT, Situation};
+
+/// The chooser for one seeded run, which follows the strategy if there is one.
+pub fn chooser<'a>(
+    strategy: Option<&'a Strategy>,
+    program: &'a Program,
+    options: RunOptions,
+    seed: u64,
+) -> Box<dyn Ranker + 'a> {
+    match strategy {
+        Some(strategy) => Box::new(Follower::new(strategy, program, options, Seeded::new(seed))),
+        None => Box::new(Seeded::new(seed)),
+    }
+}
 
 /// The stored form, which displays as tables. Where no row applies, every option is as good as any other, or
 /// the choice is the opponent's.
