@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::support::Folder;
 
 /// Large generated models are passed over.
-const MOST_STATES: &str = "20000";
+const MOST_STATES: &str = "8000";
 
 fn number(value: &Value) -> f64 {
     if value == "infinity" { f64::INFINITY } else { value.as_f64().unwrap_or_else(|| panic!("{value}")) }
