@@ -127,12 +127,12 @@ pub fn exit_for(report: &Report) -> Exit {
     }
 }
 
-/// Each run in a report, with a name for its file. No property's name has a hyphen, so none can clash.
+/// Each run in a report, with a name for its file. No property's name has a dot, so none can clash.
 fn runs_of(report: &mut Report) -> impl Iterator<Item = (String, &mut Shown)> {
     let problems =
-        (1..).zip(&mut report.problems).map(|(number, it)| (format!("problem-{number}"), &mut it.trace));
+        (1..).zip(&mut report.problems).map(|(number, it)| (format!("problem.{number}"), &mut it.trace));
     problems.chain(report.results.iter_mut().flat_map(|result| {
-        let other = result.other_trace.as_mut().map(|shown| (format!("{}-other", result.name), shown));
+        let other = result.other_trace.as_mut().map(|shown| (format!("{}.other", result.name), shown));
         result.trace.as_mut().map(|shown| (result.name.clone(), shown)).into_iter().chain(other)
     }))
 }

@@ -10,3 +10,4 @@ mod sampling;
 mod spin;
 mod support;
 mod traces;
+mod verify;

@@ -25,7 +25,7 @@ use crate::waits::Waits;
 use crate::walk;
 
 /// The most steps spent on building the automaton of one conjunct.
-pub const MAX_STEPS: u64 = 500_000_000;
+pub const MAX_STEPS: u64 = 200_000_000;
 /// The same, for a question whose answer only refines a verdict.
 const MAX_OPTIONAL_STEPS: u64 = 20_000_000;
 

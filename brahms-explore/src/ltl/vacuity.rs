@@ -46,6 +46,9 @@ impl Inquiry<'_> {
             Formula::Implies(trigger, body) => {
                 reasons.push(self.implication(formula, trigger, body, everywhere))
             }
+            Formula::Or(any) if let [Formula::Not(trigger), body] = &any[..] => {
+                reasons.push(self.implication(formula, trigger, body, everywhere));
+            }
             Formula::Eventually(_) | Formula::Within(..) => reasons.push(self.response(formula)),
             _ => reasons.push(None),
         }
@@ -72,12 +75,12 @@ impl Inquiry<'_> {
             Some(Vacuity::NeverTriggered { trigger: trigger.clone(), settled })
         } else if !everywhere && !settled && self.holds(&absent) {
             Some(Vacuity::FalseAtTheStart(trigger.clone()))
-        } else if hidden(body) {
-            None
         } else if let Formula::Implies(also, body) = body
             && !also.is_temporal()
         {
             self.implication(whole, &Formula::And(vec![trigger.clone(), (**also).clone()]), body, everywhere)
+        } else if hidden(body) {
+            None
         } else {
             self.response(body)
         }

@@ -8,7 +8,7 @@ use super::replay::{Replayer, Shown};
 use super::wording::{formula_text, limit_text, listed, stop_text, vacuity_text};
 use super::{Contrast, Judgement, Problem, ProblemKind, Quantity, Refusal, Verdict, Verification, plan};
 use crate::checks::{self, Fork, Seconds};
-use crate::graph::End;
+use crate::graph::{End, Graph};
 use crate::limits::Limit;
 use crate::ltl::{self, Breach, Counterexample};
 use crate::quantities::Query;
@@ -70,7 +70,11 @@ impl<'a, 'q> Judge<'a, 'q> {
             expected_to_fail: property.expected_to_fail,
             ..Judgement::default()
         };
+        // An atom with an error in the very first state leaves no good state to judge.
+        let no_state = self.subject.graph.end(Graph::START) == Some(End::Error)
+            && self.space.error(Graph::START).performer().is_none();
         match (&property.claim, plan::as_formula(&property.claim), &plan.queries[index]) {
+            _ if no_state => self.leave_open(&mut result, None),
             (_, _, Some(query)) => self.solve(&mut result, query, &property.claim),
             (Claim::TimeFrom { optimum, from, to }, ..) => self.time_from(&mut result, *optimum, from, to),
             (Claim::Possible(_), Some(never), _) => self.possible(&mut result, property, never)?,

@@ -235,7 +235,7 @@ impl Audience<'_> {
             let named = self.properties.atoms.get(self.watched[index].index());
             if let Some(named) =
                 named.filter(|it| !matches!(it.atom, Atom::Time(..) | Atom::Settled | Atom::Finished))
-                && before != Some(truth)
+                && before.unwrap_or(false) != truth
             {
                 self.take_lines(system, true);
                 let verb = if before.is_some() { "becomes" } else { "is" };

@@ -12,13 +12,14 @@ use brahms_sim::{Tone, duration_text, printable, time_of_day};
 
 use crate::terminal::{BAD, BOLD, DIM, DOUBTFUL, GOOD, counted};
 
-/// A longer run is shown by its beginning and its end.
-const FIRST_LINES: usize = 30;
-const LAST_LINES: usize = 120;
+/// A long run is shown by this many lines of its beginning, and of its end.
+type Excerpt = (usize, usize);
+const OF_A_SURPRISE: Excerpt = (30, 120);
+const OF_WHAT_WAS_EXPECTED: Excerpt = (0, 15);
 const MOST_LISTED: usize = 10;
 
 pub fn write_report(output: &mut dyn Write, report: &Report, start: Time, elapsed: Duration) -> Result<()> {
-    let mut writer = Writer { output, start };
+    let mut writer = Writer { output, start, excerpt: OF_A_SURPRISE };
     for problem in &report.problems {
         let title = match problem.kind {
             ProblemKind::Divergence => "A run that diverges",
@@ -34,12 +35,15 @@ pub fn write_report(output: &mut dyn Write, report: &Report, start: Time, elapse
 struct Writer<'a> {
     output: &'a mut dyn Write,
     start: Time,
+    excerpt: Excerpt,
 }
 
 impl Writer<'_> {
     fn runs_of(&mut self, result: &Judgement) -> Result<()> {
         let (name, reason) = (&result.name, result.reason.as_deref().unwrap_or_default());
         let Some(shown) = &result.trace else { return Ok(()) };
+        let as_expected = result.against_expectation() == Verdict::Holds;
+        self.excerpt = if as_expected { OF_WHAT_WAS_EXPECTED } else { OF_A_SURPRISE };
         match (&result.contrast, &result.other_trace) {
             (Some(contrast), Some(other)) => self.contrast(name, contrast, [shown, other]),
             _ if result.verdict == Some(Verdict::Holds) => {
@@ -87,7 +91,7 @@ impl Writer<'_> {
 
     fn lines(&mut self, lines: &[Line]) -> Result<()> {
         let width = lines.iter().map(|line| line.who.chars().count()).max().unwrap_or(0).min(24);
-        let hidden = FIRST_LINES..lines.len().saturating_sub(LAST_LINES);
+        let hidden = self.excerpt.0..lines.len().saturating_sub(self.excerpt.1);
         let (mut margin, mut last_time, mut left_out) = (' ', None, 0);
         for (index, Line { time, who, kind, text }) in lines.iter().enumerate() {
             if hidden.contains(&index) && *kind != LineKind::LoopBegins {

@@ -44,7 +44,6 @@ struct Shared {
     max_states: u64,
     max_memory: AtomicU64,
     resident: AtomicU64,
-    gauge: Mutex<Gauge>,
     search_stopped: OnceLock<Limit>,
     checks_stopped: OnceLock<Limit>,
     counts: Mutex<Counts>,
@@ -61,7 +60,6 @@ impl Watchdog {
             max_states: options.max_states.unwrap_or(u64::MAX),
             resident: gauge.resident().into(),
             max_memory: options.max_memory.unwrap_or_else(|| gauge.affordable()).into(),
-            gauge: Mutex::new(gauge),
             search_stopped: OnceLock::new(),
             checks_stopped: OnceLock::new(),
             counts: Mutex::default(),
@@ -70,7 +68,7 @@ impl Watchdog {
         let (hang_up, hung_up) = mpsc::channel();
         let watched = Arc::clone(&shared);
         let interrupted = crate::terminal::interrupt_flag();
-        std::thread::spawn(move || watched.watch(options, interrupted, &hung_up));
+        std::thread::spawn(move || watched.watch(options, gauge, interrupted, &hung_up));
         Self { shared, _hang_up: hang_up }
     }
 
@@ -114,14 +112,17 @@ impl Limits for Afterwards<'_> {
 
 impl Shared {
     fn out_of_memory(&self, extra_bytes: u64, share: f64) -> Option<Limit> {
-        if extra_bytes >= 1 << 20 {
-            self.resident.store(self.gauge().resident(), Relaxed);
-        }
         let wanted = self.resident.load(Relaxed).saturating_add(extra_bytes);
         (wanted as f64 > share * self.max_memory.load(Relaxed) as f64).then_some(Limit::Memory)
     }
 
-    fn watch(&self, options: LimitArguments, interrupted: &AtomicBool, hung_up: &mpsc::Receiver<()>) {
+    fn watch(
+        &self,
+        options: LimitArguments,
+        mut gauge: Gauge,
+        interrupted: &AtomicBool,
+        hung_up: &mpsc::Receiver<()>,
+    ) {
         let began = Instant::now();
         let mut stopped_after = None;
         for look in 1.. {
@@ -138,11 +139,11 @@ impl Shared {
             if hung_up.recv_timeout(BETWEEN_LOOKS) != Err(RecvTimeoutError::Timeout) {
                 return;
             }
-            self.resident.store(self.gauge().resident(), Relaxed);
+            self.resident.store(gauge.resident(), Relaxed);
             if look % LOOKS_BETWEEN_UPDATES == 0 {
                 // Other programs may have taken memory since the start.
                 if options.max_memory.is_none() {
-                    self.max_memory.store(self.gauge().affordable(), Relaxed);
+                    self.max_memory.store(gauge.affordable(), Relaxed);
                 }
                 self.draw(elapsed);
             }
@@ -161,10 +162,6 @@ impl Shared {
             ));
             self.line.tick();
         }
-    }
-
-    fn gauge(&self) -> std::sync::MutexGuard<'_, Gauge> {
-        self.gauge.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

@@ -1,0 +1,227 @@
+//! `brahms verify` and `brahms prove`: what they report beyond the verdict.
+
+mod limits;
+mod prove;
+
+use serde_json::{Value, json};
+
+use crate::support::{Finished, Folder};
+
+const WAITER: &str = "
+agent Waiter {
+  attributes: public boolean ordered; public boolean served; public boolean tipped; public boolean open;
+  initial_facts: (current.open = true);
+  activities:
+    primitive_activity listen() { max_duration: 20; }
+    primitive_activity fetch() { random: true; min_duration: 10; max_duration: 30; }
+  workframes:
+    workframe table {
+      detectables: detectable tip { detect((current.tipped = true)) then abort; }
+      do { listen(); conclude((current.ordered = true)); fetch(); conclude((current.served = true)); }
+    }
+    workframe thank { when(knownval(current.tipped = true)) do { listen(); } }
+}";
+
+/// It looks again each minute, and half the time does not notice.
+const LOOKOUT: &str = "
+agent Lookout {
+  attributes: public boolean seen;
+  initial_beliefs: (current.seen = false);
+  activities: primitive_activity scan() { max_duration: 60; }
+  workframes:
+    workframe look {
+      repeat: true; when(knownval(current.seen = false))
+      do { scan(); conclude((current.seen = true), bc:50, fc:0); }
+    }
+}";
+
+const SIGNERS: &str = "
+object Board instanceof BaseClass { attributes: public Cooks signedBy; }
+agent Abe {
+  attributes: public boolean rested;
+  activities: primitive_activity rest() { max_duration: 10; }
+  workframes: workframe lunch { do { rest(); conclude((current.rested = true)); } }
+}
+group Cooks {
+  activities: primitive_activity cook() { max_duration: 10; }
+  workframes: workframe lunch { do { cook(); conclude((Board.signedBy = current), bc:0); } }
+}
+agent Ada memberof Cooks {}
+agent Ben memberof Cooks {}";
+
+const ORDERED: &str = "fact (Waiter.ordered = true)";
+const SERVED: &str = "fact (Waiter.served = true)";
+const TIPPED: &str = "fact (Waiter.tipped = true)";
+
+fn verify(model: &str, formulas: &[&str], options: &[&str]) -> Finished {
+    let formulas = formulas.iter().flat_map(|formula| ["-p", formula]);
+    let arguments = ["verify", "model.b"].into_iter().chain(formulas).chain(options.iter().copied());
+    Folder::with_model(model).brahms(&Vec::from_iter(arguments))
+}
+
+/// The result for one formula, with the reductions and without.
+fn results(model: &str, formula: &str, code: i32) -> [Value; 2] {
+    [&["--json"][..], &["--json", "--unreduced"]]
+        .map(|options| verify(model, &[formula], options).exits(code).json()["results"][0].take())
+}
+
+fn with_props(model: &str, props: &str, options: &[&str]) -> Finished {
+    let folder = Folder::with_model(model);
+    folder.write("model.props", props);
+    folder.brahms(&[&["verify", "model.b", "--props", "model.props"], options].concat())
+}
+
+#[test]
+fn a_vacuous_property_comes_with_its_reason() {
+    for (formula, reason) in [
+        (format!("always ({TIPPED} -> eventually {SERVED})"), "is never true"),
+        (format!("always (settled -> ({TIPPED} -> {SERVED}))"), "is never true"),
+        (format!("whenever ({TIPPED}) (within 5 ({SERVED}))"), "is never true"),
+        (format!("{ORDERED} -> eventually {TIPPED}"), "false at the start"),
+        (format!("always ({ORDERED} -> eventually fact (Waiter.open = true))"), "is always true"),
+        (format!("always {ORDERED} -> eventually {ORDERED}"), "any model"),
+    ] {
+        for result in results(WAITER, &formula, 0) {
+            assert_eq!(result["vacuous"], true, "{result}");
+            assert!(result["reason"].as_str().unwrap().contains(reason), "{result}");
+        }
+    }
+}
+
+#[test]
+fn a_property_that_says_something_is_not_vacuous() {
+    for formula in [
+        format!("always ({ORDERED} -> eventually {SERVED})"),
+        format!("always (settled -> not {TIPPED})"),
+        "always (finished -> not Waiter does fetch)".to_owned(),
+        format!("always not {TIPPED}"),
+    ] {
+        results(WAITER, &formula, 0)
+            .iter()
+            .for_each(|result| assert_eq!(result["vacuous"], false, "{result}"));
+    }
+}
+
+#[test]
+fn coverage_lists_what_no_run_uses() {
+    let report = verify(WAITER, &[], &["--json"]).exits(0).json();
+    assert_eq!(report["never_started"], json!(["Waiter.thank"]));
+    assert_eq!(report["never_fired"], json!(["Waiter.tip"]));
+    verify(WAITER, &[], &[]).says("Never started: Waiter.thank.");
+}
+
+#[test]
+fn a_missed_deadline_shows_the_slow_duration_and_the_moment() {
+    verify(WAITER, &[&format!("always ({ORDERED} -> within 29 ({SERVED}))")], &[])
+        .exits(1)
+        .says("by chance needs 30s for fetch")
+        .says("awaited since 00:00:20 does not come by 00:00:49");
+}
+
+#[test]
+fn a_hidden_duration_is_replayed_at_the_length_that_the_search_found() {
+    for result in results(WAITER, &format!("always not (settled and time = 37 and {SERVED} and finished)"), 1)
+    {
+        let events = result["trace"]["events"].as_array().unwrap();
+        let served = events.iter().find(|event| event["slot"] == "Waiter.served").unwrap();
+        assert_eq!(served["time"], 37);
+        assert_eq!(result["trace"]["loop_from"], Value::Null);
+    }
+}
+
+#[test]
+fn a_lasso_is_short_marked_and_known_to_be_bad_luck() {
+    let formula = "eventually Lookout believes (Lookout.seen = true)";
+    for result in results(LOOKOUT, formula, 1) {
+        let events = result["trace"]["events"].as_array().unwrap();
+        let in_loop = &events[result["trace"]["loop_from"].as_u64().unwrap() as usize..];
+        let scans = in_loop.iter().filter(|event| event["name"] == "scan" && event["phase"] == "end");
+        assert_eq!(scans.count(), 1, "{result}");
+        assert_eq!(result["probability_zero"], true);
+    }
+    verify(LOOKOUT, &[formula], &[])
+        .says("the loop begins")
+        .says("by chance (50%) does not")
+        .says("probability 1");
+}
+
+#[test]
+fn a_race_names_the_instant_the_performers_the_slot_and_the_outcomes() {
+    for options in [&[][..], &["--unreduced"], &["--order", "declared"]] {
+        let report = verify(SIGNERS, &["race free"], &[options, &["--json"]].concat()).exits(1).json();
+        let race = &report["results"][0]["contrast"];
+        let sorted = |list: &Value| {
+            let mut names: Vec<_> = list.as_array().unwrap().iter().map(|it| it.as_str().unwrap()).collect();
+            names.sort_unstable();
+            names.join(" ")
+        };
+        assert_eq!((&race["time"], sorted(&race["performers"])), (&json!(10), "Ada Ben".to_owned()));
+        assert_eq!(race["differences"][0]["slot"], "Board.signedBy");
+        assert_eq!(sorted(&race["differences"][0]["outcomes"]), "Ada Ben");
+    }
+}
+
+#[test]
+fn each_saved_run_replays() {
+    let folder = Folder::with_model(&format!("{LOOKOUT}{SIGNERS}"));
+    let formulas = ["-p", "terminates", "-p", "race free", "-p", "always not Abe believes (Abe.rested)"];
+    folder.brahms(&[&["verify", "model.b", "--traces", "out/runs"][..], &formulas].concat()).exits(1);
+    for name in ["p1", "p2", "p2.other", "p3"] {
+        let replayed = folder.brahms(&["replay", "model.b", &format!("out/runs/{name}.ron")]);
+        assert!(replayed.code < 2 && replayed.stdout.contains("Lookout"), "{name}: {replayed:?}");
+    }
+}
+
+#[test]
+fn an_assumption_restricts_only_what_follows_it() {
+    let props = "let seen = Lookout believes (Lookout.seen = true);
+        property before fails: terminates;
+        assume eventually seen;
+        property after: terminates;
+        property looks_once fails: possible (always not seen);
+        property quick fails: within 1h (seen);";
+    let report = with_props(LOOKOUT, props, &["--json"]).exits(0).json();
+    let verdicts = Vec::from_iter(report["results"].as_array().unwrap().iter().map(|it| &it["verdict"]));
+    assert_eq!(verdicts, ["fails", "holds", "fails", "fails"]);
+}
+
+#[test]
+fn assumptions_that_no_run_satisfies_are_an_error() {
+    with_props(WAITER, &format!("assume eventually {TIPPED}; property all: always false;"), &[])
+        .exits(2)
+        .says("no run satisfies the assumptions of `all`");
+    let broken_before_the_cut = format!("assume always not {ORDERED}; property all: always false;");
+    with_props(WAITER, &broken_before_the_cut, &["--until", "25"]).exits(2).says("no run satisfies");
+}
+
+#[test]
+fn an_expected_failure_that_holds_is_a_failure() {
+    with_props(WAITER, "property stuck fails: terminates;", &[]).exits(1).says("but was expected to fail");
+}
+
+#[test]
+fn a_cut_gives_up_to_or_bounds() {
+    let delay = format!("max time from ({ORDERED}) to ({SERVED})");
+    let formulas = [&format!("always not {TIPPED}"), &delay, &format!("eventually (time = 5 and {TIPPED})")];
+    let report = verify(WAITER, &formulas.map(String::as_str), &["--until", "35", "--json"]).exits(1).json();
+    let [safe, delay, past] = [0, 1, 2].map(|index| &report["results"][index]);
+    assert_eq!((&safe["verdict"], &safe["up_to"]), (&json!("holds"), &json!(35)));
+    assert_eq!(delay["verdict"], "inconclusive");
+    assert_eq!((&delay["lower"], &delay["upper"]), (&json!(15), &json!("infinity")));
+    assert_eq!(past["verdict"], "fails");
+}
+
+#[test]
+fn a_time_from_what_never_happens_is_null() {
+    for result in results(WAITER, &format!("min time from ({TIPPED}) to ({SERVED})"), 0) {
+        assert_eq!(result.get("value"), Some(&Value::Null));
+    }
+}
+
+#[test]
+fn an_atom_with_an_error_at_the_start_decides_nothing() {
+    let model = "agent Clerk { attributes: public int n; initial_facts: (current.n = 0); }";
+    for result in results(model, "always fact (1 / Clerk.n = 1)", 1) {
+        assert_eq!(result["verdict"], "inconclusive");
+    }
+}
