@@ -244,8 +244,10 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
                         branches = self.groups.iter().any(|group| !self.turns.fragments[group.fragment].sure);
                     }
                     unrecorded += 1;
-                    // The first round of an instant has nothing to repeat.
-                    if self.careful || (node > 1 && branches) || unrecorded > UNRECORDED_ROUNDS {
+                    // Each finish round begins a node, so only think rounds are counted. The first round of
+                    // an instant has nothing to repeat.
+                    let may_repeat = node > 1 && (branches || kind == RoundKind::Finish);
+                    if self.careful || may_repeat || unrecorded > UNRECORDED_ROUNDS {
                         let Some(recorded) = self.record(node, lead, &state, kind) else { return Ok(()) };
                         (node, lead, unrecorded) = (recorded, Note::default(), 0);
                     }
