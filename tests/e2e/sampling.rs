@@ -47,6 +47,7 @@ fn intervals_cover_the_exact_value_about_95_times_in_100() {
     for seed in 0..400 {
         let (properties, options) = (&properties, RunOptions::default());
         let plan = Plan {
+            strategy: None,
             program: &program,
             properties,
             options,
