@@ -20,6 +20,10 @@ group CareOBot {
     (Person.guiGoToKitchen = false); (Person.guiGoToSofa = false);
     (RobotHouse.sofaOccupied = false); (RobotHouse.televisionWatts = 0);
     (FiveOClock.state = set); (TelevisionTimer.state = elapsed);
+    (FridgeOpenTimer.state = off); (FridgeAlertTimer.state = off); (AnswerBellTimer.state = off);
+  initial_facts: // else "not yet written" and "false" would be different states
+    (current.answerBell = false); (current.fridgeAlerted = false);
+    (RobotHouse.sofaOccupied = false); (RobotHouse.televisionWatts = 0);
   activities:
     primitive_activity pause(int seconds) { max_duration: seconds; }
     primitive_activity announceBell() { max_duration: 3; }

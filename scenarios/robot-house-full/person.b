@@ -1,5 +1,5 @@
 // The resident. Each decision is a free choice between the frames that ask for `ready`.
-// After the last one the person shuts the fridge, and from then on only answers menus.
+// After the last one the person shuts the fridge, and only answers menus, until ignoring them for good.
 
 agent Person memberof MenuReader {
   location: LivingRoom;
@@ -10,11 +10,11 @@ agent Person memberof MenuReader {
     public boolean guiGoToKitchen; public boolean guiGoToSofa; public Answer answer;
   initial_beliefs:
     (current.ready = false); (current.resting = false); (current.ignoresMenus = false);
-    (current.interval = 240); (current.leftFridgeOpen = false); (Robot.menu = unknown);
+    (current.leftFridgeOpen = false); (Robot.menu = unknown); (current.answer = unknown);
+    (RobotHouse.sofaOccupied = false); (RobotHouse.televisionWatts = 0); (FridgeOpenTimer.state = off);
     (current.guiGoToKitchen = true); (current.guiGoToSofa = true); // what the two buttons say
   activities:
     move walk(Place place) { location: place; }
-    primitive_activity linger(int seconds) { max_duration: seconds; }
     communicate tripSensors() {
       with: Robot;
       about: send(RobotHouse.sofaOccupied), send(RobotHouse.televisionWatts);
@@ -112,15 +112,14 @@ agent Person memberof MenuReader {
       when(knownval(current.resting = true) and knownval(current.leftFridgeOpen = true))
       do { leaveSofa(); walk(Kitchen); shutFridge(); }
     }
-    workframe wf_getRoundToMenu {
+    workframe wf_rest {
       repeat: true;
-      when(knownval(current.resting = true) and knownval(current.ready = false)
-        and knownval(current.ignoresMenus = false) and knownval(Robot.menu != unknown))
-      do { linger(current.interval - 5); conclude((current.ready = true), fc:0); }
+      when(knownval(current.ready = true) and knownval(current.resting = true)
+        and knownval(Robot.menu = unknown))
+      do { conclude((current.ready = false), fc:0); }
     }
     workframe wf_ignoreMenus {
-      when(knownval(current.resting = true) and knownval(current.ready = true)
-        and knownval(Robot.menu != unknown))
+      when(knownval(current.ready = true) and knownval(current.resting = true))
       do { conclude((current.ready = false), fc:0); conclude((current.ignoresMenus = true)); }
     }
 }

@@ -36,5 +36,10 @@ agent TheEnvironment {
         pass(Person.interval - 60);
       }
     }
-    workframe wf_evening { do { tire(); } }
+    workframe wf_passTheEvening {
+      repeat: true;
+      detectables: detectable bedtime { detect((Person.ignoresMenus = true)) then abort; }
+      when(not(Person.ignoresMenus = true))
+      do { tire(); stir(); pass(Person.interval); }
+    }
 }

@@ -5,6 +5,7 @@ class Timer {
     public int seconds;
     public symbol state; // off, set, running or elapsed
     public boolean atZero;
+  initial_beliefs: (current.state = off);
   initial_facts: (current.state = off); (current.atZero = false);
   activities:
     primitive_activity countDown(int span) { max_duration: span; }
@@ -37,5 +38,6 @@ object AnswerBellTimer instanceof Timer { initial_facts: (current.seconds = 10);
 object FridgeOpenTimer instanceof Timer { initial_facts: (current.seconds = 30); }
 object FridgeAlertTimer instanceof Timer { initial_facts: (current.seconds = 300); }
 object TelevisionTimer instanceof Timer {
+  initial_beliefs: (current.state = elapsed);
   initial_facts: (current.seconds = 3600); (current.state = elapsed);
 }

@@ -11,6 +11,7 @@ agent Person memberof MenuReader {
     public int waitsInARow;
   initial_beliefs:
     (current.mind = content); (current.waitsInARow = 0); (Robot.menu = unknown);
+    (current.answer = unknown); (RobotHouse.sofaOccupied = false); (RobotHouse.televisionWatts = 0);
     (current.guiGoToKitchen = true); (current.guiGoToSofa = true); // what the two buttons say
   activities:
     move walk(Place place) { location: place; }

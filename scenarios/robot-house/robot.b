@@ -14,7 +14,10 @@ group CareOBot memberof SensorReader {
     (current.light = white); (current.tray = lowered); (current.trayEmpty = true);
     (current.gotoKitchen = false); (current.gotoSofa = false); (current.gotoTable = false);
     (current.gotoCharger = false); (current.waitHere = false); (current.watchTV = false);
-    (Person.guiGoToKitchen = false); (Person.guiGoToSofa = false);
+    (Person.guiGoToKitchen = false); (Person.guiGoToSofa = false); (current.menu = unknown);
+  initial_facts: // else "not yet written" and "false" would be different states
+    (current.free = true); (current.menu = unknown); (current.gotoTable = false);
+    (current.gotoCharger = false); (current.waitHere = false); (current.watchTV = false);
   activities:
     primitive_activity pause(int seconds) { max_duration: seconds; }
     composite_activity driveTo(Place place) {
