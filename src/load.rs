@@ -125,6 +125,7 @@ fn parts(
     let (model, found) = load_model(&Disk, &scenario.model, &settings, sources);
     diagnostics.extend(found.into_iter().map(|diagnostic| scenario.relocate(diagnostic, sources)));
     let mut model = model?;
+    diagnostics.extend(brahms_semantics::lints::lint(&model, sources));
 
     let own = options.formulas.is_empty() && !options.skip_scenario_properties;
     let file = match (&options.props, scenario.properties.as_ref().filter(|_| own)) {

@@ -96,6 +96,15 @@ impl SweepTable {
         self.reports.push(entry.into());
     }
 
+    /// The headings, then a row for each point.
+    pub fn rows(&self) -> &[Vec<String>] {
+        &self.rows
+    }
+
+    pub fn reports(&self) -> &[Value] {
+        &self.reports
+    }
+
     pub fn json(&self) -> Value {
         json!({"format": 1, "sweep": self.reports})
     }

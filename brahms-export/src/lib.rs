@@ -4,3 +4,4 @@ pub mod dot;
 pub mod ir;
 pub mod prism;
 pub mod promela;
+pub mod timeline;

@@ -1,7 +1,10 @@
 //! One file for each command.
 
 mod check;
+mod completions;
+mod explain;
 mod export;
+mod new;
 mod prove;
 mod replay;
 mod run;
@@ -14,25 +17,31 @@ use crate::outcome::Outcome;
 
 #[derive(Subcommand)]
 pub enum Command {
+    New(new::New),
     Check(check::Check),
     Run(run::Run),
     Sample(sample::Sample),
     Replay(replay::Replay),
     Verify(verify::Verify),
+    Explain(explain::Explain),
     Prove(prove::Prove),
     Export(export::Export),
+    Completions(completions::Completions),
 }
 
 impl Command {
     pub fn execute(self) -> Outcome {
         match self {
+            Self::New(command) => command.execute(),
             Self::Check(command) => command.execute(),
             Self::Run(command) => command.execute(),
             Self::Sample(command) => command.execute(),
             Self::Replay(command) => command.execute(),
             Self::Verify(command) => command.execute(),
+            Self::Explain(command) => command.execute(),
             Self::Prove(command) => command.execute(),
             Self::Export(command) => command.execute(),
+            Self::Completions(command) => command.execute(),
         }
     }
 }

@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use brahms_sim::{Mismatch, Silent, Together, Trace, TraceError, replay, time_of_day};
+use brahms_sim::{Mismatch, Reason, Silent, Together, Trace, TraceError, replay, time_of_day};
 use brahms_syntax::{Diagnostic, SourceMap};
 use clap::Args;
 
 use crate::options::{ModelArguments, PropertyArguments};
 use crate::outcome::{Failure, Outcome};
+use crate::pages::PageArguments;
 use crate::simulation::narrator::{Narrator, ViewArguments};
 
 /// Run a saved trace again
@@ -30,6 +31,9 @@ pub struct Replay {
     view: ViewArguments,
 
     #[command(flatten)]
+    page: PageArguments,
+
+    #[command(flatten)]
     properties: PropertyArguments,
 }
 
@@ -39,21 +43,15 @@ impl Replay {
         let set = if self.set.is_empty() { trace.set.clone() } else { self.set };
         let model = ModelArguments { path: self.model, set, until: None, order: None };
         let loaded = model.load(self.properties.if_given())?;
-        let refuse = |mismatch: Mismatch| {
-            let hint = "the model's text, its `set` values and its `stubs` must be as they were; comments may differ";
-            Diagnostic::error(format!(
-                "{}: {}",
-                self.trace.display(),
-                brahms_sim::printable(&mismatch.to_string())
-            ))
-            .with_optional_hint((mismatch == Mismatch::OtherModel).then(|| hint.to_owned()))
-        };
+        let refuse = |mismatch| refusal(&self.trace, &mismatch);
         // Nothing is told of a trace that will be refused.
         replay(&loaded.program, &trace, &mut Silent).map_err(refuse)?;
 
         let layout = self.view.layout(&loaded);
         let mut narrator = Narrator::new(&loaded, self.view, layout.as_ref(), trace.seed);
+        let mut recorder = self.page.recorder(&loaded);
         let mut observers = Together(vec![&mut narrator]);
+        recorder.iter_mut().for_each(|recorder| observers.0.push(recorder));
         let (system, ending) = replay(&loaded.program, &trace, &mut observers).map_err(refuse)?;
         let why_stopped = trace.loop_from.map_or("the trace ends here".to_owned(), |from| {
             format!(
@@ -61,12 +59,24 @@ impl Replay {
                 time_of_day(loaded.start, from.time)
             )
         });
-        narrator.conclude(&system, ending, &why_stopped)
+        let mut recorded = recorder.map(|recorder| recorder.finish(&system, &ending));
+        let flag = (trace.end == Reason::Stopped).then_some("the trace ends");
+        recorded.iter_mut().for_each(|run| run.mark_end_of(&trace, flag));
+        let exit = narrator.conclude(&system, ending, &why_stopped)?;
+        let name = self.trace.file_name().unwrap_or_default().display();
+        self.page.save_run(&model.path, &loaded, &format!("a replay of {name}"), recorded)?;
+        Ok(exit)
     }
 }
 
+pub fn refusal(path: &Path, mismatch: &Mismatch) -> Diagnostic {
+    let hint = "the model's text, its `set` values and its `stubs` must be as they were; comments may differ";
+    Diagnostic::error(format!("{}: {}", path.display(), brahms_sim::printable(&mismatch.to_string())))
+        .with_optional_hint((*mismatch == Mismatch::OtherModel).then(|| hint.to_owned()))
+}
+
 /// A trace is as long as its run, so the limit on a source file does not apply.
-fn read(path: &Path) -> Result<Trace, Failure> {
+pub fn read(path: &Path) -> Result<Trace, Failure> {
     let name = path.display();
     let bytes =
         std::fs::read(path).map_err(|error| Failure::new(format!("cannot read `{name}`: {error}")))?;

@@ -8,6 +8,7 @@ use clap::Args;
 
 use crate::options::{ModelArguments, PropertyArguments, SimulationArguments};
 use crate::outcome::{Exit, Outcome};
+use crate::pages::PageArguments;
 use crate::simulation::narrator::{Narrator, ViewArguments};
 use crate::strategies::FollowStrategy;
 use crate::terminal;
@@ -29,6 +30,9 @@ pub struct Run {
     view: ViewArguments,
 
     #[command(flatten)]
+    page: PageArguments,
+
+    #[command(flatten)]
     properties: PropertyArguments,
 
     /// Save the run, for `brahms replay`
@@ -48,7 +52,9 @@ impl Run {
         let mut narrator = Narrator::new(&loaded, self.view, layout.as_ref(), Some(seed));
         let mut brake =
             Brake::new(terminal::interrupt_flag(), options.until.is_none().then_some(LONGEST_RUN));
+        let mut recorder = self.page.recorder(&loaded);
         let mut observers = Together(vec![&mut narrator, &mut brake]);
+        recorder.iter_mut().for_each(|recorder| observers.0.insert(0, recorder));
         let chooser = &mut *strategy::chooser(strategy.as_ref(), &loaded.program, options, seed);
 
         let (system, ending, trace) = if self.trace.is_some() {
@@ -65,10 +71,12 @@ impl Run {
         } else {
             "interrupted"
         };
+        let recorded = recorder.map(|recorder| recorder.finish(&system, &ending));
         let exit = narrator.conclude(&system, ending, why_stopped)?;
         if let Some((path, trace)) = self.trace.zip(trace) {
             terminal::save(&path, |file| file.write_all(trace.to_text().as_bytes()))?;
         }
+        self.page.save_run(&self.model.path, &loaded, &format!("seed {seed}"), recorded)?;
         Ok(exit.max(least))
     }
 }

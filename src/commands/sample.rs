@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use brahms::Loaded;
+use brahms_export::timeline::Page;
 use brahms_sim::{FigureLayout, LONGEST_SAMPLED_RUN, NeverEnds, Plan, Summary, duration_text, sample};
 use brahms_syntax::Diagnostic;
 use clap::Args;
@@ -12,6 +13,7 @@ use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use crate::options::{ModelArguments, PropertyArguments, SimulationArguments, ThreadArguments};
 use crate::outcome::{Exit, Failure, Outcome};
+use crate::pages::{self, Distributions, PageArguments};
 use crate::simulation::estimates::Report;
 use crate::simulation::rows::Rows;
 use crate::strategies::FollowStrategy;
@@ -58,6 +60,9 @@ pub struct Sample {
     json: bool,
 
     #[command(flatten)]
+    page: PageArguments,
+
+    #[command(flatten)]
     threads: ThreadArguments,
 }
 
@@ -70,6 +75,7 @@ struct Findings {
     table: SweepTable,
     report: serde_json::Value,
     failures: Vec<String>,
+    page: Option<Page>,
 }
 
 impl Sample {
@@ -102,10 +108,15 @@ impl Sample {
         };
         let exit = match &self.csv {
             None => sample_all(None)?,
-            Some(path) if path.as_os_str() == "-" => return sample_all(Some(&mut terminal::raw_output())),
+            Some(path) if path.as_os_str() == "-" => sample_all(Some(&mut terminal::raw_output()))?,
             Some(path) => terminal::try_save(path, |file| sample_all(Some(file)))?,
         };
-        self.print(&findings, seed)?;
+        if self.csv.as_ref().is_none_or(|path| path.as_os_str() != "-") {
+            self.print(&findings, seed)?;
+        }
+        let summary = [format!("{} for each setting. {}", counted(self.runs, "run"), Report::METHOD)];
+        let of_sweep = || pages::of_sweep(format!("sample, seed {seed}"), summary.into(), &findings.table);
+        self.page.save(&self.model.path, &first, || Ok(findings.page.take().unwrap_or_else(of_sweep)))?;
         Ok(exit)
     }
 
@@ -132,8 +143,10 @@ impl Sample {
             progress: &|| progress.inc(1),
         };
         let (mut summary, mut written) = (Summary::new(&loaded.properties), Ok(()));
+        let mut distributions = (self.page.is_given() && !self.sweep.is_given()).then(Distributions::default);
         let sampled = sample(&plan, |run| {
             summary.add(&run);
+            distributions.iter_mut().for_each(|it| it.add(&loaded.properties, &run));
             if let Some((rows, layout)) = rows.as_mut().zip(layout.as_ref()) {
                 written = rows.write(&point.settings, &loaded.properties, layout, &run);
             }
@@ -155,6 +168,7 @@ impl Sample {
             follows_strategy: strategy.is_some(),
         };
         progress.suspend(|| report.diagnose());
+        findings.page = distributions.map(|distributions| pages::of_sample(&report, &distributions));
         if self.sweep.is_given() {
             findings.table.add(point, report.json(), report.cells());
             findings.failures.extend(report.failures());

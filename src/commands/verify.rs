@@ -2,7 +2,7 @@
 
 mod peer;
 mod sweep;
-mod text;
+pub mod text;
 pub mod watchdog;
 
 use std::io::Write;
@@ -15,6 +15,7 @@ use clap::Args;
 
 use crate::options::{ModelArguments, PropertyArguments, ThreadArguments};
 use crate::outcome::{Exit, Failure, Outcome};
+use crate::pages::{self, PageArguments};
 use crate::strategies::SaveStrategy;
 use crate::sweep::SweepArguments;
 use crate::terminal;
@@ -43,6 +44,9 @@ pub struct Verify {
     /// Check the properties with another tool too, and show both verdicts; a disagreement is an error
     #[arg(long, value_name = "TOOL", conflicts_with = "sweep")]
     with: Option<Peer>,
+
+    #[command(flatten)]
+    page: PageArguments,
 
     #[command(flatten)]
     strategy: SaveStrategy,
@@ -80,7 +84,7 @@ impl Verify {
         self.threads.start()?;
         let loaded = self.model.load(Some(&self.properties))?;
         if self.sweep.is_given() {
-            return self.verify_each_point();
+            return self.verify_each_point(&loaded);
         }
         if let Some(folder) = &self.traces {
             // A folder that cannot be made should not cost a search.
@@ -105,6 +109,7 @@ impl Verify {
             output.flush()?;
         }
         spin.iter().try_for_each(Comparison::require_agreement)?;
+        self.page.save(&self.model.path, &loaded, || pages::of_verification(&loaded, &report))?;
         let found = strategy.map_or(Ok(Exit::Done), |it| it.save(self.search.limits, self.json))?;
         saved.map(|()| exit_for(&report).max(found))
     }

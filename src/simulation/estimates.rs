@@ -151,11 +151,11 @@ impl Report<'_> {
         }
     }
 
-    fn results(&self) -> impl Iterator<Item = (&Property, &Estimator)> {
+    pub fn results(&self) -> impl Iterator<Item = (&Property, &Estimator)> {
         self.loaded.properties.properties.iter().zip(&self.summary.estimators)
     }
 
-    fn endings(&self) -> String {
+    pub fn endings(&self) -> String {
         let each = self.summary.endings.iter().map(|(reason, &count)| {
             let how = match reason {
                 Reason::Until => "reached `until`",
@@ -254,7 +254,7 @@ impl Report<'_> {
 }
 
 /// No sample shows that a property holds, so one that is expected to fail and has not is left open.
-fn exit_of(property: &Property, estimator: &Estimator) -> Exit {
+pub fn exit_of(property: &Property, estimator: &Estimator) -> Exit {
     match (failing_seed(property, estimator), property.expected_to_fail) {
         _ if *estimator == Estimator::NeedsVerify => Exit::Done,
         (Some(_), false) => Exit::Fails,
@@ -263,14 +263,14 @@ fn exit_of(property: &Property, estimator: &Estimator) -> Exit {
     }
 }
 
-fn failing_seed(property: &Property, estimator: &Estimator) -> Option<u64> {
+pub fn failing_seed(property: &Property, estimator: &Estimator) -> Option<u64> {
     match (&property.claim, estimator) {
         (Claim::Formula(_), Estimator::Frequency(frequency)) => frequency.failing_seed,
         _ => None,
     }
 }
 
-fn estimate_text(estimator: &Estimator) -> String {
+pub fn estimate_text(estimator: &Estimator) -> String {
     let show = if matches!(estimator, Estimator::Time(_)) { seconds_text } else { number_text };
     estimator.estimate().map_or("needs verify".to_owned(), |Estimate { value, lower, upper }| {
         format!("{} [{}, {}]", value.map_or("unknown".to_owned(), show), show(lower), show(upper))
@@ -278,7 +278,7 @@ fn estimate_text(estimator: &Estimator) -> String {
 }
 
 /// What is estimated. A query's `min` or `max` is left out, since a sample gives neither.
-fn question(property: &Property) -> String {
+pub fn question(property: &Property) -> String {
     let text = property.text.split_whitespace().collect::<Vec<_>>().join(" ");
     let rest = text.split_once(' ').map_or("", |(_, rest)| rest);
     match property.claim {

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::sync::atomic::Ordering;
 
+use brahms::Loaded;
 use brahms_explore::verify::{ProblemKind, Report};
 use brahms_sim::duration_text;
 use serde_json::json;
@@ -10,12 +11,13 @@ use serde_json::json;
 use super::text::headline;
 use super::{Verify, exit_for, verify};
 use crate::outcome::{Exit, Outcome};
+use crate::pages;
 use crate::sweep::SweepTable;
 use crate::terminal::{self, counted};
 
 impl Verify {
     /// Each point has the limits to itself.
-    pub(super) fn verify_each_point(&self) -> Outcome {
+    pub(super) fn verify_each_point(&self, first: &Loaded) -> Outcome {
         let (mut table, mut exit) = (SweepTable::default(), Exit::Done);
         for point in self.sweep.points(&self.model, &self.properties)? {
             if terminal::interrupt_flag().load(Ordering::Relaxed) {
@@ -28,7 +30,11 @@ impl Verify {
             exit = exit.max(exit_for(&report));
             let results = report.results.iter().map(|it| (it.name.clone(), headline(it, duration_text)));
             let cells = results.chain([("search".to_owned(), search_text(&report))]).collect();
-            table.add(&point, if self.json { json!(report) } else { json!(null) }, cells);
+            table.add(
+                &point,
+                if self.json || self.page.is_given() { json!(report) } else { json!(null) },
+                cells,
+            );
         }
         if self.json {
             terminal::print_json(&table.json())?;
@@ -37,6 +43,9 @@ impl Verify {
             table.write(&mut output)?;
             output.flush()?;
         }
+        let summary = vec!["A search for each setting. A bar through a point gives its bounds.".to_owned()];
+        self.page
+            .save(&self.model.path, first, || Ok(pages::of_sweep("verify".to_owned(), summary, &table)))?;
         Ok(exit)
     }
 }

@@ -151,10 +151,7 @@ impl Writer<'_> {
                 self.output,
                 "{name:name_width$}  {style}{headline:width$}{style:#}  {DIM}{text}{DIM:#}"
             )?;
-            let luck =
-                "only endless bad luck breaks it: it holds with probability 1, whatever the free choices";
-            let remarks = result.reason.iter().chain(&result.notes).map(String::as_str);
-            for remark in remarks.chain(result.probability_zero.then_some(luck)) {
+            for remark in remarks(result) {
                 writeln!(self.output, "{:name_width$}    {}", "", printable(remark))?;
             }
         }
@@ -236,6 +233,16 @@ pub fn headline(result: &Judgement, clock: impl Fn(Time) -> String) -> String {
         _ => None,
     });
     headline
+}
+
+pub fn remarks(result: &Judgement) -> impl Iterator<Item = &str> {
+    let luck = "only endless bad luck breaks it: it holds with probability 1, whatever the free choices";
+    result
+        .reason
+        .iter()
+        .chain(&result.notes)
+        .map(String::as_str)
+        .chain(result.probability_zero.then_some(luck))
 }
 
 fn amount(quantity: Quantity, number: Option<f64>) -> String {
