@@ -181,8 +181,7 @@ impl Observer for Audience<'_> {
         }
         self.take_lines(system, false);
         self.log.observe(system, moment, events)?;
-        self.story.observe(system, moment, events)?;
-        self.take_story();
+        self.tell(system, moment, events)?;
         if moment == Moment::Advanced {
             self.heard.last_writes.clear();
         }
@@ -194,6 +193,35 @@ impl Observer for Audience<'_> {
 }
 
 impl Audience<'_> {
+    /// Has the story tell the events, but for a performer's belief in a fact that it has just made.
+    fn tell(&mut self, system: &System, moment: Moment, events: &[Event]) -> ControlFlow<()> {
+        // Only what others notice of the fact comes between the two.
+        const NEARBY: usize = 32;
+        let mut untold = Vec::new();
+        for event in events {
+            let Event::Belief { who, slot, value: Some(value), cause } = *event else {
+                untold.push(event.clone());
+                continue;
+            };
+            let fact = Event::Fact { who, slot, value: Some(value), cause };
+            match (cause, untold.iter().rev().take(NEARBY).position(|earlier| *earlier == fact)) {
+                (Cause::Conclude(..), Some(back)) => {
+                    untold.remove(untold.len() - 1 - back);
+                    self.story.observe(system, moment, &std::mem::take(&mut untold))?;
+                    self.take_lines(system, true);
+                    let text = printable(&format!("concludes {}", system.statement_text(slot, value)));
+                    let (time, who) = (system.clock(), system.name(who).to_owned());
+                    self.heard.lines.push(Line { time, who, kind: LineKind::Story(Tone::Change), text });
+                }
+                (Cause::Activity { .. }, Some(_)) => {}
+                _ => untold.push(event.clone()),
+            }
+        }
+        self.story.observe(system, moment, &untold)?;
+        self.take_story();
+        ControlFlow::Continue(())
+    }
+
     /// Puts the latest choices after all that has been told, and with `all`, holds nothing back.
     fn take_lines(&mut self, system: &System, all: bool) {
         if all || !self.choices.borrow().is_empty() {
