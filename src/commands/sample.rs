@@ -108,7 +108,10 @@ impl Sample {
         };
         let exit = match &self.csv {
             None => sample_all(None)?,
-            Some(path) if path.as_os_str() == "-" => sample_all(Some(&mut terminal::raw_output()))?,
+            Some(path) if path.as_os_str() == "-" => {
+                terminal::note(format!("Sampling with seed {seed}."));
+                sample_all(Some(&mut terminal::raw_output()))?
+            }
             Some(path) => terminal::try_save(path, |file| sample_all(Some(file)))?,
         };
         if self.csv.as_ref().is_none_or(|path| path.as_os_str() != "-") {

@@ -163,7 +163,7 @@ fn runs_that_meet_an_error_are_counted_and_shown() {
 #[test]
 fn batches_under_gnu_parallel_give_the_rows_of_one_sample() {
     let folder = Folder::with_model(MODEL);
-    let whole = sampled(&folder, &["--runs", "30", "--csv", "-"]).exits(0).stdout;
+    let whole = sampled(&folder, &["--runs", "30", "--csv", "-"]).exits(0).says("seed 1.").stdout;
     if !has_peer("parallel", &["--version"]) {
         return;
     }
