@@ -59,8 +59,8 @@ impl Spread {
         };
         self.count += 1;
         self.sum += value;
-        self.squares += (value - before) * (value - self.mean());
         (self.least, self.most) = (self.least.min(value), self.most.max(value));
+        self.squares += (value - before) * (value - self.mean());
     }
 
     /// 0 for an empty series.
