@@ -115,7 +115,7 @@ impl Pan<'_> {
         let started = Instant::now();
         let memory = format!("-DMEMLIM={}", (self.options.max_memory >> 20).clamp(1, i32::MAX as u64));
         let mut gcc = Command::new("gcc");
-        gcc.arg(if self.options.optimise { "-O2" } else { "-O0" }).args(&self.promela.compiler_flags);
+        gcc.arg(if self.options.optimise { "-O1" } else { "-O0" }).args(&self.promela.compiler_flags);
         gcc.args([&memory, "-w", "-o", "pan", "pan.c"]);
         let mut spin = Command::new("spin");
         spin.args(definitions).args(SPIN_FLAGS).arg("model.pml");

@@ -23,6 +23,8 @@ use crate::support::{Finished, Folder};
 /// A model with more states than this is passed over, as few are.
 const MOST_STATES: u64 = 150_000;
 
+const RUN_UNTIL: u64 = 40;
+
 enum Outcome {
     Agree,
     TooLarge,
@@ -208,7 +210,8 @@ impl Observer for Witness {
             Moment::Rule(_, rule) | Moment::TurnEnded(_, rule) => rule.name().to_owned(),
             _ => format!("{moment:?}"),
         });
-        if matches!(moment, Moment::Settled | Moment::Finished) {
+        // The cut may fall in the middle of a wait, which the search takes in one step.
+        if matches!(moment, Moment::Settled | Moment::Finished) && system.clock() < RUN_UNTIL {
             self.settled.push(system.snapshot());
         }
         ControlFlow::Continue(())
@@ -223,7 +226,7 @@ fn program(generated: &Generated) -> Program {
 
 fn watch(program: &Program, seed: u64) -> Witness {
     let (mut witness, options) =
-        (Witness::default(), RunOptions { until: Some(40), max_rules: 300, ..RunOptions::default() });
+        (Witness::default(), RunOptions { until: Some(RUN_UNTIL), max_rules: 300, ..RunOptions::default() });
     simulate(program, options, &mut Seeded::new(seed), &mut witness);
     witness
 }

@@ -221,7 +221,7 @@ fn header(translator: &Translator, program: &Program, compiler_flags: &[String])
         "simulates a run, and prints each activity with its time. To check the properties:".into(),
         String::new(),
         format!("  spin {} model.pml", SPIN_FLAGS.join(" ")),
-        format!("  gcc -O2 {} -o pan pan.c", compiler_flags.join(" ")),
+        format!("  gcc -O1 {} -o pan pan.c", compiler_flags.join(" ")),
     ];
     let pan = |name: &str| format!("  ./pan -a -b -n -m10000000 -N {name}");
     let blocks = || program.claims.checks.iter().filter_map(|check| check.block.as_ref().ok());
