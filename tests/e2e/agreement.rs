@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use brahms::explore::limits::{Limit, Limits};
 use brahms::explore::space::{Detail, Question, Space};
 use brahms::explore::unreduced::Unreduced;
-use brahms::semantics::ir::Properties;
+use brahms::semantics::ir::{AtomId, Order, Properties};
 use brahms::semantics::{
     Event, Interest, Level, Moment, Observer, Program, RunOptions, Snapshot, System, Window, load, simulate,
 };
@@ -21,7 +21,7 @@ use crate::spin::{has_spin, verdicts};
 use crate::support::{Finished, Folder};
 
 /// A model with more states than this is passed over, as few are.
-const MOST_STATES: u64 = 150_000;
+const MOST_STATES: u64 = 50_000;
 
 const RUN_UNTIL: u64 = 40;
 
@@ -79,9 +79,8 @@ fn the_explorer_agrees_with_spin() {
 }
 
 fn with_spin(generated: &Generated) -> Result<(), Outcome> {
-    let formulas = [&generated.invariants[..], &generated.claims].concat();
-    // The unreduced search is nearer to Spin's in size, so it tells which models would take Spin too long.
-    report(generated, &formulas, &["--unreduced"])?;
+    let sights = sights(generated, 40).ok_or(Outcome::TooLarge)?;
+    let formulas = [&generated.invariants[..], &generated.claims, &sights].concat();
     let report = report(generated, &formulas, &["--with", "spin", "--timeout", "2m"])?;
     let spin = &report["spin"];
     if spin.to_string().contains("stopped by the timeout") {
@@ -107,6 +106,42 @@ fn with_spin(generated: &Generated) -> Result<(), Outcome> {
     Ok(())
 }
 
+/// Formulas that pin down which combinations of the probes can be seen, as the unreduced search finds them:
+/// there are no others, and the three that it finds last do occur. Few random formulas are as sharp.
+fn sights(generated: &Generated, most: usize) -> Option<Vec<String>> {
+    let mut model = load::model_from_text(&generated.model).unwrap();
+    let probes: Vec<&str> = generated.probes.iter().map(String::as_str).collect();
+    let properties = load::properties_from_formulas(&mut model, &probes).unwrap();
+    let program = Program::new(model).unwrap();
+    let search = explore(&program, &properties, &generated.options)?;
+    let graph = search.graph();
+    let mut valuations: Vec<u32> = graph.nodes().map(|node| graph.shape(node).valuation).collect();
+    let mut met = HashSet::new();
+    valuations.retain(|&valuation| met.insert(valuation));
+
+    let combinations = |atoms: &[usize]| {
+        let describe = |&valuation: &u32| {
+            let literals = atoms.iter().map(|&atom| {
+                let truth = graph.valuations()[valuation as usize].get(AtomId(atom as u32));
+                format!("{}{}", if truth { "" } else { "not " }, properties.atoms[atom].text)
+            });
+            format!("({})", literals.chain(["true".into()]).collect::<Vec<_>>().join(" and "))
+        };
+        let mut met = HashSet::new();
+        valuations.iter().map(describe).filter(|text| met.insert(text.clone())).collect::<Vec<_>>()
+    };
+    let mut atoms = Vec::new();
+    for atom in 0..properties.atoms.len() {
+        atoms.push(atom);
+        if combinations(&atoms).len() > most {
+            atoms.pop();
+        }
+    }
+    let seen = combinations(&atoms);
+    let last = seen.iter().rev().take(3).map(|sight| format!("possible {sight}"));
+    Some(last.chain([format!("always ({})", seen.join(" or "))]).collect())
+}
+
 #[test]
 fn the_reductions_change_no_answer() {
     compare_all(Mode::Dynamic, 60, |generated| {
@@ -121,7 +156,8 @@ fn the_reductions_change_no_answer() {
             &queries[1..2],
             &games[..1],
         ];
-        let together: [&[String]; 6] = [&[], invariants, claims, other_claims, queries, games];
+        let Some(sights) = sights(generated, 8) else { return Outcome::TooLarge };
+        let together: [&[String]; 7] = [&[], &sights, invariants, claims, other_claims, queries, games];
         let mut batches = alone.into_iter().chain(together);
         batches
             .try_for_each(|formulas| with_and_without_reductions(generated, formulas))
@@ -239,23 +275,26 @@ impl Limits for StateLimit {
     }
 }
 
+/// The unreduced search, unless it is too large.
+fn explore<'a>(program: &'a Program, properties: &'a Properties, options: &[String]) -> Option<Unreduced<'a>> {
+    let option = |name| options.chunks(2).find(|pair| pair[0] == name).map(|pair| &pair[1]);
+    let question = Question {
+        program,
+        properties,
+        settled_only: &[],
+        order: option("--order").map_or(Order::Any, |_| Order::Declared),
+        until: option("--until").map(|seconds| seconds.parse().unwrap()),
+        detail: Detail::Game,
+        every_slot: true,
+    };
+    Some(Unreduced::explore(question, &StateLimit, &mut |_| false)).filter(Space::complete)
+}
+
 #[test]
 fn each_settled_state_of_a_run_is_in_the_unreduced_search() {
     compare_all(Mode::Dynamic, 100, |generated| {
         let (program, properties) = (program(generated), Properties::default());
-        let question = Question {
-            program: &program,
-            properties: &properties,
-            settled_only: &[],
-            order: RunOptions::default().order,
-            until: None,
-            detail: Detail::Game,
-            every_slot: true,
-        };
-        let search = Unreduced::explore(question, &StateLimit, &mut |_| false);
-        if !search.complete() {
-            return Outcome::TooLarge;
-        }
+        let Some(search) = explore(&program, &properties, &[]) else { return Outcome::TooLarge };
         let mut found = HashMap::<Snapshot, HashSet<Vec<Window>>>::new();
         for system in search.settled_states() {
             let (state, times) = without_times(system.snapshot());

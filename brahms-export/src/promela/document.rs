@@ -56,7 +56,7 @@ pub(super) fn write(translator: &mut Translator, program: Program) -> Promela {
     for (name, code) in &translator.definitions {
         body.line(0, &format!("#define {name} {}", code.operand(&name_of)));
     }
-    if translator.observe_steps > 0 {
+    if !program.observe.is_empty() {
         section(
             &mut body,
             "Properties see the state after every rule. If they can see a change, the atomic block ends.",

@@ -85,10 +85,9 @@ impl Translator<'_> {
             Expr::Name(name) => scope.get(*name).cloned().unwrap_or_else(Term::absent),
             Expr::Slot(slot) => {
                 let address = self.address(scope, slot, faults);
-                let held = self.held_at(scope.store, &address);
-                held.iter().fold(Term::absent(), |rest, (test, slot)| {
-                    self.read(scope.store, *slot).or_else(test, &rest)
-                })
+                let held = self.held_at(scope.store, &address).into_iter();
+                let values: Vec<_> = held.map(|(test, slot)| (test, self.read(scope.store, slot))).collect();
+                self.one_of(&values, Term::absent())
             }
             Expr::Negate(operand, span) => {
                 let operand = self.evaluate(scope, operand, faults);
@@ -99,6 +98,16 @@ impl Translator<'_> {
                 self.calculate(binary.operator, &left, &right, binary.span, faults)
             }
         }
+    }
+
+    /// The option whose test is true, of which there is at most one.
+    pub fn one_of(&mut self, options: &[(Code, Term)], otherwise: Term) -> Term {
+        // Each option nests the expression deeper, and Spin parses by a stack of fixed size.
+        if options.len() > 1000 {
+            self.refuse("a choice among over 1000 slots or areas", None, "each needs a case of its own");
+            return otherwise;
+        }
+        options.iter().fold(otherwise, |rest, (test, value)| value.or_else(test, &rest))
     }
 
     /// The right side meets no fault if the left has no value.

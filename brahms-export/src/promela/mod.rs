@@ -95,12 +95,20 @@ pub const NEVER_CUT: &str = "never_cut";
 /// After this many passes, a slot that still gains numbers is taken to hold any.
 const EXACT_PASSES: usize = 40;
 
+/// This many parts keep an `inline` within Spin's 65 kB, even with the longest names.
+const LARGEST_INLINE: usize = 400;
+
 /// Spin allows 255 processes, of which the scheduler and the claim are two.
 const MOST_PERFORMERS: usize = 253;
 
 /// Fails if Promela cannot express the model exactly. A property that it cannot express is left out.
 pub fn export(request: Request) -> Result<Promela, Diagnostic> {
     let mut translator = Translator::new(request, Variables::default());
+    let mut busy = request.model.concepts.iter().filter(|it| it.kind.is_performer() && it.behaviour.is_some());
+    if let Some(extra) = busy.nth(MOST_PERFORMERS) {
+        let what = format!("more than {MOST_PERFORMERS} performers with frames");
+        translator.refuse(&what, extra.span, "Spin allows 255 processes");
+    }
     translator.start();
     for pass in 0.. {
         let program = translator.program();
@@ -120,6 +128,7 @@ pub fn export(request: Request) -> Result<Promela, Diagnostic> {
 
 struct Program {
     claims: claims::Claims,
+    /// The body of the `inline`, if there is one.
     observe: Vec<Statement>,
     /// Each process's name, the value of `turn` that it waits for, and its atomic block.
     processes: Vec<(String, String, Vec<Statement>)>,
@@ -129,14 +138,15 @@ impl Translator<'_> {
     fn program(&mut self) -> Program {
         self.performers = self.find_performers().into();
         let performers = self.performers.clone();
-        if let Some(extra) = performers.get(MOST_PERFORMERS) {
-            let what = format!("more than {MOST_PERFORMERS} performers with frames");
-            self.refuse(&what, self.model.concept(extra.concept).span, "Spin allows 255 processes");
-        }
         self.watchers = self.find_watchers().into();
         let claims = self.claims();
-        let observe = self.observe(&claims);
-        self.observe_steps = observe.iter().filter_map(Statement::certain_steps).sum();
+        let mut observe = self.observe(&claims);
+        self.observation = match Statement::parts(&observe) {
+            1..=LARGEST_INLINE => {
+                vec![Statement::Call("observe", observe.iter().filter_map(Statement::certain_steps).sum())]
+            }
+            _ => std::mem::take(&mut observe),
+        };
 
         let (mut members, mut processes) = (Vec::new(), Vec::new());
         for performer in performers.iter() {

@@ -70,19 +70,21 @@ impl Translator<'_> {
         let paths =
             self.model.paths.iter().map(|path| (path.areas[0].0, path.areas[1].0, u128::from(path.distance)));
         let paths = UnGraph::<(), u128>::from_edges(paths);
-        let mut length = Term::integer(0);
+        let (origins, mut by_goal) = (self.location(performer).concepts(), Vec::new());
         for (is_goal, to) in goal.concepts().into_iter().filter(|(_, to)| to.index() < paths.node_count()) {
-            let lengths = dijkstra(&paths, to.0.into(), None, |path| *path.weight());
-            for (is_there, from) in self.location(performer).concepts() {
-                if let Some(&seconds) =
-                    lengths.get(&NodeIndex::new(from.index())).filter(|&&seconds| seconds > 0)
-                {
-                    let seconds = Term::integer(self.seconds(seconds.try_into().unwrap_or(u64::MAX)));
-                    length = seconds.or_else(&(is_there & &is_goal), &length);
+            if !self.afford(origins.len()) {
+                break;
+            }
+            let (lengths, mut by_origin) = (dijkstra(&paths, to.0.into(), None, |path| *path.weight()), Vec::new());
+            for (is_there, from) in &origins {
+                if let Some(&seconds) = lengths.get(&NodeIndex::new(from.index())).filter(|&&seconds| seconds > 0) {
+                    let seconds = self.seconds(seconds.try_into().unwrap_or(u64::MAX));
+                    by_origin.push((is_there.clone(), Term::integer(seconds)));
                 }
             }
+            by_goal.push((is_goal, self.one_of(&by_origin, Term::integer(0))));
         }
-        length
+        self.one_of(&by_goal, Term::integer(0))
     }
 
     /// Moves something and all that it contains. They all end in one area, so their order makes no difference.

@@ -237,8 +237,8 @@ impl Translator<'_> {
     }
 
     pub fn call_observe(&mut self) {
-        if self.observe_steps > 0 {
-            self.emit(Statement::Call("observe", self.observe_steps));
+        if self.afford(Statement::parts(&self.observation)) {
+            self.observation.clone().into_iter().for_each(|statement| self.emit(statement));
         }
     }
 }

@@ -32,6 +32,16 @@ pub struct Printer<'a, Namer> {
 }
 
 impl Statement {
+    /// How many statements, operators and operands there are in code that neither branches nor jumps.
+    pub fn parts(statements: &[Self]) -> usize {
+        let parts = |statement: &Self| match statement {
+            Self::Assign(_, value) => value.size().saturating_add(1),
+            Self::If(test, yes, no) => test.size().saturating_add(Self::parts(yes)).saturating_add(Self::parts(no)),
+            _ => 2,
+        };
+        statements.iter().map(parts).fold(0, usize::saturating_add)
+    }
+
     /// An upper bound on Spin's count of its steps, if it may stand in a `d_step`.
     pub fn certain_steps(&self) -> Option<usize> {
         match self {

@@ -41,8 +41,8 @@ pub struct Translator<'a> {
     pub scratch: usize,
     /// Whether this pass has emitted an assertion.
     pub has_faults: bool,
-    /// The length of `observe`.
-    pub observe_steps: usize,
+    /// What brings the properties' flags up to date.
+    pub observation: Vec<Statement>,
     pub refusal: Option<Diagnostic>,
     /// What is being translated, for a refusal that has no better place.
     pub place: Option<Span>,
@@ -101,7 +101,7 @@ impl<'a> Translator<'a> {
             held: 0,
             scratch: 0,
             has_faults: false,
-            observe_steps: 0,
+            observation: Vec::new(),
             refusal: None,
             place: None,
             statements: Vec::new(),

@@ -1,7 +1,9 @@
 //! Properties and queries about a generated model.
 
+use rand::seq::SliceRandom;
+
 use super::frames::Scope;
-use super::{Feature, Generated, Writer};
+use super::{Feature, Generated, Topic, Writer};
 
 impl Writer {
     pub(super) fn questions(&mut self, seed: u64, model: String) -> Generated {
@@ -45,7 +47,25 @@ impl Writer {
         if self.chance(12) {
             options.extend(["--until".into(), self.number(0..7).to_string()]);
         }
-        Generated { seed, model, invariants, claims, other_claims, queries, games, options }
+        let probes = self.probes();
+        Generated { seed, model, invariants, claims, other_claims, queries, games, probes, options }
+    }
+
+    fn probes(&mut self) -> Vec<String> {
+        let mut probes = vec!["settled".to_owned(), format!("time < {}", self.number(1..6))];
+        probes.extend(self.deeds.iter().map(|(who, deed)| format!("{who} does {deed}")));
+        for Topic { subject, attribute, sort } in self.topics.clone() {
+            for holder in ["fact", "Ann believes", "Bob believes"] {
+                probes.push(format!("{holder} ({subject}.{attribute} = {})", self.known_constant(sort)));
+            }
+        }
+        for (feature, test) in [(Feature::Relations, "Ann likes Bob"), (Feature::Containment, "Ann contains Box")] {
+            if self.has(feature) {
+                probes.extend(["fact", "Ann believes", "Bob believes"].map(|holder| format!("{holder} ({test})")));
+            }
+        }
+        probes.shuffle(&mut self.random);
+        probes
     }
 
     fn atom(&mut self) -> String {

@@ -38,6 +38,8 @@ pub struct Generated {
     /// Times, probabilities and expected times.
     pub queries: Vec<String>,
     pub games: Vec<String>,
+    /// Atoms that between them tell most states apart, and meet no error.
+    pub probes: Vec<String>,
     /// `--order` and `--until`, if it has them.
     pub options: Vec<String>,
 }
