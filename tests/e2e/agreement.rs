@@ -276,7 +276,11 @@ impl Limits for StateLimit {
 }
 
 /// The unreduced search, unless it is too large.
-fn explore<'a>(program: &'a Program, properties: &'a Properties, options: &[String]) -> Option<Unreduced<'a>> {
+fn explore<'a>(
+    program: &'a Program,
+    properties: &'a Properties,
+    options: &[String],
+) -> Option<Unreduced<'a>> {
     let option = |name| options.chunks(2).find(|pair| pair[0] == name).map(|pair| &pair[1]);
     let question = Question {
         program,

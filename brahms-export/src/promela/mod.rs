@@ -104,7 +104,8 @@ const MOST_PERFORMERS: usize = 253;
 /// Fails if Promela cannot express the model exactly. A property that it cannot express is left out.
 pub fn export(request: Request) -> Result<Promela, Diagnostic> {
     let mut translator = Translator::new(request, Variables::default());
-    let mut busy = request.model.concepts.iter().filter(|it| it.kind.is_performer() && it.behaviour.is_some());
+    let mut busy =
+        request.model.concepts.iter().filter(|it| it.kind.is_performer() && it.behaviour.is_some());
     if let Some(extra) = busy.nth(MOST_PERFORMERS) {
         let what = format!("more than {MOST_PERFORMERS} performers with frames");
         translator.refuse(&what, extra.span, "Spin allows 255 processes");

@@ -75,9 +75,12 @@ impl Translator<'_> {
             if !self.afford(origins.len()) {
                 break;
             }
-            let (lengths, mut by_origin) = (dijkstra(&paths, to.0.into(), None, |path| *path.weight()), Vec::new());
+            let (lengths, mut by_origin) =
+                (dijkstra(&paths, to.0.into(), None, |path| *path.weight()), Vec::new());
             for (is_there, from) in &origins {
-                if let Some(&seconds) = lengths.get(&NodeIndex::new(from.index())).filter(|&&seconds| seconds > 0) {
+                if let Some(&seconds) =
+                    lengths.get(&NodeIndex::new(from.index())).filter(|&&seconds| seconds > 0)
+                {
                     let seconds = self.seconds(seconds.try_into().unwrap_or(u64::MAX));
                     by_origin.push((is_there.clone(), Term::integer(seconds)));
                 }

@@ -36,7 +36,9 @@ impl Statement {
     pub fn parts(statements: &[Self]) -> usize {
         let parts = |statement: &Self| match statement {
             Self::Assign(_, value) => value.size().saturating_add(1),
-            Self::If(test, yes, no) => test.size().saturating_add(Self::parts(yes)).saturating_add(Self::parts(no)),
+            Self::If(test, yes, no) => {
+                test.size().saturating_add(Self::parts(yes)).saturating_add(Self::parts(no))
+            }
             _ => 2,
         };
         statements.iter().map(parts).fold(0, usize::saturating_add)

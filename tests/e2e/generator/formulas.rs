@@ -59,9 +59,13 @@ impl Writer {
                 probes.push(format!("{holder} ({subject}.{attribute} = {})", self.known_constant(sort)));
             }
         }
-        for (feature, test) in [(Feature::Relations, "Ann likes Bob"), (Feature::Containment, "Ann contains Box")] {
+        for (feature, test) in
+            [(Feature::Relations, "Ann likes Bob"), (Feature::Containment, "Ann contains Box")]
+        {
             if self.has(feature) {
-                probes.extend(["fact", "Ann believes", "Bob believes"].map(|holder| format!("{holder} ({test})")));
+                probes.extend(
+                    ["fact", "Ann believes", "Bob believes"].map(|holder| format!("{holder} ({test})")),
+                );
             }
         }
         probes.shuffle(&mut self.random);
