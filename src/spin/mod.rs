@@ -47,9 +47,11 @@ pub struct Answer {
 }
 
 /// Most searches fit this many steps, and `pan` clears its whole stack before it starts.
-const FIRST_DEPTH: u64 = 100_000;
+const FIRST_DEPTH: u64 = 50_000;
+/// As small, for the same reason. `pan` enlarges it as needed.
+const FIRST_HASH_TABLE: &str = "-w16";
 const BYTES_PER_STEP: u64 = 64;
-const BETWEEN_LOOKS: Duration = Duration::from_millis(2);
+const BETWEEN_LOOKS: Duration = Duration::from_millis(1);
 
 /// The model as Promela, or the first thing in it that Promela cannot express.
 pub fn export(loaded: &Loaded) -> Result<Promela, Refusal> {
@@ -60,6 +62,7 @@ pub fn export(loaded: &Loaded) -> Result<Promela, Refusal> {
 
 /// Fails if `spin` or `gcc` cannot be started.
 pub fn require_tools() -> Result<(), Diagnostic> {
+    // Spin needs `gcc` as its preprocessor, whatever compiles `pan`.
     for (tool, flag) in [("spin", "-V"), ("gcc", "--version")] {
         Command::new(tool).arg(flag).output().map_err(|error| cannot_start(tool, &error))?;
     }
@@ -71,7 +74,9 @@ pub fn check(promela: &Promela, options: Options) -> Result<Report, Diagnostic> 
         .map_err(|error| Diagnostic::error(format!("cannot make a folder for Spin: {error}")))?;
     let mut pan = Pan { folder: folder.path(), promela, options, depth: FIRST_DEPTH, compile_seconds: 0.0 };
     std::fs::write(pan.folder.join("model.pml"), &promela.text).map_err(|error| cannot_write(&error))?;
-    pan.build(&[])?;
+    if promela.can_fail || promela.checks.iter().any(|check| check.block.is_ok()) {
+        pan.build(&[])?;
+    }
     // A claim stops a search where it can no longer fail, so it takes a search of its own to find every error.
     let errors = if promela.can_fail { pan.search(NO_ERRORS)?.ending } else { Ending::Complete };
     let (meets_error, doubt) = match errors {
@@ -114,7 +119,10 @@ impl Pan<'_> {
     fn build(&mut self, definitions: &[&str]) -> Result<(), Diagnostic> {
         let started = Instant::now();
         let memory = format!("-DMEMLIM={}", (self.options.max_memory >> 20).clamp(1, i32::MAX as u64));
-        let mut gcc = Command::new("gcc");
+        let compiler = std::env::var("CC").unwrap_or_default();
+        let mut words = compiler.split_whitespace();
+        let mut gcc = Command::new(words.next().unwrap_or("gcc"));
+        gcc.args(words);
         gcc.arg(if self.options.optimise { "-O1" } else { "-O0" }).args(&self.promela.compiler_flags);
         gcc.args([&memory, "-w", "-o", "pan", "pan.c"]);
         let mut spin = Command::new("spin");
@@ -165,7 +173,15 @@ impl Pan<'_> {
         loop {
             let started = Instant::now();
             let mut pan = Command::new(self.folder.join("pan"));
-            pan.args(["-a", "-b", "-n", "-w20", &format!("-m{}", self.depth.min(deepest)), "-N", block]);
+            pan.args([
+                "-a",
+                "-b",
+                "-n",
+                FIRST_HASH_TABLE,
+                &format!("-m{}", self.depth.min(deepest)),
+                "-N",
+                block,
+            ]);
             let Some((succeeded, text)) = self.run(&mut pan)? else { return Ok(Search::cut_short(STOPPED)) };
             let search =
                 Search { seconds: started.elapsed().as_secs_f64(), ..output::parse(&text, succeeded) };

@@ -174,7 +174,7 @@ fn verify_shows_both_tools_side_by_side() {
     folder
         .brahms(&arguments)
         .exits(0)
-        .says("Spin agrees on 3 of 4")
+        .says("Spin agrees on the 3 that both tools decide; 1 not compared.")
         .says("Promela cannot express `deterministic`");
     let report = folder.brahms(&[&arguments[..], &["--json"]].concat()).exits(0).json();
     assert_eq!(verdicts(&report["spin"]), ["holds", "fails", "none", "holds"]);

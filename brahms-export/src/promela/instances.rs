@@ -221,6 +221,7 @@ impl<'a> Translator<'a> {
             .calls()
             .filter_map(|call| self.composite(call))
             .flat_map(|composite| &composite.detectables);
+        let lent = lent.filter(|&&key| self.model.detectables[key].at_percent.is_none());
         frame.detectables.iter().chain(lent).any(|&key| self.model.detectables[key].action == Action::Impasse)
     }
 

@@ -94,10 +94,13 @@ impl Comparison {
         };
         let [left, right] = ["brahms", "Spin"].map(|tool| columns(tool, "states", "time"));
         writeln!(output, "\n{BOLD}{:width$}  {left}   {right}{BOLD:#}", "")?;
-        let mut agreed = 0;
-        for (result, answer) in ours.results.iter().zip(&self.spin.results) {
+        let (mut agreed, mut compared) = (0, 0);
+        for (result, answer) in
+            ours.results.iter().zip(&self.spin.results).filter(|it| it.0.quantity.is_none())
+        {
             let agrees = agreement(result.verdict, answer.verdict);
             agreed += usize::from(agrees == Some(true));
+            compared += usize::from(agrees.is_some());
             let style = if agrees == Some(false) { BAD } else { anstyle::Style::new() };
             let (left, right) = (
                 figures(result.verdict, ours.states, self.brahms_seconds),
@@ -109,12 +112,20 @@ impl Comparison {
             }
         }
         let style = if self.disagreements.is_empty() { GOOD } else { BAD };
+        let summary = match compared {
+            0 => "There is no property that both tools decide".to_owned(),
+            _ if agreed == compared => format!("Spin agrees on the {compared} that both tools decide"),
+            _ => format!("Spin disagrees on {} of {compared}", compared - agreed),
+        };
+        let others = match ours.results.len() - compared {
+            0 => String::new(),
+            others => format!("; {others} not compared"),
+        };
+        writeln!(output, "\n{style}{summary}{style:#}{others}.")?;
+        let compiling = self.spin.compile_seconds;
         writeln!(
             output,
-            "\n{style}Spin agrees on {agreed} of {}.{style:#} brahms searches once for all properties, and Spin once \
-             for each, after {:.1} s of compiling.",
-            ours.results.len(),
-            self.spin.compile_seconds
+            "brahms searches once for all properties; Spin once for each, after {compiling:.1} s of compiling."
         )
     }
 }
