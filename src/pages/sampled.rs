@@ -47,7 +47,7 @@ impl Distributions {
 pub fn of_sample(report: &Report, distributions: &Distributions) -> Page {
     let runs = counted(report.summary.runs, "run");
     let interrupted = if report.complete { "" } else { "The sample was interrupted. " };
-    let summary = vec![format!("{interrupted}{runs}: {}.", report.endings()), Report::METHOD.to_owned()];
+    let summary = vec![format!("{interrupted}{runs}: {}.", report.endings()), report.method().to_owned()];
     let mut page = Page { subtitle: format!("sample, seed {}", report.seed), summary, ..Page::default() };
     let repeat = |seed| format!("To see such a run: {} --seed {seed} --html run.html", report.command);
     page.rows.extend(report.summary.problems.iter().map(|problem| Row {

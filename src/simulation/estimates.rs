@@ -83,8 +83,7 @@ impl Report<'_> {
             self.seed,
             self.endings()
         )?;
-        let method = if self.follows_strategy { Self::STRATEGY_METHOD } else { Self::METHOD };
-        writeln!(output, "{method}")?;
+        writeln!(output, "{}", self.method())?;
         for (property, estimator) in self.results() {
             self.write_result(output, property, estimator)?;
         }
@@ -108,6 +107,10 @@ impl Report<'_> {
             figures::write(output, layout, &summary.figures, true)?;
         }
         output.flush()
+    }
+
+    pub fn method(&self) -> &'static str {
+        if self.follows_strategy { Self::STRATEGY_METHOD } else { Self::METHOD }
     }
 
     const STRATEGY_METHOD: &'static str =

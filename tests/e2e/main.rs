@@ -8,6 +8,7 @@ mod generator;
 mod loading;
 mod new;
 mod quantities;
+mod recording;
 mod running;
 mod sampling;
 mod spin;

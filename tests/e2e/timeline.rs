@@ -109,17 +109,16 @@ fn text_stays_text(browser: &Browser, folder: &Folder) {
 
 fn counterexamples(browser: &Browser, folder: &Folder) {
     let scenario = repository().join("scenarios/cooperative-transport");
-    let property = "always not (settled and fact (Left.mode = transport) and fact (Right.mode = charge))";
-    open(browser, folder, &["verify", scenario.to_str().unwrap(), "-p", property], 1);
-    browser.shows("#report", "✕ fails");
+    open(browser, folder, &["verify", scenario.to_str().unwrap()], 0);
+    browser.shows("#report", "fails, as expected");
     browser.press("Counterexample");
-    browser.shows("#about", "p1 fails");
+    browser.shows("#about", "neverAlone fails");
     assert_eq!(browser.evaluate("app.view.step + 1"), browser.evaluate("app.view.run.data.steps.length"));
     let crossing = "app.chart.arrows.filter((one) => app.chart.arrows.some((other) =>
         one.y1 !== other.y1 && one.x1 < other.x2 && other.x1 < one.x2)).map((it) => it.message.label.split(' ')[2])";
     assert_eq!(browser.evaluate(&format!("{crossing}.sort()")), json!(["cancel", "ready"]));
     browser.press("← All results");
-    browser.shows("#report", "p1");
+    browser.shows("#report", "neverAlone");
 
     folder.write(
         "loop.b",

@@ -16,6 +16,8 @@ pub(super) struct Obstacles {
     /// For each of a performer's frames, its latest reason, and whether only a slot can change that.
     latest: FxHashMap<ConceptId, Vec<Option<(ReasonId, bool)>>>,
     fact_readers: FxHashMap<AttributeId, BTreeSet<ConceptId>>,
+    /// Those with a variable that ranges over concepts, and so over any that is created or deleted.
+    rangers: BTreeSet<ConceptId>,
 }
 
 struct Watched {
@@ -42,6 +44,9 @@ impl Obstacles {
             model.frames_within(behaviour).into_iter().enumerate().map(watch).collect()
         });
         for frame in frames.iter() {
+            if model.frames[frame.key].variables.iter().any(|variable| variable.of_type.is_concept()) {
+                self.rangers.insert(who);
+            }
             // Futility looks at the facts too.
             if model.frames[frame.key].kind == FrameKind::Factframe || model.frames[frame.key].can_be_futile()
             {
@@ -72,7 +77,10 @@ impl Obstacles {
                 Event::Fact { slot, .. } => {
                     touched.extend(self.fact_readers.get(&slot.attribute).into_iter().flatten())
                 }
-                Event::Created { .. } | Event::Deleted { .. } => changed = None,
+                Event::Created { concept, .. } | Event::Deleted { concept, .. } => {
+                    touched.insert(*concept);
+                    changed = None;
+                }
                 _ => {}
             }
             if let (Event::Belief { slot, .. } | Event::Fact { slot, .. }, Some(changed)) =
@@ -82,7 +90,7 @@ impl Obstacles {
             }
         }
         if changed.is_none() {
-            touched.extend(self.latest.keys());
+            touched.extend(&self.rangers);
         }
         for (who, &lane) in touched.into_iter().filter_map(|who| Some((who, lanes.get(&who)?))) {
             self.update(draft, system, who, lane, changed.as_ref());

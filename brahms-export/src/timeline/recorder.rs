@@ -45,8 +45,11 @@ impl<'a> Recorder<'a> {
         run.end = run.steps.last().filter(|_| run.is_cut).map_or(system.clock(), |last| last.0);
         run.ending = match ending {
             _ if run.is_cut => "The run is too long for one page: only its first part is shown.".to_owned(),
+            Ending::Finished if system.has_work_under_way() => {
+                "The run ends with a workframe still under way: nobody can go on.".to_owned()
+            }
             Ending::Finished => "The run finishes.".to_owned(),
-            Ending::Until => "The run is cut at its `until` time.".to_owned(),
+            Ending::Until => "The run is cut at the time given as until.".to_owned(),
             Ending::Stopped => "The run is shown up to here.".to_owned(),
             Ending::Diverged(divergence) => {
                 format!("The run diverges: {}.", brahms_sim::divergence_text(system, divergence))

@@ -95,10 +95,13 @@ impl Answers<'_, '_> {
             return writeln!(self.output, "{indent}{DIM}… a greater --depth follows it further{DIM:#}");
         }
         // A chain with no fork stays flat.
-        let inner = if change.inputs.len() > 1 { format!("{indent}  ") } else { indent.to_owned() };
+        let (head, inner) = match change.inputs.len() {
+            1 => (&indent[2..], indent.to_owned()),
+            _ => (indent, format!("{indent}    ")),
+        };
         for &input in change.inputs.iter().take(MOST_BRANCHES) {
             let statement = printable(&self.history.provenance.changes()[input].statement(self.system));
-            writeln!(self.output, "{}from: {statement}", &inner[2..])?;
+            writeln!(self.output, "{head}from: {statement}")?;
             self.follow(&inner, input, depth - 1, told)?;
         }
         self.left_out(indent, change.inputs.len())

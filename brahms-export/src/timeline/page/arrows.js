@@ -82,10 +82,15 @@ function labelArrows(brush, view, arrows) {
   brush.font(11, 500);
   for (const arrow of arrows) {
     const width = Math.min(280, context.measureText(arrow.message.label).width) + 12;
-    const boxes = [28, 50, 72, 94, 116, 138, 14].flatMap((distance) => {
+    const length = Math.abs(arrow.y2 - arrow.y1);
+    const count = clamp(Math.floor((length - 28) / 22), 0, 16);
+    const distances = [...Array.from({ length: count }, (_, index) => 28 + 22 * index), length / 2];
+    const boxes = distances.flatMap((distance) => {
       const y = arrow.y1 + Math.sign(arrow.y2 - arrow.y1) * distance;
       const x = crossingOf(arrow, y);
-      const lefts = x === null ? [] : [x - width / 2, x - 2, x + 2 - width];
+      // A label would hide most of a short arrow, so it goes to one side.
+      const offsets = length < 70 ? [7, -7 - width] : [-width / 2, -1, 1 - width];
+      const lefts = x === null ? [] : offsets.map((offset) => x + offset);
       return lefts.map((left) => [left, y - height / 2, left + width, y + height / 2]);
     });
     const box = boxes.find(([left, top, right, bottom]) => {

@@ -11,7 +11,7 @@ const PREFIXES = {
 };
 
 /** A bar of fewer pixels than this has its label beside it, if there is room. */
-const NARROW = 36;
+const NARROW = 32;
 
 const MARKS = ["thoughtframe", "notice", "detection", "note", "warning"];
 
@@ -22,28 +22,30 @@ const MARKS = ["thoughtframe", "notice", "detection", "note", "warning"];
  * @param {Item[]} items
  */
 function drawTrack(brush, view, track, items) {
+  const middle = track.top + track.height / 2;
   if (MARKS.includes(track.items[0].kind)) {
-    view.eachVisible(items, 7, (mark, next) => {
-      const room = (next ? view.x(next.from) : view.width) - view.x(mark.from);
-      drawMark(brush, mark, view.x(mark.from), track.top + track.height / 2, room);
+    view.eachVisible(items, 8, (mark, crowd) => {
+      drawMark(brush, mark.kind, view.x(mark.from), middle);
+      labelBeside(brush, mark, crowd, view.x(mark.from) + 9, middle);
     });
     return;
   }
-  view.eachVisible(items, 1.5, (bar, next) => {
+  view.eachVisible(items, 2, (bar, crowd) => {
     const left = Math.max(GUTTER - 8, view.x(bar.from));
-    const width = Math.min(view.width + 8, view.x(bar.to)) - left;
-    drawBar(brush, bar, left, track.top, width, track.height);
-    const room = (next ? view.x(next.from) : view.width) - left - width - 16;
-    if (width < NARROW && room > 40 && bar.kind !== "location") {
-      brush.font(11);
-      brush.context.fillStyle = brush.colour("muted");
-      const start = left + width + (bar.exit === "end" ? 5 : 10);
-      writeWithin(brush.context, (PREFIXES[bar.kind] ?? "") + bar.label, start, track.top + track.height / 2, room);
+    const right = Math.min(view.width + 8, view.x(bar.to));
+    if (right - left >= 4) drawBar(brush, bar, left, track.top, right - left, track.height);
+    if (right - left < 4 || crowd.others > 0) {
+      const from = Math.round(right - left < 4 ? left : right);
+      brush.context.fillStyle = brush.colour(bar.kind === "location" ? "place" : bar.kind);
+      brush.context.fillRect(from, track.top, Math.max(2, Math.round(crowd.right) - from), track.height);
+    }
+    if (right - left < NARROW && bar.kind !== "location") {
+      labelBeside(brush, bar, crowd, crowd.right + (bar.exit === "end" ? 6 : 10), middle);
     }
   });
   // An interruption must show even where its bar is too thin to.
   view.eachVisible(interruptedAmong(items), 8, (bar) => {
-    drawExit(brush, bar.exit, view.x(bar.to), track.top + track.height / 2);
+    drawExit(brush, bar.exit, view.x(bar.to), middle);
   });
 }
 
@@ -69,11 +71,6 @@ function drawBar(brush, bar, left, top, width, height) {
   const { context } = brush;
   const isPlace = bar.kind === "location";
   const edge = brush.colour(isPlace ? "place" : bar.kind);
-  if (width < 4) {
-    context.fillStyle = edge;
-    context.fillRect(left, top, Math.max(1.5, width), height);
-    return;
-  }
   context.fillStyle = brush.colour(isPlace ? `place-${shadeOf(bar.label)}` : `${bar.kind}-fill`);
   if (isPlace) {
     context.fillRect(left, top, width, height);
@@ -155,30 +152,41 @@ function drawExit(brush, exit, x, y) {
 
 /**
  * @param {Brush} brush
- * @param {Item} mark
+ * @param {string} kind
  * @param {number} x
  * @param {number} y
- * @param {number} room Up to the next mark.
  */
-function drawMark(brush, mark, x, y, room) {
+function drawMark(brush, kind, x, y) {
   const { context } = brush;
-  context.fillStyle = context.strokeStyle = brush.colour(mark.kind);
+  context.fillStyle = context.strokeStyle = brush.colour(kind);
   context.lineWidth = 1.5;
   context.beginPath();
-  if (mark.kind === "notice" || mark.kind === "detection") {
-    context.arc(x, y, mark.kind === "notice" ? 3.5 : 4.5, 0, 2 * Math.PI);
-  } else if (mark.kind === "note") {
+  if (kind === "notice" || kind === "detection") {
+    context.arc(x, y, kind === "notice" ? 3.5 : 4.5, 0, 2 * Math.PI);
+  } else if (kind === "note") {
     context.rect(x - 3, y - 3, 6, 6);
   } else {
-    const corners = mark.kind === "warning" ? [0, -5, 5, 4, -5, 4] : [0, -5, 4.5, 0, 0, 5, -4.5, 0];
+    const corners = kind === "warning" ? [0, -5, 5, 4, -5, 4] : [0, -5, 4.5, 0, 0, 5, -4.5, 0];
     for (let index = 0; index < corners.length; index += 2) context.lineTo(x + corners[index], y + corners[index + 1]);
   }
-  if (mark.kind === "notice") context.stroke();
+  if (kind === "notice") context.stroke();
   else context.fill();
-  if (room < 90) return;
-  brush.font(11);
-  context.fillStyle = brush.colour("muted");
-  writeWithin(context, mark.label, x + 9, y + 0.5, room - 18);
+}
+
+/**
+ * @param {Brush} brush
+ * @param {Item} item
+ * @param {Crowd} crowd
+ * @param {number} x
+ * @param {number} y
+ */
+function labelBeside({ context, colour, font }, item, { others, limit }, x, y) {
+  const room = limit - x - 8;
+  if (room < 44) return;
+  font(11);
+  context.fillStyle = colour("muted");
+  const label = others > 0 ? `${item.label} +${others}` : (PREFIXES[item.kind] ?? "") + item.label;
+  writeWithin(context, label, x, y + 0.5, room);
 }
 
 /**

@@ -148,8 +148,13 @@ function frameRow(view, lane, frame, [words, source, aboutFacts, slots]) {
     );
   });
   const isPicked = lane === view.lane && frame === view.frame;
-  const sign = texts[words].startsWith("running") ? "▶ " : texts[kind] === "thoughtframe" ? "◆ " : "";
-  const summary = element("summary", "", element("strong", "", sign + texts[name]), ` ${texts[words]}`);
+  const summary = element(
+    "summary",
+    texts[words].startsWith("running") ? "running" : "",
+    element("strong", "", (texts[kind] === "thoughtframe" ? "◆ " : "") + texts[name]),
+    ` ${texts[words]}`,
+    source !== null && element("code", "", run.data.sources[source][1]),
+  );
   summary.dataset.key = `frame ${lane.index} ${frame}`;
   const row = disclosure(summary, () => [sourceLine(run, source ?? declared), ...values], isPicked);
   summary.addEventListener("click", () => {

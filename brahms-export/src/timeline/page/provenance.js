@@ -37,7 +37,7 @@ function chainFrom(view, change, links) {
     someOf(element("div", "branches"), changes, (earlier) => chainFrom(view, earlier, left), 20);
   if (guard.length > 0) {
     const summary = element("summary", "guard", "What the frame's guard read");
-    card.append(disclosure(summary, () => [branches(guard, 1)], false));
+    card.append(disclosure(summary, () => [branches(guard, 1)], inputs.length === 0 && links > 1));
   }
   const chain = element("div", "chain", card);
   const earlier = (/** @type {number} */ left) =>
@@ -65,7 +65,9 @@ function statementOf(run, change) {
   const { texts } = run.data;
   const who = holder === null ? null : run.lanes[holder].name;
   if (value === null) return `${who === null ? "No fact" : `${who} has no belief`} about ${texts[slot]}`;
-  return `${who === null ? "Fact:" : `${who} believes`} ${texts[slot]} = ${texts[value]}`;
+  const isPair = /^[^ (]+ /.test(texts[slot]);
+  const rest = !isPair ? ` = ${texts[value]}` : texts[value] === "true" ? "" : ` is ${texts[value]}`;
+  return `${who === null ? "Fact:" : `${who} believes`} ${texts[slot]}${rest}`;
 }
 
 /**

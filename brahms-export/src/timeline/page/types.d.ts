@@ -131,6 +131,13 @@ interface Band {
   lowerEdge: number;
 }
 
+/** The items that are drawn as one: how many follow the first, where they end, and where the next begins. */
+interface Crowd {
+  others: number;
+  right: number;
+  limit: number;
+}
+
 interface Brush {
   context: CanvasRenderingContext2D;
   colour(name: string): string;

@@ -204,7 +204,7 @@ class View {
    * so the cost follows the width of the window, and not the length of the run.
    * @param {Item[]} items In order, and not overlapping.
    * @param {number} gap
-   * @param {(item: Item, next: Item | undefined) => void} visit
+   * @param {(item: Item, crowd: Crowd) => void} visit
    */
   eachVisible(items, gap, visit) {
     const { left, right } = this;
@@ -212,8 +212,10 @@ class View {
     let index = firstWhere(items.length, (other) => items[other].to >= left);
     while (index < items.length && items[index].from <= right) {
       const item = items[index];
-      visit(item, items[index + 1]);
-      index = firstWhere(items.length, (other) => items[other].to >= item.to + seconds, index + 1);
+      const next = firstWhere(items.length, (other) => items[other].to >= item.to + seconds, index + 1);
+      const limit = next < items.length ? this.x(items[next].from) : this.width;
+      visit(item, { others: next - index - 1, right: this.x(items[next - 1].to), limit });
+      index = next;
     }
   }
 }
