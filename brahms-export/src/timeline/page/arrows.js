@@ -8,10 +8,10 @@ const MOST_LABELLED_ARROWS = 16;
 
 /**
  * @param {View} view
- * @returns {Arrow[]}
+ * @returns {{arrows: Arrow[], isThinned: boolean}}
  */
 function visibleArrows(view) {
-  if (!view.showsMessages) return [];
+  if (!view.showsMessages) return { arrows: [], isThinned: false };
   const channels = [];
   for (const messages of view.run.channels.values()) {
     const from = view.bandOfLane.get(messages[0].lane);
@@ -35,9 +35,9 @@ function visibleArrows(view) {
         arrows.push({ message, x1: view.x(message.from), y1, x2: view.x(message.to), y2 });
       });
     }
-    if (arrows.length <= MOST_ARROWS) break;
+    if (arrows.length <= MOST_ARROWS) return { arrows, isThinned: gap > 3 };
   }
-  return arrows;
+  return { arrows, isThinned: true };
 }
 
 /**

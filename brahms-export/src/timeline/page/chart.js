@@ -6,6 +6,7 @@ class Chart {
     this.scroller = part("chart");
     /** @type {Arrow[]} */
     this.arrows = [];
+    this.isThinned = false;
     /** @type {Map<string, string>} */
     this.colours = new Map();
     const context = /** @type {CanvasRenderingContext2D} */ (this.canvas.getContext("2d", { alpha: false }));
@@ -59,6 +60,11 @@ class Chart {
     context.fillStyle = brush.colour("line");
     context.fillRect(GUTTER - 1, 0, 1, view.height);
     context.fillRect(0, AXIS_HEIGHT - 1, view.width, 1);
+    if (this.isThinned) {
+      brush.font(11);
+      context.fillStyle = brush.colour("muted");
+      ["Zoom in to see", "every message"].forEach((line, index) => context.fillText(line, 16, 20 + 15 * index));
+    }
     drawFlags(brush, view);
   }
 
@@ -82,7 +88,7 @@ class Chart {
     const { brush } = this;
     brush.context.fillStyle = brush.colour("line");
     for (const { top, height } of view.visibleBands()) brush.context.fillRect(0, top + height - 1, view.width, 1);
-    this.arrows = visibleArrows(view);
+    ({ arrows: this.arrows, isThinned: this.isThinned } = visibleArrows(view));
     drawArrows(brush, view, this.arrows);
     for (const track of view.visibleBands().flatMap((band) => band.tracks)) {
       brush.context.globalAlpha = view.query ? 0.2 : 1;

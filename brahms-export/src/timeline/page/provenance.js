@@ -91,7 +91,8 @@ function followButton(change, label) {
     part("pane").scrollTop = 0;
     part("pane").querySelector("button")?.focus();
   };
-  const made = button("link slot", follow, label);
+  // A long name is best broken after its dot.
+  const made = button("link slot", follow, ...label.split(/(?<=\.)/).flatMap((piece) => [piece, element("wbr", "")]));
   made.title = "Where did this come from?";
   made.dataset.key = `change ${change}`;
   return made;
