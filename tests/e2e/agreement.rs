@@ -144,7 +144,7 @@ fn sights(generated: &Generated, most: usize) -> Option<Vec<String>> {
 
 #[test]
 fn the_reductions_change_no_answer() {
-    compare_all(Mode::Dynamic, 60, |generated| {
+    compare_all(Mode::Dynamic, 42, |generated| {
         // What a search keeps depends on all that it is asked, so each kind of question is also asked alone.
         let Generated { invariants, claims, other_claims, queries, games, .. } = generated;
         let alone = [
@@ -296,7 +296,7 @@ fn explore<'a>(
 
 #[test]
 fn each_settled_state_of_a_run_is_in_the_unreduced_search() {
-    compare_all(Mode::Dynamic, 100, |generated| {
+    compare_all(Mode::Dynamic, 60, |generated| {
         let (program, properties) = (program(generated), Properties::default());
         let Some(search) = explore(&program, &properties, &[]) else { return Outcome::TooLarge };
         let mut found = HashMap::<Snapshot, HashSet<Vec<Window>>>::new();

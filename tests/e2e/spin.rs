@@ -230,6 +230,26 @@ fn a_number_past_32_bits_leaves_spin_inconclusive() {
 }
 
 #[test]
+fn an_error_in_an_atom_stops_a_run_even_between_settled_states() {
+    if !has_spin() {
+        return;
+    }
+    let folder = Folder::with_model(
+        "agent A {
+           attributes: public int n;
+           initial_beliefs: (current.n = 1);
+           thoughtframes:
+             thoughtframe down { do { conclude((current.n = 0)); } }
+             thoughtframe up { when((current.n = 0)) do { conclude((current.n = 2)); } }
+         }",
+    );
+    let formula = "always (settled -> A believes (2 / A.n > 0))";
+    let report =
+        folder.brahms(&["verify", "model.b", "--with", "spin", "--json", "-p", formula]).exits(1).json();
+    assert_eq!([verdicts(&report), verdicts(&report["spin"])], [["inconclusive"]; 2]);
+}
+
+#[test]
 fn names_and_texts_of_any_spelling_stay_text() {
     let folder = Folder::with_model(
         r#"agent proctype memberof SystemGroup {

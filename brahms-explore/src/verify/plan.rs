@@ -1,7 +1,9 @@
 //! What one search must keep, so as to answer every property.
 
 use brahms_semantics::Program;
-use brahms_semantics::ir::{Atom, AtomId, Claim, Formula, Order, Properties, Property, Time};
+use brahms_semantics::ir::{
+    Atom, AtomId, Claim, Expr, Formula, Operator, Order, Properties, Property, Test, Time, Value,
+};
 use brahms_semantics::monitor::{Pattern, atoms_of};
 use brahms_syntax::Diagnostic;
 
@@ -129,10 +131,25 @@ fn settled_only(properties: &Properties) -> Vec<AtomId> {
         }
     }
     // The clock's atoms are left whole, since what can follow a cut depends on them.
-    let hideable =
-        |atom: &AtomId| !matches!(properties.atom(*atom), Atom::Time(..) | Atom::Settled | Atom::Finished);
+    let hideable = |atom: &AtomId| match properties.atom(*atom) {
+        Atom::Time(..) | Atom::Settled | Atom::Finished => false,
+        Atom::Believes(_, test) | Atom::Fact(test) => !may_divide_by_zero(test),
+        _ => true,
+    };
     read.retain(|atom| !read_unsettled[atom.index()] && hideable(atom));
     read.sort_unstable();
     read.dedup();
     read
+}
+
+/// Or raise to a negative power. Either stops a run in whatever state it happens, settled or not.
+fn may_divide_by_zero(test: &Test) -> bool {
+    let mut may = false;
+    test.walk(&mut |expr| {
+        if let Expr::Binary(binary) = expr {
+            let is_total = matches!(binary.operator, Operator::Add | Operator::Subtract | Operator::Multiply);
+            may |= !is_total && !matches!(binary.right, Expr::Value(Value::Integer(1..)));
+        }
+    });
+    may
 }
