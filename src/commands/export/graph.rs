@@ -21,8 +21,7 @@ impl Export {
         let is_drawing = matches!(self.to, Format::Dot);
         let planned = plan.question(program);
         let detail = planned.detail.max(if is_drawing { Detail::Game } else { Detail::Odds });
-        // A reader may ask more of a label than our properties do, so each is true wherever its atom is.
-        let question = Question { detail, settled_only: &[], ..planned };
+        let question = Question { detail, ..planned };
 
         let watchdog = Watchdog::start(self.search.limits);
         let (sources, limits) = (&loaded.sources, &watchdog);

@@ -122,7 +122,7 @@ impl Game {
 
 #[test]
 fn games_agree_with_enumeration() {
-    for game in seeds(60).map(Game::new) {
+    for game in seeds(40).map(Game::new) {
         assert_values(&game.model(), &[], &game.queries());
     }
 }

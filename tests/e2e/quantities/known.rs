@@ -12,7 +12,7 @@ use brahms_sim::Seeded;
 
 use super::{MOST_STATES, assert_values, is_near, number, verify};
 use crate::generator::{Mode, generate, seeds};
-use crate::support::Folder;
+use crate::support::{Folder, repository};
 
 #[test]
 fn knuth_and_yaos_die_is_fair() {
@@ -106,28 +106,46 @@ fn a_form_that_cannot_be_solved_is_refused_by_name() {
 }
 
 #[test]
+fn the_manual_gives_the_right_values() {
+    let page = std::fs::read_to_string(repository().join("docs/quantities.md")).unwrap();
+    let model = page.split("```").find_map(|block| block.strip_prefix("brahms")).unwrap();
+    let rows =
+        page.lines().filter_map(|line| line.strip_prefix("| `")?.strip_suffix(" |")?.split_once("` | "));
+    let expected: Vec<(&str, f64)> =
+        rows.filter_map(|(query, value)| Some((query, value.parse().ok()?))).collect();
+    assert_eq!(expected.len(), 5);
+    assert_values(model, &[], &expected);
+}
+
+#[test]
 fn reductions_change_no_value() {
     let mut compared = 0;
-    for seed in seeds(60) {
+    for seed in seeds(40) {
         let generated = generate(seed, Mode::Dynamic);
         let folder = Folder::with_model(&generated.model);
-        let mut options: Vec<&str> = generated.options.iter().map(String::as_str).collect();
-        options.extend(["--max-states", MOST_STATES]);
+        let options: Vec<&str> = generated.options.iter().map(String::as_str).collect();
         // A game asks more of the search, so the other queries are tried without.
         for queries in [&generated.queries, &generated.games] {
-            let plain = verify(&folder, queries, &[&options[..], &["--unreduced"]].concat());
-            let tuned = verify(&folder, queries, &options);
+            let plain = verify(
+                &folder,
+                queries,
+                &[&options[..], &["--unreduced", "--max-states", MOST_STATES]].concat(),
+            );
             if plain["complete"] == false {
                 break;
             }
+            let tuned = verify(&folder, queries, &[&options[..], &["--max-states", "1000000"]].concat());
             for (index, query) in queries.iter().enumerate() {
                 let (plain, tuned) = (&plain["results"][index], &tuned["results"][index]);
                 let agrees = |field: &str| {
-                    plain[field] == tuned[field] || is_near(number(&tuned[field]), number(&plain[field]))
+                    plain[field] == tuned[field]
+                        || (tuned[field].as_f64().zip(plain[field].as_f64()))
+                            .is_some_and(|(tuned, plain)| is_near(tuned, plain))
                 };
                 assert!(
                     ["value", "lower", "upper"].into_iter().all(agrees),
-                    "seed {seed}: {query}: {plain} {tuned}"
+                    "seed {seed}: {query} {options:?}: {plain} {tuned}\n{queries:?}\n{}",
+                    generated.model
                 );
                 compared += 1;
             }

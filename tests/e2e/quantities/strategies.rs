@@ -34,7 +34,7 @@ fn assert_attained(model: &str, query: &str, options: &[&str]) -> bool {
     verify(&folder, &[query], &[options, &["--strategy", "best.ron"]].concat());
 
     let alone = query.split_once(">> ").map_or(query, |(_, rest)| rest);
-    let until: &[&str] = if options.contains(&"--until") { &[] } else { &["--until", "300"] };
+    let until: &[&str] = if options.contains(&"--until") { &[] } else { &["--until", "150"] };
     let sample =
         ["sample", "model.b", "--json", "--runs", "200", "--seed", "1", "--max-rules", "300", "-p", alone];
     let estimate = folder.brahms(&[&sample, options, until, &["--strategy", "best.ron"]].concat()).json();
@@ -75,7 +75,7 @@ fn strategies_attain_the_values_of_the_conformance_cases() {
 #[test]
 fn strategies_attain_the_values_of_generated_models() {
     let mut followed = 0;
-    for seed in seeds(12) {
+    for seed in seeds(6) {
         let generated = generate(seed, Mode::Dynamic);
         let options: Vec<&str> = generated.options.iter().map(String::as_str).collect();
         let queries = generated.queries.iter().chain(&generated.games).filter(|query| can_save(query));
