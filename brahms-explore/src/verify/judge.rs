@@ -52,9 +52,11 @@ impl<'a, 'q> Judge<'a, 'q> {
         }
         if let Ok(Some(run)) = checks::divergence(&self.subject).inspect_err(|&stop| self.note(stop)) {
             let trace = self.replayer.show(&run, None)?;
-            let (time, culprits) = (self.clock(trace.end_time), listed(&trace.in_loop, 12));
-            let message =
-                format!("the model diverges at {time}: time never passes, and these repeat: {culprits}");
+            let mut message =
+                format!("the model diverges at {}: time never passes", self.clock(trace.end_time));
+            if !trace.in_loop.is_empty() {
+                message += &format!(", and these repeat: {}", listed(&trace.in_loop, 12));
+            }
             problems.push(Problem { kind: ProblemKind::Divergence, message, trace });
         }
         Ok(problems)
@@ -241,10 +243,10 @@ impl<'a, 'q> Judge<'a, 'q> {
             None => format!("the run is at {end}"),
         };
         match (claim, found.breach) {
-            (Claim::DeadlockFree, _) => {
+            (Claim::DeadlockFree, _) if !trace.truncated => {
                 format!("{fate}, with work under way: {}", listed(&trace.under_way, 6))
             }
-            (Claim::Terminates | Claim::DivergenceFree, _) => fate,
+            (Claim::Terminates | Claim::DeadlockFree | Claim::DivergenceFree, _) => fate,
             (_, Breach::AtTheEnd) => format!("it is broken at {end}"),
             (_, Breach::WholeRun) => format!("it is false when {fate}"),
             (_, Breach::Unanswered { since, deadline: None }) => {

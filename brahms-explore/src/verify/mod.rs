@@ -7,6 +7,7 @@ mod plan;
 mod replay;
 mod report;
 mod script;
+mod unused;
 mod wording;
 
 use brahms_semantics::Program;
@@ -64,8 +65,11 @@ impl<'a> Verification<'a> {
             results.push(if own_search { None } else { Some(judge.judge(index, satisfiable[index])?) });
         }
         let counts = space.counts();
-        let [never_started, never_fired] =
-            if space.complete() { unused(program, &*space).map(Some) } else { [None, None] };
+        let [never_started, never_fired] = if space.complete() {
+            unused::unused(program.model(), &space.coverage()).map(Some)
+        } else {
+            [None, None]
+        };
         let mut report = Report {
             format: 1,
             complete: space.complete(),
@@ -210,30 +214,4 @@ impl<'a> Verification<'a> {
         }
         Ok(())
     }
-}
-
-/// The frames that no run starts, and the detectables that never fire, of the declared performers.
-fn unused(program: &Program, space: &dyn Space) -> [Vec<String>; 2] {
-    let (model, coverage) = (program.model(), space.coverage());
-    let (mut frames, mut detectables) = (Vec::new(), Vec::new());
-    for who in model.performers() {
-        let concept = model.concept(who);
-        let Some(behaviour) = concept.behaviour else { continue };
-        // A frame in a composite may have several copies, of which one is enough.
-        let never = |all: Vec<(&String, brahms_syntax::Span, bool)>| {
-            let used: rustc_hash::FxHashSet<_> = all.iter().filter(|it| it.2).map(|it| it.1).collect();
-            let mut listed = rustc_hash::FxHashSet::default();
-            let names = all.iter().filter(|it| !used.contains(&it.1) && listed.insert(it.0));
-            names.map(|it| format!("{}.{}", concept.name, it.0)).collect::<Vec<_>>()
-        };
-        let own = model.frames_within(behaviour).into_iter().map(|key| {
-            (&model.frames[key].name, model.frames[key].span, coverage.started.contains(&(who, key)))
-        });
-        frames.extend(never(own.collect()));
-        let own = model.detectables_within(behaviour).into_iter().map(|key| {
-            (&model.detectables[key].name, model.detectables[key].span, coverage.fired.contains(&(who, key)))
-        });
-        detectables.extend(never(own.collect()));
-    }
-    [frames, detectables]
 }

@@ -25,6 +25,9 @@ pub struct Shown {
     pub events: Vec<JsonEvent>,
     /// The events from this index on repeat for ever.
     pub loop_from: Option<usize>,
+    /// The limits left no room to replay the run, and this is only its beginning.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub truncated: bool,
     /// Where it was saved, if it was.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub file: Option<String>,
@@ -65,6 +68,12 @@ pub enum LineKind {
     LoopBegins,
 }
 
+/// A run of no more rules, and no more nodes, is shown whatever the limits say.
+const ALWAYS_SHOWN: u64 = 10_000;
+/// For its events, its lines and its trace, on the generous side.
+const BYTES_FOR_A_STEP: u64 = 1_500;
+const NODES_OF_A_BEGINNING: usize = 100;
+
 pub(super) struct Replayer<'a, 'q> {
     pub verification: Verification<'a>,
     pub space: &'a dyn Space<'q>,
@@ -74,8 +83,24 @@ pub(super) struct Replayer<'a, 'q> {
 impl Replayer<'_, '_> {
     /// It fails unless the simulator takes the run to its end, and the run makes `broken` false.
     pub fn show(&self, run: &Run, broken: Option<&Formula>) -> Result<Shown, Refusal> {
+        let Verification { program, check_limits, .. } = self.verification;
+        let fits = |steps: u64| {
+            steps <= ALWAYS_SHOWN
+                || check_limits.exceeded(0, steps.saturating_mul(BYTES_FOR_A_STEP)).is_none()
+        };
+        let script = fits(run.path.len() as u64).then(|| Script::of(program, self.space, run));
+        if let Some(script) = script.filter(|script| fits(script.end().rules)) {
+            return self.perform(run, script, broken);
+        }
+        let beginning =
+            Run { path: run.path.iter().copied().take(NODES_OF_A_BEGINNING).collect(), loop_from: None };
+        let shown = self.perform(&beginning, Script::of(program, self.space, &beginning), None)?;
+        let waits = run.path.iter().rev().skip(1).map(|&node| self.space.graph().shape(node).delay);
+        Ok(Shown { truncated: true, end_time: waits.fold(0, Time::saturating_add), ..shown })
+    }
+
+    fn perform(&self, run: &Run, mut script: Script, broken: Option<&Formula>) -> Result<Shown, Refusal> {
         let Verification { program, plan, sources, .. } = self.verification;
-        let mut script = Script::of(program, self.space, run);
         let (end, errs) = (script.end(), script.errs);
         let loop_point = run.loop_from.map(|from| script.points[from]);
         let last = self.space.graph().end(run.path[run.path.len() - 1]);
@@ -129,6 +154,7 @@ impl Replayer<'_, '_> {
         Ok(Shown {
             events: log.events,
             loop_from: heard.loop_from,
+            truncated: false,
             file: None,
             trace,
             lines: heard.lines,

@@ -128,6 +128,10 @@ impl Writer<'_> {
     }
 
     fn file(&mut self, shown: &Shown) -> Result<()> {
+        if shown.truncated {
+            let remark = "This is only the beginning of the run: the limits left no room to replay it all.";
+            writeln!(self.output, "  {DOUBTFUL}{remark}{DOUBTFUL:#}")?;
+        }
         shown.file.iter().try_for_each(|file| writeln!(self.output, "  {DIM}Saved as {file}{DIM:#}"))
     }
 
@@ -168,13 +172,13 @@ impl Writer<'_> {
 
     fn search(&mut self, report: &Report, elapsed: Duration) -> Result<()> {
         let lists = [
-            ("Never started", report.never_started.as_deref()),
-            ("Never fired", report.never_fired.as_deref()),
-            ("Not read by anything, so not checked for overflow", Some(&report.left_out[..])),
+            ("Never started", report.never_started.as_deref(), MOST_LISTED),
+            ("Never fired", report.never_fired.as_deref(), MOST_LISTED),
+            ("Never read, so not checked for overflow", Some(&report.left_out[..]), 2),
         ];
-        for (title, names) in lists {
+        for (title, names, most) in lists {
             if let Some(names @ [_, ..]) = names {
-                writeln!(self.output, "{title}: {}.", printable(&listed(names, MOST_LISTED)))?;
+                writeln!(self.output, "{title}: {}.", printable(&listed(names, most)))?;
             }
         }
         let (states, transitions) =

@@ -111,6 +111,15 @@ fn coverage_lists_what_no_run_uses() {
 }
 
 #[test]
+fn coverage_tells_apart_detectables_of_one_name() {
+    let model = WAITER.replace(
+        "workframe thank { when(knownval(current.tipped = true))",
+        "workframe greet { priority: 1; detectables: detectable tip { detect((current.open = true)) then abort; }",
+    );
+    assert_eq!(verify(&model, &[], &["--json"]).exits(0).json()["never_fired"], json!(["Waiter.table.tip"]));
+}
+
+#[test]
 fn a_missed_deadline_shows_the_slow_duration_and_the_moment() {
     verify(WAITER, &[&format!("always ({ORDERED} -> within 29 ({SERVED}))")], &[])
         .exits(1)
