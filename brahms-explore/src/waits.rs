@@ -41,7 +41,7 @@ impl<'a> Waits<'a> {
         let when_true = if rising { TRIGGER_TRUE } else { TRIGGERED };
         let by_shape: Vec<u8> = (subject.shapes_where(response, false).into_iter())
             .zip(subject.shapes_where(condition, true))
-            .map(|(waiting, true_here)| u8::from(waiting) * WAITING | u8::from(true_here) * when_true)
+            .map(|(waiting, true_here)| (u8::from(waiting) * WAITING) | (u8::from(true_here) * when_true))
             .collect();
         subject.pace.reserve(graph.node_count())?;
         let mut flags: Vec<u8> = graph.nodes().map(|node| by_shape[graph.shape_index(node)]).collect();

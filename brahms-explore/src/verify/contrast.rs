@@ -80,7 +80,8 @@ fn rivals(space: &dyn Space, fork: &Fork, writers: &BTreeSet<ConceptId>) -> Vec<
 /// The differences, and the slots among them.
 fn differences(systems: [&System; 2]) -> (Vec<Difference>, Vec<Slot>) {
     // The two may have created different concepts, so each names its own.
-    let mut rows: BTreeMap<(u8, String), (Option<(Slot, String)>, [Option<String>; 2])> = BTreeMap::new();
+    type Row = (Option<(Slot, String)>, [Option<String>; 2]);
+    let mut rows: BTreeMap<(u8, String), Row> = BTreeMap::new();
     for (side, system) in systems.into_iter().enumerate() {
         let mut add = |rank, what, slot: Option<Slot>, outcome| {
             let slot = slot.map(|slot| (slot, system.slot_text(slot)));
