@@ -11,6 +11,7 @@ mod quantities;
 mod recording;
 mod running;
 mod sampling;
+mod scenarios;
 mod spin;
 mod support;
 mod timeline;
