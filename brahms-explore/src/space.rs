@@ -63,7 +63,7 @@ pub trait Space<'a> {
     /// The slots, random durations and ties with the most distinct values, widest first.
     fn widest(&self) -> Vec<Width>;
 
-    /// The slots that were written, but left out of the states because nothing reads them.
+    /// The slots that were given a number, but left out of the states because nothing reads them.
     fn left_out(&self) -> Vec<String>;
 }
 

@@ -54,7 +54,8 @@ fn run_commands(page: &Path) -> usize {
         }
         let expected = command.split_once("# exits ").map_or(0, |(_, code)| code[..1].parse().unwrap());
         let mut shell = Command::new("sh");
-        let output = shell.args(["-c", command]).current_dir(folder.path()).env("PATH", &path).output().unwrap();
+        let output =
+            shell.args(["-c", command]).current_dir(folder.path()).env("PATH", &path).output().unwrap();
         let errors = String::from_utf8_lossy(&output.stderr);
         assert_eq!(output.status.code(), Some(expected), "{}: {command}\n{errors}", page.display());
     }

@@ -3,12 +3,14 @@
 mod agreement;
 mod browser;
 mod conformance;
+mod docs;
 mod explain;
 mod generator;
 mod loading;
 mod new;
 mod quantities;
 mod recording;
+mod reductions;
 mod running;
 mod sampling;
 mod scenarios;

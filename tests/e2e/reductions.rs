@@ -50,7 +50,8 @@ fn equal_writes_to_one_fact_add_no_orders() {
 #[test]
 fn turns_that_a_property_sees_come_in_every_order() {
     for (first, second) in [("a0", "a2"), ("a2", "a0")] {
-        let formula = format!("possible (fact ({first}.done) and not fact ({second}.done) and fact (a1.done))");
+        let formula =
+            format!("possible (fact ({first}.done) and not fact ({second}.done) and fact (a1.done))");
         assert_eq!(verify_within(&crew(20, ""), &formula, 300, &[])["results"][0]["verdict"], "holds");
     }
 }
@@ -60,7 +61,9 @@ fn independent_thoughtframes_add_no_orders() {
     let written_out = format!(
         "agent Clerk {{ attributes: {} thoughtframes: {} }}",
         each(20, |index| format!("public boolean x{index}; ")),
-        each(20, |index| format!("thoughtframe t{index} {{ do {{ conclude((current.x{index} = true)); }} }}\n"))
+        each(20, |index| format!(
+            "thoughtframe t{index} {{ do {{ conclude((current.x{index} = true)); }} }}\n"
+        ))
     );
     let report = verify_within(&written_out, "eventually (finished and Clerk believes (Clerk.x7))", 300, &[]);
     assert_eq!(report["results"][0]["verdict"], "holds");

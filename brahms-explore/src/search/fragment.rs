@@ -142,3 +142,44 @@ impl<B: Bits> Fragments<B> {
         }
     }
 }
+
+/// The turns that were looked up lately, each at one place in a table that fits in the processor's cache.
+/// Its tags are whole seats, so no cell need be unpacked to find the mask.
+pub struct Recent<B> {
+    masks: Vec<B>,
+    /// A key, its tag and its fragment.
+    entries: Vec<(B, u32, u32)>,
+}
+
+impl<B> Default for Recent<B> {
+    fn default() -> Self {
+        Self { masks: Vec::new(), entries: Vec::new() }
+    }
+}
+
+impl<B: Bits> Recent<B> {
+    pub fn fit(&mut self, tags: usize, zero: &B) {
+        let entries = (tags * 512).min((1 << 15) / zero.as_ref().len()).next_power_of_two();
+        self.masks.resize(tags, zero.clone());
+        self.entries.resize(entries, (zero.clone(), u32::MAX, 0));
+    }
+
+    #[inline(always)]
+    pub fn find(&self, tag: usize, state: &B) -> Option<u32> {
+        let key = state.and(&self.masks[tag]);
+        let entry = &self.entries[self.place(tag, &key)];
+        (entry.1 == tag as u32 && entry.0.xor(&key).is_zero()).then_some(entry.2)
+    }
+
+    pub fn insert(&mut self, tag: usize, state: &B, id: u32, fragment: &Fragment<B>) {
+        self.masks[tag].add(&fragment.reads.or(&fragment.writes));
+        let key = state.and(&self.masks[tag]);
+        let place = self.place(tag, &key);
+        self.entries[place] = (key, tag as u32, id);
+    }
+
+    #[inline(always)]
+    fn place(&self, tag: usize, key: &B) -> usize {
+        bits::hash(key.as_ref(), tag as u64) as usize & (self.entries.len() - 1)
+    }
+}

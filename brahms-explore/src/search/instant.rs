@@ -34,7 +34,7 @@ pub struct Instant<'s, 'a, B: Bits> {
     time_left: Vec<u64>,
     truths: Vec<FxHashMap<B, bool>>,
     /// By the code of the population, who takes turns.
-    present: FxHashMap<u64, B::Seats>,
+    present: Vec<Option<B::Seats>>,
 }
 
 /// What a state is, apart from where it leads.
@@ -86,7 +86,7 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
             branching: Vec::new(),
             rounds: FxHashMap::default(),
             time_left: Vec::new(),
-            present: FxHashMap::default(),
+            present: Vec::new(),
         }
     }
 
@@ -391,8 +391,9 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
     #[inline]
     fn present(&mut self, state: &B) -> B::Seats {
         let machine = &mut self.turns.machine;
-        let code = machine.cells.cells[machine.cells.population].get(state);
-        let known = self.present.entry(code).or_insert_with(|| {
+        let code = machine.cells.cells[machine.cells.population].get(state) as usize;
+        self.present.resize(self.present.len().max(code + 1), None);
+        let known = self.present[code].get_or_insert_with(|| {
             machine.restore(state);
             let (mut present, concepts) = (self.turns.nobody.clone(), machine.system.concepts().count());
             for (index, seat) in machine.cells.seats.iter().enumerate() {

@@ -244,8 +244,10 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
             }
         }
         for (holder, slot, old) in dropped.into_iter().rev() {
+            let is_number =
+                matches!(self.system.peek(holder, slot), Some(Value::Integer(_) | Value::Double(_)));
             self.system.restore_slot(holder, slot, old);
-            if self.left_out.insert((holder, slot)) {
+            if is_number && self.left_out.insert((holder, slot)) {
                 self.shared.findings().left_out.insert(describe(&self.system, holder, slot));
             }
         }

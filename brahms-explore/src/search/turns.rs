@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::bits::Bits;
 use super::draft::{Draft, Kind};
-use super::fragment::{Fragment, Fragments};
+use super::fragment::{Fragment, Fragments, Recent};
 use super::machine::{Fired, Footprint, Machine};
 use super::notes::{Note, Notes};
 use super::shared::{Halt, Shared};
@@ -24,6 +24,7 @@ pub struct Turns<'s, 'a, B: Bits> {
     pub nobody: B::Seats,
     /// For each seat and kind of turn, the mask for each code of its work.
     turn_masks: Vec<Vec<B>>,
+    recent: Recent<B>,
     /// The tag and the mask of each group.
     group_masks: FxHashMap<(B::Seats, RoundKind), (u64, B)>,
     pub simplifier: Simplifier,
@@ -47,6 +48,7 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
             notes: Notes::default(),
             nobody: Bits::zero(seat_words),
             turn_masks: Vec::new(),
+            recent: Recent::default(),
             group_masks: FxHashMap::default(),
             simplifier: Simplifier::default(),
             simplified: Draft::default(),
@@ -59,19 +61,33 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
         if growth.new_cells || self.fragments.bytes() > MOST_CACHED_BYTES {
             self.fragments = Fragments::default();
             self.turn_masks.clear();
+            self.recent = Recent::default();
             self.group_masks.clear();
         } else if !growth.widened.is_empty() {
             self.fragments.widen(&growth);
+            self.recent = Recent::default();
             let masks =
                 self.turn_masks.iter_mut().flatten().chain(self.group_masks.values_mut().map(|it| &mut it.1));
             masks.for_each(|mask| growth.widen(mask));
         }
         self.turn_masks.resize(2 * self.machine.cells.seats.len(), Vec::new());
+        self.recent.fit(self.turn_masks.len(), &self.machine.cells.zero);
         Some(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn turn(&mut self, seat: usize, kind: RoundKind, state: &B) -> Result<u32, Halt> {
+        let tag = 2 * seat + kind as usize;
+        if let Some(id) = self.recent.find(tag, state) {
+            return Ok(id);
+        }
+        let id = self.turn_by_work(seat, kind, state)?;
+        self.recent.insert(tag, state, id, &self.fragments[id]);
+        Ok(id)
+    }
+
+    #[inline(never)]
+    fn turn_by_work(&mut self, seat: usize, kind: RoundKind, state: &B) -> Result<u32, Halt> {
         let tag = 2 * seat + kind as usize;
         let code = self.machine.cells.seats[seat].work.get(state) as usize;
         let tag_and_code = (code as u64) << 32 | tag as u64;

@@ -84,9 +84,12 @@ impl Type {
     }
 
     /// Whether a variable of this type ranges over a concept.
+    #[inline(always)]
     pub fn ranges_over(self, concept: &Concept) -> bool {
         match self {
-            Self::Instance(parent) => concept.kind.is_instance() && concept.ancestors.contains(&parent),
+            Self::Instance(parent) => {
+                concept.kind.is_instance() && concept.ancestors.iter().copied().any(|it| it == parent)
+            }
             Self::Meta(kinds) => kinds.contains(concept.kind) && !concept.in_library,
             _ => false,
         }

@@ -13,8 +13,8 @@ use slotmap::SecondaryMap;
 
 use crate::error::RunError;
 use crate::ir::{
-    AttributeId, AttributeKind, Behaviour, BehaviourKey, ConceptId, ConceptKind, DetectableKey, Expr,
-    FrameKey, Model, Slot, Type, Value,
+    AttributeId, AttributeKind, Behaviour, BehaviourKey, Concept, ConceptId, ConceptKind, DetectableKey,
+    Expr, FrameKey, Model, Slot, Type, Value,
 };
 
 /// A start with more beliefs than this is refused.
@@ -37,11 +37,13 @@ pub struct Program {
 }
 
 /// The frames of a behaviour, each kind from the highest priority down.
-#[derive(Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Frames {
     pub thoughtframes: Vec<RankedFrame>,
     pub workframes: Vec<RankedFrame>,
     pub readers: Readers,
+    /// Whether it has any detectable, at any depth.
+    pub detects: bool,
     /// The facts that its detectables can notice, at any depth.
     noticed: Vec<(Expr, AttributeId)>,
 }
@@ -171,8 +173,8 @@ impl Program {
     }
 
     #[inline]
-    pub(crate) fn is_a(&self, concept: ConceptId, of_type: Type) -> bool {
-        of_type.ranges_over(self.model.concept(self.alike[concept.index()]))
+    pub(crate) fn like(&self, concept: ConceptId) -> &Concept {
+        self.model.concept(self.alike[concept.index()])
     }
 
     #[inline]
@@ -224,11 +226,12 @@ impl Frames {
             ranked
         };
         let (workframes, thoughtframes) = (rank(&behaviour.workframes), rank(&behaviour.thoughtframes));
-        let noticed = (model.detectables_within(key).into_iter())
+        let detectables = model.detectables_within(key);
+        let noticed = (detectables.iter().copied())
             .flat_map(|detectable| model.detectables[detectable].pattern.left_slots())
             .map(|slot| (slot.subject.clone(), slot.attribute))
             .collect();
-        Self { thoughtframes, workframes, readers, noticed }
+        Self { thoughtframes, workframes, readers, detects: !detectables.is_empty(), noticed }
     }
 }
 

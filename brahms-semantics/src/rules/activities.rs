@@ -23,8 +23,8 @@ pub const LONGEST_RUN: Time = i64::MAX as Time;
 /// An activity's effect, with its fields evaluated.
 enum Effect<'p> {
     None,
-    Move { area: ConceptId, departure: Places, arrival: Places },
-    Communicate { partners: SmallVec<[ConceptId; 4]>, about: &'p [Transfer] },
+    Move(ConceptId, Box<[Places; 2]>),
+    Communicate { with: &'p [Expr], about: &'p [Transfer] },
     Broadcast { to: Places, about: &'p [Transfer] },
     Get(SmallVec<[ConceptId; 4]>),
     Put(SmallVec<[ConceptId; 4]>, Option<ConceptId>),
@@ -42,7 +42,7 @@ pub(super) struct Invocation<'a> {
 }
 
 impl<'a> Invocation<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn fields(self, system: &'a System, who: ConceptId) -> Fields<'a> {
         let call = Some((self.call.activity, self.arguments));
         let scope = Scope { call, ..Scope::of_instance(system, who, self.instance) };
@@ -52,11 +52,14 @@ impl<'a> Invocation<'a> {
 
 impl<'p> Turn<'_, 'p> {
     /// `Pop_begin`: the current workframe is at an activity that has not begun.
-    #[inline]
+    #[inline(always)]
     pub(super) fn pop_begin(&mut self, depth: usize) -> Result<bool> {
-        if self.level(depth).current.as_ref().is_none_or(|current| current.progress.is_some()) {
-            return Ok(false);
-        }
+        let waits = self.level(depth).current.as_ref().is_some_and(|current| current.progress.is_none());
+        if waits { self.begin(depth) } else { Ok(false) }
+    }
+
+    #[inline(never)]
+    fn begin(&mut self, depth: usize) -> Result<bool> {
         let Some(call) = self.call_at(depth) else { return Ok(false) };
         let (who, activity) = (self.who, &self.model().activities[call.activity]);
         let mut progress = Progress {
@@ -122,7 +125,7 @@ impl<'p> Turn<'_, 'p> {
         Ok(Some(by_kind(kind, [Rule::PopPa, Rule::PopMa, Rule::PopCa])))
     }
 
-    #[inline]
+    #[inline(always)]
     fn call_at(&self, depth: usize) -> Option<&'p Call> {
         let current = self.current(depth);
         match self.model().frames[current.instance.frame].body.get(current.step as usize)? {
@@ -131,7 +134,7 @@ impl<'p> Turn<'_, 'p> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn arguments(&self, depth: usize, call: &Call, activity: &Activity) -> Result<Arguments> {
         let mut arguments = Arguments::new();
         if call.arguments.is_empty() {
@@ -160,7 +163,7 @@ impl<'p> Turn<'_, 'p> {
         Ok(arguments)
     }
 
-    #[inline]
+    #[inline(always)]
     fn duration(&mut self, depth: usize, call: &Call, arguments: &[Option<Value>]) -> Result<Window> {
         let who = self.who;
         let instance =
@@ -205,13 +208,13 @@ impl<'p> Turn<'_, 'p> {
     fn effect(&self, fields: &Fields, activity: &'p Activity) -> Result<Effect<'p>> {
         Ok(match &activity.kind {
             ActivityKind::Primitive | ActivityKind::Composite(_) => Effect::None,
-            ActivityKind::Move { location, departure, arrival } => Effect::Move {
-                area: fields.area(location)?,
-                departure: fields.places(departure)?,
-                arrival: fields.places(arrival)?,
-            },
+            ActivityKind::Move { location, departure, arrival } => Effect::Move(
+                fields.area(location)?,
+                Box::new([fields.places(departure)?, fields.places(arrival)?]),
+            ),
             ActivityKind::Communicate { with, about } => {
-                Effect::Communicate { partners: fields.performers(with)?, about }
+                with.iter().try_for_each(|partner| fields.performer(partner).map(drop))?;
+                Effect::Communicate { with, about }
             }
             ActivityKind::Broadcast { to, about } => Effect::Broadcast { to: fields.places(to)?, about },
             ActivityKind::Get { items } => Effect::Get(fields.performers(items)?),
@@ -254,10 +257,10 @@ impl<'p> Turn<'_, 'p> {
             }
             match self.effect(&fields, activity)? {
                 Effect::None => {}
-                Effect::Move { area, departure, arrival } => {
-                    self.relocate(who, area, &departure, &arrival, cause)?
+                Effect::Move(area, watching) => {
+                    self.relocate(who, area, &watching[0], &watching[1], cause)?
                 }
-                Effect::Communicate { partners, about } => self.communicate(invocation, &partners, about)?,
+                Effect::Communicate { with, about } => self.communicate(invocation, with, about)?,
                 Effect::Broadcast { to, about } => self.broadcast(invocation, &to, about)?,
                 Effect::Get(items) => items.into_iter().try_for_each(|item| self.get(who, item, cause))?,
                 Effect::Put(items, to) => items.into_iter().try_for_each(|item| self.put(item, to, cause))?,
@@ -291,7 +294,7 @@ fn by_kind(kind: &ActivityKind, [primitive, movement, communication]: [Rule; 3])
     }
 }
 
-#[inline]
+#[inline(always)]
 fn acts_in(fields: &Fields, phase: Phase) -> Result<bool> {
     if let ActivityKind::Gesture { .. } = fields.activity.kind {
         return Ok(true);

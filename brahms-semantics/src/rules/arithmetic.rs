@@ -56,7 +56,7 @@ fn on_doubles(left: f64, operator: Operator, right: f64) -> std::result::Result<
     Double::new(result).map(Value::Double).ok_or("the result is not a finite number")
 }
 
-#[inline]
+#[inline(always)]
 pub fn compare(left: Value, comparison: Comparison, right: Value) -> bool {
     let ordering = match (left, right) {
         (Value::Integer(left), Value::Integer(right)) => Some(left.cmp(&right)),
@@ -71,7 +71,7 @@ pub fn compare(left: Value, comparison: Comparison, right: Value) -> bool {
 }
 
 /// The value as a slot or parameter of this type holds it.
-#[inline]
+#[inline(always)]
 pub fn convert(value: Value, of_type: Type, span: Span) -> Result<Value> {
     match (value, of_type) {
         (Value::Integer(number), Type::Double) => Ok(Double::new(number as f64).map_or(value, Value::Double)),

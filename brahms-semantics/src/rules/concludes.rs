@@ -61,7 +61,7 @@ impl Turn<'_, '_> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn draw(&mut self, draw: Draw) -> bool {
         if draw.odds <= 0.0 || draw.odds >= 1.0 {
             return draw.odds >= 1.0;
@@ -70,7 +70,7 @@ impl Turn<'_, '_> {
         self.chooser.chance(self.system, &draw)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn write_belief(&mut self, who: ConceptId, slot: Slot, value: Option<Value>, cause: Cause) {
         if self.system.write(Holder::Beliefs(who), slot, value) {
             self.tell(|| Event::Belief { who, slot, value, cause });
@@ -88,17 +88,19 @@ impl Turn<'_, '_> {
 
 impl Scope<'_> {
     /// `None` if the conclude is to be skipped.
-    #[inline]
+    #[inline(always)]
     fn conclusion(&self, conclude: &Conclude) -> Result<Option<Conclusion>> {
         let Some(target) = self.slot(&conclude.target)? else { return Ok(None) };
-        let mut writes = Matches::new();
-        if let (KeyRef::Whole, Expr::Slot(source)) = (&conclude.target.key, &conclude.value) {
+        let writes: Matches = if let (KeyRef::Whole, Expr::Slot(source)) =
+            (&conclude.target.key, &conclude.value)
+        {
             let entries = self.entries(source)?.into_iter();
-            writes.extend(entries.map(|(entry, value)| (Slot { key: entry.key, ..target }, value)));
-        } else if let Some(value) = self.evaluate(&conclude.value)? {
+            entries.map(|(entry, value)| (Slot { key: entry.key, ..target }, value)).collect()
+        } else {
+            let Some(value) = self.operand(&conclude.value)? else { return Ok(None) };
             let of_type = self.system.program().slot_type(target, || self.system.ancestors(target.subject));
-            writes.push((target, convert(value, of_type, conclude.span)?));
-        }
+            Matches::from_buf([(target, convert(value, of_type, conclude.span)?)])
+        };
         if writes.is_empty() {
             return Ok(None);
         }
@@ -116,6 +118,7 @@ impl Scope<'_> {
     }
 
     /// Whether running the frame's concludes would change nothing, however chance fell.
+    #[inline(never)]
     pub fn is_futile(&self, frame: FrameKey) -> bool {
         let collected = &self.system.program().frame(frame).collected;
         let mut concludes = smallvec::SmallVec::<[(&Conclude, Trial); 4]>::new();

@@ -17,7 +17,6 @@ type Sighting = (DetectableKey, Slot, Value, f64);
 impl Turn<'_, '_> {
     /// `Det_abort`, `Det_impasse`, `Det_complete` and `Det_end`: a live detectable of the current workframe
     /// with this action holds.
-    #[inline]
     pub(super) fn det_action(&mut self, depth: usize, action: Action) -> Result<bool> {
         let Some(current) = &self.level(depth).current else { return Ok(false) };
         let model = self.model();
@@ -68,7 +67,6 @@ impl Turn<'_, '_> {
     }
 
     /// `Det_release`: no `impasse` detectable of a workframe in impasse holds.
-    #[inline]
     pub(super) fn det_release(&mut self, depth: usize) -> Result<bool> {
         let model = self.model();
         'workframes: for (index, workframe) in self.level(depth).set_aside.iter().enumerate() {
@@ -93,7 +91,6 @@ impl Turn<'_, '_> {
 
     /// `Det_watch`: a workframe that is at an activity has detectables that are not live. That is the current
     /// one, or one in impasse whose caller has resumed.
-    #[inline]
     pub(super) fn det_watch(&mut self, depth: usize) -> Result<bool> {
         let model = self.model();
         let level = self.level(depth);

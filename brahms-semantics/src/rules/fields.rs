@@ -20,7 +20,7 @@ pub(super) struct Fields<'s> {
 }
 
 impl Fields<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn read<T>(&self, field: &Expr, what: &str, accept: impl FnOnce(Value) -> Option<T>) -> Result<T> {
         let value = self.scope.evaluate(field)?;
         value.and_then(accept).ok_or_else(|| self.refuse(what, field, value))
@@ -34,12 +34,12 @@ impl Fields<'_> {
         )
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn seconds(&self, field: &Expr) -> Result<Time> {
         self.count(field, "a duration of 0 seconds or more")
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn count(&self, field: &Expr, what: &str) -> Result<u64> {
         self.read(field, what, |value| match value {
             Value::Integer(number) => u64::try_from(number).ok(),
@@ -48,7 +48,7 @@ impl Fields<'_> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn flag(&self, field: &Expr) -> Result<bool> {
         self.read(field, "`true` or `false`", |value| {
             if let Value::Boolean(flag) = value { Some(flag) } else { None }
@@ -56,7 +56,7 @@ impl Fields<'_> {
     }
 
     /// Whether the field is the first of two words, and not the second.
-    #[inline]
+    #[inline(always)]
     pub fn either(&self, field: &Expr, what: &str, words: [TextId; 2]) -> Result<bool> {
         self.read(field, what, |value| {
             words.iter().position(|&word| value == Value::Text(word)).map(|it| it == 0)
@@ -67,7 +67,7 @@ impl Fields<'_> {
         self.read(field, "a text", |value| Some(self.scope.system.value_text(value)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn concept(
         &self,
         field: &Expr,
@@ -84,13 +84,13 @@ impl Fields<'_> {
         self.concept(field, "an area", |kind| kind == ConceptKind::Area)
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn performer(&self, field: &Expr) -> Result<ConceptId> {
+        self.concept(field, "an agent or an object", ConceptKind::is_performer)
+    }
+
     pub fn performers(&self, fields: &[Expr]) -> Result<SmallVec<[ConceptId; 4]>> {
-        let mut performers = SmallVec::new();
-        for field in fields {
-            performers.push(self.concept(field, "an agent or an object", ConceptKind::is_performer)?);
-        }
-        Ok(performers)
+        fields.iter().map(|field| self.performer(field)).collect()
     }
 
     pub fn places(&self, areas: &Areas) -> Result<Places> {

@@ -2,9 +2,9 @@
 
 use super::scope::Scope;
 use crate::error::Result;
-use crate::ir::{ConceptId, Frame, Value};
+use crate::ir::{AttributeId, ConceptId, Frame, Value};
 use crate::program::Operation;
-use crate::state::{Binding, Bindings, Holder, Region, Subject, System};
+use crate::state::{Binding, Holder, Region, Subject, System};
 
 /// Solves one frame's guard for one performer.
 pub(crate) struct Solver<'s> {
@@ -17,67 +17,84 @@ pub(crate) struct Solver<'s> {
 
 impl Solver<'_> {
     /// Calls `found` with each solution of `operations`, which are the frame's plan or the first part of it.
-    #[inline]
-    pub fn solve(&self, operations: &[Operation], found: &mut impl FnMut(&Bindings)) -> Result<()> {
-        let mut bindings = Bindings::new();
-        self.frame.variables.iter().for_each(|_| bindings.push(Binding::Unbound));
-        self.extend(operations, &mut bindings, found)
+    #[inline(always)]
+    pub fn solve(&self, operations: &[Operation], found: &mut impl FnMut(&[Binding])) -> Result<()> {
+        let (mut few, mut many) = ([Binding::Unbound, Binding::Unbound], Vec::new());
+        let bindings = few.get_mut(..self.frame.variables.len()).unwrap_or_else(|| {
+            many.resize(self.frame.variables.len(), Binding::Unbound);
+            &mut many
+        });
+        self.extend(operations, bindings, found)
     }
 
+    #[inline(always)]
     fn extend(
         &self,
         operations: &[Operation],
-        bindings: &mut Bindings,
-        found: &mut impl FnMut(&Bindings),
+        bindings: &mut [Binding],
+        found: &mut impl FnMut(&[Binding]),
     ) -> Result<()> {
         for (index, operation) in operations.iter().enumerate() {
-            let scope =
-                Scope { wakes: self.wakes, ..Scope::of_frame(self.system, self.who, self.frame, bindings) };
-            let admit = |variable: usize, value| scope.admit(value, self.frame.variables[variable].of_type);
-            let (variable, values): (_, Vec<Value>) = match operation {
+            let scope = self.scope(bindings);
+            match operation {
                 Operation::Check(condition) => {
                     let condition = &self.frame.guard[*condition];
                     if scope.test(&condition.test)? == condition.negated {
                         return Ok(());
                     }
-                    continue;
                 }
                 Operation::Equate { variable, value } => {
-                    let Some(value) = scope.evaluate(value)?.and_then(|value| admit(*variable, value)) else {
+                    let Some(value) = scope.operand(value)? else { return Ok(()) };
+                    let Some(value) = scope.admit(value, self.frame.variables[*variable].of_type) else {
                         return Ok(());
                     };
                     bindings[*variable] = Binding::One(value);
-                    continue;
                 }
-                Operation::Fail => return Ok(()),
-                Operation::EachKey { variable, slot } => {
-                    let keys = scope.entries(slot)?.into_iter().filter_map(|(slot, _)| slot.key.value());
-                    (*variable, keys.filter_map(|key| admit(*variable, key)).collect())
-                }
-                Operation::EachInstance { variable, declared, needs } => {
-                    let concepts = self.instances(&scope, declared, *needs);
-                    (
-                        *variable,
-                        concepts.into_iter().filter_map(|it| admit(*variable, Value::Concept(it))).collect(),
-                    )
-                }
-            };
-            return values.into_iter().try_for_each(|value| {
-                bindings[variable] = Binding::One(value);
-                self.extend(&operations[index + 1..], bindings, found)
-            });
+                _ => return self.branch(operation, &operations[index + 1..], bindings, found),
+            }
         }
         found(bindings);
         Ok(())
     }
 
-    /// The concepts that may be solutions: from the beliefs held, where those are the fewer.
-    fn instances(
+    /// Goes on once for each value that an operation gives its variable.
+    #[inline(never)]
+    fn branch(
         &self,
-        scope: &Scope,
-        declared: &[ConceptId],
-        needs: Option<crate::ir::AttributeId>,
-    ) -> Vec<ConceptId> {
+        operation: &Operation,
+        rest: &[Operation],
+        bindings: &mut [Binding],
+        found: &mut impl FnMut(&[Binding]),
+    ) -> Result<()> {
+        let scope = self.scope(bindings);
+        let (variable, mut values): (_, Vec<Value>) = match operation {
+            Operation::EachKey { variable, slot } => (
+                *variable,
+                scope.entries(slot)?.into_iter().filter_map(|(slot, _)| slot.key.value()).collect(),
+            ),
+            Operation::EachInstance { variable, declared, needs } => (
+                *variable,
+                self.instances(&scope, declared, *needs).into_iter().map(Value::Concept).collect(),
+            ),
+            Operation::Fail | Operation::Check(_) | Operation::Equate { .. } => return Ok(()),
+        };
+        values.retain_mut(|value| {
+            scope.admit(*value, self.frame.variables[variable].of_type).map(|it| *value = it).is_some()
+        });
+        for value in values {
+            bindings[variable] = Binding::One(value);
+            self.extend(rest, bindings, found)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn scope<'b>(&'b self, bindings: &'b [Binding]) -> Scope<'b> {
+        Scope { wakes: self.wakes, ..Scope::of_frame(self.system, self.who, self.frame, bindings) }
+    }
+
+    /// The concepts that may be solutions: from the beliefs held, where those are the fewer.
+    fn instances(&self, scope: &Scope, declared: &[ConceptId], needs: Option<AttributeId>) -> Vec<ConceptId> {
         let created = self.system.population().created.len();
         if let (Holder::Beliefs(who), Some(attribute)) = (scope.store, needs)
             && self.system.accesses.is_none()

@@ -11,7 +11,7 @@ use crate::choice::{FreeChoice, FreeChoiceKind};
 use crate::error::Result;
 use crate::ir::{ConceptId, Expr, Frame, FrameKey, Name, Type, Value};
 use crate::program::{FramePlan, RankedFrame};
-use crate::state::{Binding, Bindings, Instance, Level, System};
+use crate::state::{Binding, Instance, Level, System, Workframe};
 
 /// One way to start a frame: an eligible instance, with one choice of its `forone` values.
 #[derive(Clone, Debug)]
@@ -23,14 +23,22 @@ pub(crate) struct Start {
 impl Turn<'_, '_> {
     /// Fills `self.starts` with the ways to start that have the highest priority, unless that is below
     /// `at_least`. A guard is not tested if its frame could not be among them.
-    #[inline]
-    pub(super) fn find_starts(
-        &mut self,
-        depth: usize,
-        frames: &[RankedFrame],
-        mut at_least: i64,
-    ) -> Result<()> {
-        self.starts.clear();
+    #[inline(always)]
+    pub(super) fn find_starts(&mut self, depth: usize, frames: &[RankedFrame], at_least: i64) -> Result<()> {
+        if !self.starts.is_empty() {
+            self.starts_are_fresh = false;
+            self.starts.clear();
+        }
+        let quiet = if depth == 0 { self.performer().quiet } else { 0 };
+        let mut high_enough = frames.iter().take_while(|ranked| ranked.priority >= at_least);
+        match high_enough.position(|ranked| quiet & ranked.bit == 0) {
+            Some(first) => self.test_frames(depth, &frames[first..], at_least),
+            None => Ok(()),
+        }
+    }
+
+    #[inline(never)]
+    fn test_frames(&mut self, depth: usize, frames: &[RankedFrame], mut at_least: i64) -> Result<()> {
         let remembers = depth == 0 && self.system.agenda.is_some();
         for ranked in frames {
             if ranked.priority < at_least {
@@ -42,7 +50,9 @@ impl Turn<'_, '_> {
             let before = self.starts.len();
             let level = super::level(self.system, self.who, depth);
             let held_back = eligible(self.system, self.who, level, ranked.frame, true, &mut self.starts)?;
-            if self.starts.len() > before {
+            if before == 0 && self.starts.len() == 1 && self.starts[0].priority >= at_least {
+                at_least = self.starts[0].priority;
+            } else if self.starts.len() > before {
                 at_least =
                     self.starts[before..].iter().fold(at_least, |best, start| best.max(start.priority));
                 if self.starts.iter().any(|start| start.priority != at_least) {
@@ -56,7 +66,7 @@ impl Turn<'_, '_> {
     }
 
     /// Takes one of `self.starts`, first settling a tie and then the `forone` values, and records its start.
-    #[inline]
+    #[inline(always)]
     pub(super) fn take_start(&mut self, depth: usize) -> Start {
         let index = if self.starts.len() == 1 { 0 } else { self.choose_start() };
         let start = self.starts.swap_remove(index);
@@ -67,6 +77,7 @@ impl Turn<'_, '_> {
         start
     }
 
+    #[inline(never)]
     fn choose_start(&mut self) -> usize {
         let program = self.program();
         let identify = |start: &Start| identity(program.frame(start.instance.frame), &start.instance);
@@ -90,7 +101,7 @@ impl Turn<'_, '_> {
 
 /// Adds the ways to start a frame, grouped by instance. Says whether an instance was left out for being
 /// under way.
-#[inline]
+#[inline(always)]
 pub(crate) fn eligible(
     system: &System,
     who: ConceptId,
@@ -102,7 +113,7 @@ pub(crate) fn eligible(
     let (frame, plan) = (&system.model().frames[key], system.program().frame(key));
     let was_started =
         |instance: &Instance| !frame.repeat && level.started.contains(&identity(plan, instance));
-    let is_under_way = |bindings: &Bindings| {
+    let is_under_way = |bindings: &[Binding]| {
         level.under_way().map(|workframe| &workframe.instance).any(|other| {
             other.frame == key
                 && plan.foreach.iter().all(|&variable| other.bindings[variable] == bindings[variable])
@@ -114,14 +125,15 @@ pub(crate) fn eligible(
         if !frame.repeat && level.started.contains(&unbound()) {
             return Ok(false);
         }
-        if level.under_way().any(|workframe| workframe.instance.frame == key) {
+        let is_this = |workframe: &Workframe| workframe.instance.frame == key;
+        if level.current.as_ref().is_some_and(is_this) || level.set_aside.iter().any(is_this) {
             return Ok(true);
         }
     }
     let first = starts.len();
     let mut held_back = false;
     Solver { system, who, frame, wakes }.solve(&plan.guard, &mut |bindings| {
-        let instance = Instance { frame: key, bindings: bindings.iter().cloned().collect() };
+        let instance = Instance::new(key, bindings);
         if plan.foreach.is_empty() || !was_started(&instance) {
             if !plan.foreach.is_empty() && is_under_way(bindings) {
                 held_back = true;
@@ -147,6 +159,7 @@ pub(crate) fn eligible(
 }
 
 /// Turns solutions into one start for each instance and choice of `forone` values.
+#[inline(never)]
 fn group(
     system: &System,
     who: ConceptId,

@@ -41,7 +41,9 @@ pub struct Turn<'t, 'p> {
     pub(crate) branched: bool,
     /// The frame that the last `Tf_Select` or `Wf_Select` took up.
     pub(crate) selected: Option<crate::ir::FrameKey>,
-    pub(crate) starts: Vec<instances::Start>,
+    pub(crate) starts: Vec<Start>,
+    /// Set by a `Wf_Suspend` that leaves in `starts` what the `Wf_Select` after it needs.
+    starts_are_fresh: bool,
 }
 
 pub(crate) use instances::Start;
@@ -60,7 +62,16 @@ impl<'t, 'p> Turn<'t, 'p> {
         performer.stage = Stage::Acting;
         performer.clock = clock;
         system.considering = Some(who);
-        Self { system, who, chooser, events, branched: false, selected: None, starts: Vec::new() }
+        Self {
+            system,
+            who,
+            chooser,
+            events,
+            branched: false,
+            selected: None,
+            starts: Vec::new(),
+            starts_are_fresh: false,
+        }
     }
 
     /// Fires the first rule of a think turn that can fire. `None` ends the turn.
@@ -80,12 +91,20 @@ impl<'t, 'p> Turn<'t, 'p> {
         Ok(rule)
     }
 
-    #[inline]
+    #[inline(always)]
     fn first_rule(&mut self) -> Result<Option<Rule>> {
         if !self.system.is_present(self.who) {
             return Ok(None);
         }
-        let levels = self.performer().work.active().count();
+        // With the number of levels known, the usual case compiles to a few tests.
+        match self.performer().work.inner() {
+            None => self.first_rule_on(1),
+            Some(inner) => self.first_rule_on(1 + inner.active().count()),
+        }
+    }
+
+    #[inline(always)]
+    fn first_rule_on(&mut self, levels: usize) -> Result<Option<Rule>> {
         // Each rule is tried on every level, outermost first, before the next rule is.
         macro_rules! fire {
             ($rule:expr, $function:ident $(, $argument:expr)?) => {
@@ -97,7 +116,7 @@ impl<'t, 'p> Turn<'t, 'p> {
             };
         }
         fire!(Rule::TfSelect, tf_select);
-        let detects = !self.model().detectables.is_empty();
+        let detects = self.performer().frames.detects;
         if detects {
             fire!(Rule::DetAbort, det_action, Action::Abort);
             fire!(Rule::DetImpasse, det_action, Action::Impasse);
@@ -141,12 +160,12 @@ impl<'t, 'p> Turn<'t, 'p> {
         &mut self.system.performers[self.who.index()]
     }
 
-    #[inline]
+    #[inline(always)]
     fn level(&self, depth: usize) -> &Level {
         level(self.system, self.who, depth)
     }
 
-    #[inline]
+    #[inline(always)]
     fn level_mut(&mut self, depth: usize) -> &mut Level {
         (0..depth).fold(&mut self.performer_mut().work, |level, _| {
             let progress = level.current.as_mut().and_then(|workframe| workframe.progress.as_mut());
@@ -154,17 +173,17 @@ impl<'t, 'p> Turn<'t, 'p> {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     fn current(&self, depth: usize) -> &Workframe {
         self.level(depth).current.as_ref().expect("the level has a current workframe")
     }
 
-    #[inline]
+    #[inline(always)]
     fn current_mut(&mut self, depth: usize) -> &mut Workframe {
         self.level_mut(depth).current.as_mut().expect("the level has a current workframe")
     }
 
-    #[inline]
+    #[inline(always)]
     fn tell(&mut self, event: impl FnOnce() -> Event) {
         if let Some(events) = &mut self.events {
             events.push(event());
@@ -172,7 +191,7 @@ impl<'t, 'p> Turn<'t, 'p> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn level<'s>(system: &'s System, who: ConceptId, depth: usize) -> &'s Level {
     (0..depth).fold(&system.performer(who).work, |level, _| level.inner().expect("the level is open"))
 }

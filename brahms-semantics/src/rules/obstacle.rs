@@ -191,7 +191,7 @@ fn in_level(system: &System, who: ConceptId, level: &Level, key: FrameKey) -> Re
         let mut solutions = Vec::new();
         solver.solve(&plan.guard[..length], &mut |bindings| {
             if solutions.len() < MOST_SLOTS_SHOWN {
-                solutions.push(bindings.clone());
+                solutions.push(bindings.into());
             }
         })?;
         if solutions.is_empty() {

@@ -80,8 +80,10 @@ impl Scope<'_> {
                     matches.push((slot, value));
                 }
             }
-        } else if let Some(slot) = self.slot(pattern)? {
-            matches.extend(self.read(holder, slot).map(|value| (slot, value)));
+        } else if let Some(slot) = self.slot(pattern)?
+            && let Some(value) = self.read(holder, slot)
+        {
+            return Ok(Matches::from_buf([(slot, value)]));
         }
         Ok(matches)
     }

@@ -44,7 +44,7 @@ impl<'s> Scope<'s> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn of_frame(
         system: &'s System<'s>,
         who: ConceptId,
@@ -55,22 +55,55 @@ impl<'s> Scope<'s> {
         Self { frame: Some(frame), variables, ..Self::new(system, who, store) }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn of_instance(system: &'s System<'s>, who: ConceptId, instance: &'s Instance) -> Self {
         Self::of_frame(system, who, &system.model().frames[instance.frame], &instance.bindings)
     }
 
     /// `knownval(test)`, or `known(slot)`.
-    #[inline]
+    #[inline(always)]
     pub fn test(&self, test: &Test) -> Result<bool> {
         Ok(match test {
             Test::Compare(left, comparison, right) => {
-                let Some(left) = self.evaluate(left)? else { return Ok(false) };
-                self.evaluate(right)?.is_some_and(|right| compare(left, *comparison, right))
+                let Some(left) = self.operand(left)? else { return Ok(false) };
+                self.operand(right)?.is_some_and(|right| compare(left, *comparison, right))
             }
-            Test::Present(slot) if matches!(slot.key, KeyRef::Whole) => !self.entries(slot)?.is_empty(),
-            Test::Present(slot) => self.slot(slot)?.is_some_and(|slot| self.read(self.store, slot).is_some()),
+            Test::Present(slot) => self.is_present(slot)?,
         })
+    }
+
+    fn is_present(&self, slot: &SlotRef) -> Result<bool> {
+        Ok(match slot.key {
+            KeyRef::Whole => !self.entries(slot)?.is_empty(),
+            _ => self.slot(slot)?.is_some_and(|slot| self.read(self.store, slot).is_some()),
+        })
+    }
+
+    /// [`Self::evaluate`], with a short cut for a plain belief, where the rules spend most of their time.
+    #[inline(always)]
+    pub fn operand(&self, expr: &Expr) -> Result<Option<Value>> {
+        if let Expr::Slot(slot) = expr
+            && let (KeyRef::None, Holder::Beliefs(who), []) = (&slot.key, self.store, self.imagined)
+            && let Some(subject) = self.plain_concept(&slot.subject)
+            && self.system.accesses.is_none()
+        {
+            return Ok(self.system.performer(who).beliefs.get_plain(subject, slot.attribute).copied());
+        }
+        self.evaluate(expr)
+    }
+
+    /// The concept, if the expression names one outright.
+    #[inline(always)]
+    fn plain_concept(&self, expr: &Expr) -> Option<ConceptId> {
+        match expr {
+            Expr::Current => Some(self.who),
+            Expr::Value(Value::Concept(concept)) => Some(*concept),
+            Expr::Name(Name::Variable(index)) => match self.variables.get(*index as usize)? {
+                Binding::One(Value::Concept(concept)) => Some(*concept),
+                _ => None,
+            },
+            _ => None,
+        }
     }
 
     /// `None` if a slot is absent, a name is unbound, or arithmetic meets `unknown`.
@@ -88,18 +121,25 @@ impl<'s> Scope<'s> {
         let (left, operator, right, span) = match expr {
             Expr::Slot(slot) => return Ok(self.slot(slot)?.and_then(|slot| self.read(self.store, slot))),
             Expr::Negate(operand, span) => (Value::Integer(0), Operator::Subtract, &**operand, *span),
-            Expr::Binary(binary) => match self.evaluate(&binary.left)? {
+            Expr::Binary(binary) => match self.operand(&binary.left)? {
                 Some(left) => (left, binary.operator, &binary.right, binary.span),
                 None => return Ok(None),
             },
             Expr::Value(_) | Expr::Current | Expr::Name(_) => return self.evaluate(expr),
         };
-        self.evaluate(right)?.map_or(Ok(None), |right| calculate(left, operator, right, span))
+        self.operand(right)?.map_or(Ok(None), |right| calculate(left, operator, right, span))
     }
 
     /// The one slot that a reference names, if its subject and key have suitable values.
-    #[inline]
+    #[inline(always)]
     pub fn slot(&self, slot: &SlotRef) -> Result<Option<Slot>> {
+        match (&slot.key, self.plain_concept(&slot.subject)) {
+            (KeyRef::None, Some(subject)) => Ok(Some(Slot::plain(subject, slot.attribute))),
+            _ => self.computed_slot(slot),
+        }
+    }
+
+    fn computed_slot(&self, slot: &SlotRef) -> Result<Option<Slot>> {
         let Some(subject) = self.concept(&slot.subject)? else { return Ok(None) };
         let key = match &slot.key {
             KeyRef::None | KeyRef::Whole => Some(Key::None),
@@ -155,7 +195,7 @@ impl<'s> Scope<'s> {
     }
 
     /// The value as a variable of this type would hold it, if it can.
-    #[inline]
+    #[inline(always)]
     pub fn admit(&self, value: Value, of_type: Type) -> Option<Value> {
         match (value, of_type) {
             (Value::Concept(concept), Type::Instance(_) | Type::Meta(_)) => {
@@ -178,13 +218,16 @@ impl<'s> Scope<'s> {
     }
 
     /// A certainty, as odds from 0 to 1.
-    #[inline]
+    #[inline(always)]
     pub fn certainty(&self, expr: &Expr, span: Span) -> Result<f64> {
         match expr {
-            Expr::Value(Value::Integer(100)) => return Ok(1.0),
-            Expr::Value(Value::Integer(0)) => return Ok(0.0),
-            _ => {}
+            Expr::Value(Value::Integer(100)) => Ok(1.0),
+            Expr::Value(Value::Integer(0)) => Ok(0.0),
+            _ => self.computed_certainty(expr, span),
         }
+    }
+
+    fn computed_certainty(&self, expr: &Expr, span: Span) -> Result<f64> {
         let value = self.evaluate(expr)?;
         match value.and_then(as_double) {
             Some(percent) if (0.0..=100.0).contains(&percent) => Ok(percent / 100.0),
@@ -254,7 +297,7 @@ impl<'s> Scope<'s> {
         found
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn depend_on(&self, change: Subject) {
         if self.wakes && self.system.program().changes_population() {
             self.system.add_reader(self.who, change);

@@ -8,16 +8,18 @@ use crate::state::Instance;
 
 impl Turn<'_, '_> {
     /// `Tf_Select`: runs one eligible thoughtframe instance of the highest priority.
-    #[inline]
+    #[inline(always)]
     pub(super) fn tf_select(&mut self, depth: usize) -> Result<bool> {
         let thoughtframes = self.frames(depth).0;
         if thoughtframes.is_empty() {
             return Ok(false);
         }
         self.find_starts(depth, thoughtframes, i64::MIN)?;
-        if self.starts.is_empty() {
-            return Ok(false);
-        }
+        if self.starts.is_empty() { Ok(false) } else { self.run_thoughtframe(depth) }
+    }
+
+    #[inline(never)]
+    fn run_thoughtframe(&mut self, depth: usize) -> Result<bool> {
         let instance = self.take_start(depth).instance;
         let who = self.who;
         self.tell(|| Event::Thoughtframe { who, instance: instance.clone() });

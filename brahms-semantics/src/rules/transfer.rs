@@ -14,10 +14,11 @@ impl Turn<'_, '_> {
     pub(super) fn communicate(
         &mut self,
         invocation: Invocation,
-        partners: &[ConceptId],
+        with: &[Expr],
         about: &[Transfer],
     ) -> Result<()> {
-        for &partner in partners {
+        for partner in with {
+            let partner = invocation.fields(self.system, self.who).performer(partner)?;
             if !self.system.is_present(partner) {
                 continue;
             }

@@ -12,7 +12,7 @@ use crate::state::{Instance, Progress, Status, Workframe};
 
 impl<'p> Turn<'_, 'p> {
     /// `Wf_Suspend`: a candidate has a higher priority than the current workframe.
-    #[inline]
+    #[inline(always)]
     pub(super) fn wf_suspend(&mut self, depth: usize) -> Result<bool> {
         let level = self.level(depth);
         let Some(above) = level.current.as_ref().and_then(|current| current.priority.checked_add(1)) else {
@@ -23,23 +23,26 @@ impl<'p> Turn<'_, 'p> {
             if self.starts.is_empty() {
                 return Ok(false);
             }
+            self.starts_are_fresh = true;
         }
         self.set_aside(depth, Status::Suspended);
         Ok(true)
     }
 
     /// `Wf_Select`: with no current workframe, the best candidate becomes current.
-    #[inline]
+    #[inline(always)]
     pub(super) fn wf_select(&mut self, depth: usize) -> Result<bool> {
-        let level = self.level(depth);
-        if level.current.is_some() {
-            return Ok(false);
-        }
-        let waiting = level.set_aside.iter().filter(|other| other.status != Status::Impasse);
+        if self.level(depth).current.is_some() { Ok(false) } else { self.take_candidate(depth) }
+    }
+
+    #[inline(never)]
+    fn take_candidate(&mut self, depth: usize) -> Result<bool> {
+        let waiting = self.level(depth).set_aside.iter().filter(|other| other.status != Status::Impasse);
         let best = waiting.map(|other| (other.priority, Reverse(other.status))).max();
-        self.starts.clear();
-        if let Some(at_least) = best.map_or(Some(i64::MIN), |(priority, _)| priority.checked_add(1)) {
-            self.find_starts(depth, self.frames(depth).1, at_least)?;
+        match best.map_or(Some(i64::MIN), |(priority, _)| priority.checked_add(1)) {
+            _ if std::mem::take(&mut self.starts_are_fresh) => {}
+            Some(at_least) => self.find_starts(depth, self.frames(depth).1, at_least)?,
+            None => self.starts.clear(),
         }
         match best {
             _ if !self.starts.is_empty() => self.start(depth),
@@ -49,7 +52,7 @@ impl<'p> Turn<'_, 'p> {
         Ok(true)
     }
 
-    #[inline]
+    #[inline(always)]
     fn start(&mut self, depth: usize) {
         let super::Start { instance, priority } = self.take_start(depth);
         let who = self.who;
@@ -93,6 +96,7 @@ impl<'p> Turn<'_, 'p> {
     }
 
     /// Suspends the current workframe, or puts it in impasse, and suspends all that is inside it.
+    #[inline(never)]
     pub(super) fn set_aside(&mut self, depth: usize, status: Status) {
         let Some(mut workframe) = self.level_mut(depth).current.take() else { return };
         self.halt(&mut workframe, depth, status);
@@ -122,7 +126,7 @@ impl<'p> Turn<'_, 'p> {
     }
 
     /// `Pop_conc`: the current workframe is at a conclude, a `delete` or its end.
-    #[inline]
+    #[inline(always)]
     pub(super) fn pop_conc(&mut self, depth: usize) -> Result<bool> {
         let Some(current) = self.level(depth).current.as_ref().filter(|it| it.progress.is_none()) else {
             return Ok(false);
@@ -150,7 +154,7 @@ impl<'p> Turn<'_, 'p> {
 
     /// Performs the steps up to the next activity, or with `to_the_end` skips every activity. If none is
     /// left, the workframe ends.
-    #[inline]
+    #[inline(never)]
     pub(super) fn go_on(&mut self, depth: usize, to_the_end: bool) -> Result<()> {
         let current = self.current(depth);
         let (first, body) = (current.step as usize, &self.model().frames[current.instance.frame].body);
@@ -171,25 +175,28 @@ impl<'p> Turn<'_, 'p> {
         }
         if end < body.len() {
             self.current_mut(depth).step = end as u32;
-        } else if let Some(ended) = self.level_mut(depth).current.take() {
-            let who = self.who;
-            self.tell(|| Event::Workframe { who, instance: ended.instance, depth, phase: Phase::End });
+        } else {
+            if self.events.is_some() {
+                let (who, instance) = (self.who, self.current(depth).instance.clone());
+                self.tell(|| Event::Workframe { who, instance, depth, phase: Phase::End });
+            }
+            self.level_mut(depth).current = None;
         }
         Ok(())
     }
 
     /// Moves the current workframe past the activity that it is at, which ends in `phase` if it has begun.
-    #[inline]
+    #[inline(always)]
     pub(super) fn leave_activity(&mut self, depth: usize, phase: Phase) {
         let who = self.who;
         let current = self.current_mut(depth);
         current.step += 1;
-        if let Some(progress) = current.progress.take() {
+        if let Some(progress) = &current.progress.take() {
             self.system.set_schedule(who, None);
             self.system.finished_activities += u64::from(phase == Phase::End);
             if self.events.is_some() {
-                self.tell_inner_dropped(who, &progress, depth);
-                self.tell_activity(who, &progress, depth, phase);
+                self.tell_inner_dropped(who, progress, depth);
+                self.tell_activity(who, progress, depth, phase);
             }
         }
     }
@@ -214,7 +221,7 @@ impl<'p> Turn<'_, 'p> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn tell_activity(&mut self, who: ConceptId, progress: &Progress, depth: usize, phase: Phase) {
         let (model, activity) = (self.model(), progress.activity);
         self.tell(|| {
@@ -224,11 +231,15 @@ impl<'p> Turn<'_, 'p> {
     }
 
     /// The thoughtframes and the workframes of a level.
-    #[inline]
+    #[inline(always)]
     pub(super) fn frames(&self, depth: usize) -> (&'p [RankedFrame], &'p [RankedFrame]) {
-        let Some(outer) = depth.checked_sub(1) else {
-            return (self.performer().thoughtframes, self.performer().workframes);
-        };
+        match depth.checked_sub(1) {
+            None => (self.performer().thoughtframes, self.performer().workframes),
+            Some(outer) => self.inner_frames(outer),
+        }
+    }
+
+    fn inner_frames(&self, outer: usize) -> (&'p [RankedFrame], &'p [RankedFrame]) {
         let caller = self.current(outer).progress.as_ref();
         let composite = caller.and_then(|progress| self.model().activities[progress.activity].composite());
         let frames = self.program().frames_of(composite.map(|composite| composite.behaviour));

@@ -94,6 +94,10 @@ struct Scheduler<'s, 'p> {
     watch: Watch,
 }
 
+/// With more performers than this, turns wait for memory unless it is fetched ahead.
+const FIT_IN_CACHE: usize = 2000;
+const WARMED_AT_ONCE: usize = 32;
+
 /// A rank, and who has it.
 type Place = (u64, ConceptId);
 
@@ -169,7 +173,7 @@ impl Scheduler<'_, '_> {
         }
         self.chooser.round(&self.system, RoundKind::Finish);
         self.rank_listed();
-        while let Some((_, who)) = self.ranked.pop() {
+        while let Some((_, who)) = self.next_ranked() {
             self.chooser.turn(&self.system, who);
             let events = (self.interest == Interest::Events).then_some(&mut self.events);
             let mut turn = Turn::new(&mut self.system, who, self.chooser, events);
@@ -255,7 +259,11 @@ impl Scheduler<'_, '_> {
                 self.ranked.push(place);
             }
         }
-        self.ranked.sort_unstable_by_key(|&(rank, who)| Reverse(u128::from(rank) << 32 | u128::from(who.0)));
+        // Ranks are seldom equal, and it is much quicker to sort by them alone.
+        self.ranked.sort_unstable_by_key(|&(rank, _)| !rank);
+        if self.ranked.windows(2).any(|pair| pair[0].0 == pair[1].0) {
+            self.ranked.sort_unstable_by_key(|&place| Reverse(place));
+        }
         if self.ranked.len() > 1 && self.options.order == Order::Any {
             self.watch.branch();
         }
@@ -277,10 +285,18 @@ impl Scheduler<'_, '_> {
     #[inline]
     fn next_place(&mut self) -> Option<Place> {
         match (self.ranked.last(), self.late.peek()) {
-            (Some(first), Some(Reverse(late))) if first < late => self.ranked.pop(),
+            (Some(first), Some(Reverse(late))) if first < late => self.next_ranked(),
             (_, Some(_)) => self.late.pop().map(|Reverse(place)| place),
-            (_, None) => self.ranked.pop(),
+            (_, None) => self.next_ranked(),
         }
+    }
+
+    #[inline]
+    fn next_ranked(&mut self) -> Option<Place> {
+        if self.ranked.len().is_multiple_of(WARMED_AT_ONCE) && self.rounds.len() > FIT_IN_CACHE {
+            self.system.warm(self.ranked.iter().rev().take(WARMED_AT_ONCE).map(|place| place.1));
+        }
+        self.ranked.pop()
     }
 
     fn observe(&mut self, moment: Moment) -> Going {

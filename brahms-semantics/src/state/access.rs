@@ -99,7 +99,7 @@ impl System<'_> {
     }
 
     /// Sets or removes a slot, and says whether that changed it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn write(&mut self, holder: Holder, slot: Slot, value: Option<Value>) -> bool {
         let old = match holder {
             Holder::Facts => self.facts[slot.subject.index()].set(slot, value),
@@ -167,7 +167,7 @@ impl System<'_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn log(&self, access: Access) {
         if let Some(log) = &self.accesses {
             log.borrow_mut().push(access);

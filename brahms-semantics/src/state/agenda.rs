@@ -209,7 +209,7 @@ impl System<'_> {
     pub(super) fn wake(&mut self, who: ConceptId, subject: Subject) {
         let performer = &mut self.performers[who.index()];
         match subject {
-            Subject::Attribute(_, attribute) => performer.quiet &= !performer.readers.of(attribute),
+            Subject::Attribute(_, attribute) => performer.quiet &= !performer.frames.readers.of(attribute),
             Subject::Creation | Subject::Deletion => performer.quiet = 0,
         }
         self.rouse(who);

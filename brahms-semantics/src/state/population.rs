@@ -35,9 +35,9 @@ impl System<'_> {
         self.population.created.get(concept.index().checked_sub(self.model().concepts.len())?)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn kind(&self, concept: ConceptId) -> ConceptKind {
-        self.created(concept).map_or_else(|| self.model().concept(concept).kind, |created| created.kind)
+        self.created(concept).map_or_else(|| self.program.like(concept).kind, |created| created.kind)
     }
 
     #[inline]
@@ -49,7 +49,7 @@ impl System<'_> {
         self.created(concept).map_or_else(|| self.model().concept(concept).behaviour, |it| it.behaviour)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn is_present(&self, concept: ConceptId) -> bool {
         self.population.deleted.is_empty() || !self.population.deleted.contains(&concept)
     }
@@ -65,11 +65,11 @@ impl System<'_> {
     }
 
     /// Whether a variable of this type ranges over the concept.
-    #[inline]
+    #[inline(always)]
     pub fn is_a(&self, concept: ConceptId, of_type: Type) -> bool {
         self.is_present(concept)
             && match (self.created(concept), of_type) {
-                (None, _) => self.program.is_a(concept, of_type),
+                (None, _) => of_type.ranges_over(self.program.like(concept)),
                 (Some(created), Type::Instance(parent)) => created.ancestors.contains(&parent),
                 (Some(created), Type::Meta(kinds)) => kinds.contains(created.kind),
                 (Some(_), _) => false,

@@ -26,8 +26,22 @@ impl Store {
         }
     }
 
+    /// The same, for an attribute that has no keys.
+    #[inline(always)]
+    pub(crate) fn get_plain(&self, subject: ConceptId, attribute: AttributeId) -> Option<&Value> {
+        match self.few.iter().find(|(held, _)| (held.subject == subject) & (held.attribute == attribute)) {
+            Some((_, value)) => Some(value),
+            None => self.many.as_ref()?.get(&Slot::plain(subject, attribute)),
+        }
+    }
+
+    /// Reads a little of each stretch of its memory, for [`super::System::warm`].
+    pub(super) fn touch(&self) -> u32 {
+        self.few.iter().take(8).fold(0, |any, (slot, _)| any | slot.subject.0)
+    }
+
     /// Sets or removes a slot, and returns what it held.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, slot: Slot, value: Option<Value>) -> Option<Value> {
         match (self.position(slot), value) {
             (Some(index), Some(value)) => Some(std::mem::replace(&mut self.few[index].1, value)),
@@ -65,10 +79,10 @@ impl Store {
         all.filter(move |&(slot, _)| region.contains(slot))
     }
 
-    #[inline]
+    #[inline(always)]
     fn position(&self, slot: Slot) -> Option<usize> {
         self.few.iter().position(|(held, _)| {
-            held.attribute == slot.attribute && held.subject == slot.subject && held.key == slot.key
+            (held.subject == slot.subject) & (held.attribute == slot.attribute) && held.key == slot.key
         })
     }
 

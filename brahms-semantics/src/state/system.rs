@@ -4,7 +4,7 @@ use std::cell::RefCell;
 
 use super::{Access, Agenda, Level, Population, Store, Window, Workframe};
 use crate::ir::{ConceptId, ConceptKind, FrameKey, Model, Slot, Time, Value};
-use crate::program::{Program, RankedFrame};
+use crate::program::{Frames, Program, RankedFrame};
 
 /// The 5-tuple ⟨performers, the one under consideration, the scheduler's beliefs, facts, clock⟩.
 #[derive(Clone)]
@@ -45,7 +45,7 @@ pub struct Performer<'p> {
 
     /// The frames that were not eligible when last tested, and have read nothing that has changed since.
     pub(crate) quiet: u64,
-    pub(crate) readers: &'p crate::program::Readers,
+    pub(crate) frames: &'p Frames,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -195,6 +195,24 @@ impl<'p> System<'p> {
         self.schedule[who.index()].is_some_and(|finish| finish.latest == self.clock)
     }
 
+    /// Reads the memory of performers whose turns are near, all at once, so that the waits for it overlap.
+    pub(crate) fn warm(&self, performers: impl Iterator<Item = ConceptId> + Clone) {
+        let own = performers.clone().fold(0, |any, who| {
+            let performer = self.performer(who);
+            let current = performer.work.current.as_ref();
+            any | performer.quiet
+                | performer.clock
+                | performer.work.started.len() as u64
+                | current.map_or(0, |it| it.instance.bindings.len() as u64 | u64::from(it.step))
+                | current.and_then(|it| it.progress.as_ref()).map_or(0, |it| it.arguments.len() as u64)
+                | u64::from(self.is_due(who))
+        });
+        let held = performers.map(|who| self.performer(who)).fold(0, |any, performer| {
+            any | performer.beliefs.touch() | performer.work.set_aside.first().map_or(0, |it| it.step)
+        });
+        std::hint::black_box((own, held));
+    }
+
     fn empty(program: &'p Program, population: Population) -> Self {
         let count = program.model().concepts.len() + population.created.len();
         let mut system = Self {
@@ -229,7 +247,7 @@ impl<'p> System<'p> {
             thoughtframes: &frames.thoughtframes,
             workframes: &frames.workframes,
             quiet: 0,
-            readers: &frames.readers,
+            frames,
         });
         self.schedule.push(None);
         self.facts.push(Store::default());

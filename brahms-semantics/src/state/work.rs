@@ -45,10 +45,31 @@ impl Level {
 }
 
 /// A frame with values for its variables.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Instance {
     pub frame: FrameKey,
     pub bindings: Bindings,
+}
+
+impl Instance {
+    /// Most frames have few variables, and the general ways to fill a `SmallVec` are slow for those.
+    #[inline(always)]
+    pub(crate) fn new(frame: FrameKey, bindings: &[Binding]) -> Self {
+        let bindings = match bindings {
+            [] => Bindings::new(),
+            [only] => Bindings::from_buf_and_len([only.clone(), Binding::Unbound], 1),
+            [first, second] => Bindings::from_buf([first.clone(), second.clone()]),
+            _ => Bindings::from_vec(bindings.to_vec()),
+        };
+        Self { frame, bindings }
+    }
+}
+
+impl Clone for Instance {
+    #[inline(always)]
+    fn clone(&self) -> Self {
+        Self::new(self.frame, &self.bindings)
+    }
 }
 
 /// One for each variable of the frame.
