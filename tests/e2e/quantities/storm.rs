@@ -111,3 +111,22 @@ fn storm_agrees_on_generated_models() {
     }
     storm.assert_agrees();
 }
+
+#[test]
+fn storm_agrees_on_small_settings_of_the_scenarios() {
+    let Some(mut storm) = Storm::find() else { return };
+    let path = |name: &str| repository().join("scenarios").join(name).display().to_string();
+    storm.add(&[&path("imaging-downlink")]);
+    storm.add(&[&path("imaging-downlink/fixed.ron")]);
+    storm.add(&[&path("cooperative-transport"), "--until", "20"]);
+    storm.add(&[&path("robot-house"), "--props", &path("robot-house/questions.props"), "--until", "1h"]);
+    let surveyed = "Drone believes (Drone.waypointsLeft = 0)";
+    let queries = ["min", "max"].map(|optimum| {
+        [
+            format!("{optimum} expected time until ({surveyed})"),
+            format!("{optimum} probability (not fact (Drone.location = Airfield) until {surveyed})"),
+        ]
+    });
+    storm.add(&[&[&*path("uav-operator")], &asking(queries.as_flattened())[..]].concat());
+    storm.assert_agrees();
+}
