@@ -152,14 +152,31 @@ impl Chain {
             let (_, share) = from.edges.remove(from.edges.binary_search_by_key(&node, |edge| edge.0).ok()?);
             from.constant += share * row.constant;
             from.leaving += share * row.leaving;
-            row.edges.iter().for_each(|&(target, weight)| self.link(source, target, share * weight));
+            self.absorb(source, share, &row.edges);
         }
         row.edges.iter().for_each(|&(target, _)| self.rows[target as usize].source_count -= 1);
         self.rows[node as usize] = Row { eliminated: true, ..row };
         Some(())
     }
 
-    /// Gauss-Seidel sweeps. Gives whether they met the tolerance.
+    /// As [`Chain::link`] for each edge, but quick when the source has most of their targets already.
+    fn absorb(&mut self, source: NodeId, share: Wide, edges: &[(NodeId, Wide)]) {
+        let mut next = 0;
+        for &(target, weight) in edges {
+            let own = &mut self.rows[source as usize].edges[next..];
+            let skipped = match own.first() {
+                Some(edge) if edge.0 < target => own.partition_point(|edge| edge.0 < target),
+                _ => 0,
+            };
+            match own.get_mut(skipped) {
+                Some(edge) if edge.0 == target => edge.1 += share * weight,
+                _ => self.link(source, target, share * weight),
+            }
+            next += skipped + usize::from(source != target);
+        }
+    }
+
+    /// Gauss-Seidel sweeps. Gives whether they met the tolerance, and gives up once their pace says they will not.
     fn iterate(
         &mut self,
         nodes: &[NodeId],
@@ -169,7 +186,8 @@ impl Chain {
         budget: &mut Budget,
     ) -> Option<bool> {
         nodes.iter().try_for_each(|&node| self.rows[node as usize].normalise())?;
-        for _ in 0..sweeps {
+        let mut earlier_change = f64::INFINITY;
+        for sweep in 0..sweeps {
             budget.spend(nodes.len())?;
             let mut largest_change: f64 = 0.0;
             for &node in nodes {
@@ -179,6 +197,12 @@ impl Chain {
             }
             if largest_change <= tolerance {
                 return Some(true);
+            }
+            if sweep % 4 == 3 {
+                let pace = largest_change / std::mem::replace(&mut earlier_change, largest_change);
+                if largest_change * pace.powf((sweeps - sweep) as f64 / 4.0) > tolerance {
+                    break;
+                }
             }
         }
         Some(false)

@@ -298,6 +298,26 @@ fn a_large_tangled_component_is_solved() {
 }
 
 #[test]
+fn a_walk_on_a_grid_is_solved() {
+    // Every move is fair from east to west, so the chance of the eastern edge is known whichever are chosen.
+    let side = 24;
+    let at = |x: usize, y: usize| 1 + 3 * (x * side + y % side);
+    let mut nodes = vec![node(Branching::Plain, &[at(side / 4, side / 3)])];
+    for (x, y) in (0..=side).flat_map(|x| (0..side).map(move |y| (x, y))) {
+        if x == 0 || x == side {
+            nodes.extend(std::iter::repeat_n(finished(x == side), 3));
+            continue;
+        }
+        let step = |across: f64| {
+            let [west, east, south, north] = [at(x - 1, y), at(x + 1, y), at(x, y + side - 1), at(x, y + 1)];
+            chance(&[(west, across), (east, across), (south, 0.5 - across), (north, 0.5 - across)])
+        };
+        nodes.extend([node(OURS, &[at(x, y) + 1, at(x, y) + 2]), step(0.125), step(0.375)]);
+    }
+    assert_answer(solve(&nodes, eventually(), Optimum::Max), 0.25, &"grid");
+}
+
+#[test]
 fn a_long_walk_and_a_long_series_of_loops_keep_their_precision() {
     let length = 20_000;
     let mut walk = vec![node(Branching::Plain, &[1 + length / 4]), finished(false)];

@@ -16,10 +16,12 @@ impl Wide {
     pub const EPSILON: f64 = 1e-30;
 
     /// The nearest double.
+    #[inline]
     pub fn get(self) -> f64 {
         self.leading
     }
 
+    #[inline]
     fn exact_sum(left: f64, right: f64) -> Self {
         let leading = left + right;
         let from_right = leading - left;
@@ -27,6 +29,7 @@ impl Wide {
     }
 
     /// The first must be the larger.
+    #[inline]
     fn normalised(large: f64, small: f64) -> Self {
         let leading = large + small;
         Self { leading, trailing: small - (leading - large) }
@@ -34,6 +37,7 @@ impl Wide {
 }
 
 impl From<f64> for Wide {
+    #[inline]
     fn from(leading: f64) -> Self {
         Self { leading, trailing: 0.0 }
     }
@@ -42,6 +46,7 @@ impl From<f64> for Wide {
 impl Add for Wide {
     type Output = Self;
 
+    #[inline]
     fn add(self, other: Self) -> Self {
         let large = Self::exact_sum(self.leading, other.leading);
         let small = Self::exact_sum(self.trailing, other.trailing);
@@ -51,6 +56,7 @@ impl Add for Wide {
 }
 
 impl AddAssign for Wide {
+    #[inline]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;
     }
@@ -59,6 +65,7 @@ impl AddAssign for Wide {
 impl Sub for Wide {
     type Output = Self;
 
+    #[inline]
     fn sub(self, other: Self) -> Self {
         self + Self { leading: -other.leading, trailing: -other.trailing }
     }
@@ -67,6 +74,7 @@ impl Sub for Wide {
 impl Mul for Wide {
     type Output = Self;
 
+    #[inline]
     fn mul(self, other: Self) -> Self {
         let product = self.leading * other.leading;
         let error = self.leading.mul_add(other.leading, -product);
@@ -77,6 +85,7 @@ impl Mul for Wide {
 impl Div for Wide {
     type Output = Self;
 
+    #[inline]
     fn div(self, other: Self) -> Self {
         let first = self.leading / other.leading;
         let remainder = self - other * Self::from(first);

@@ -118,7 +118,7 @@ fn storm_agrees_on_small_settings_of_the_scenarios() {
     let path = |name: &str| repository().join("scenarios").join(name).display().to_string();
     storm.add(&[&path("imaging-downlink")]);
     storm.add(&[&path("imaging-downlink/fixed.ron")]);
-    storm.add(&[&path("cooperative-transport"), "--until", "20"]);
+    storm.add(&[&path("cooperative-transport"), "--set", "Carrier.slowest=12"]);
     storm.add(&[&path("robot-house"), "--props", &path("robot-house/questions.props"), "--until", "1h"]);
     let surveyed = "Drone believes (Drone.waypointsLeft = 0)";
     let queries = ["min", "max"].map(|optimum| {
