@@ -147,7 +147,7 @@ impl Form {
 
 /// Names what puts a formula outside the forms.
 fn unsupported(formula: &Formula) -> String {
-    fn first_temporal<'a>(operands: Vec<&'a Formula>) -> Option<&'a Formula> {
+    fn first_temporal(operands: Vec<&Formula>) -> Option<&Formula> {
         let operand = operands.into_iter().find(|operand| operand.is_temporal())?;
         if is_connective(operand) { first_temporal(operand.operands()) } else { Some(operand) }
     }

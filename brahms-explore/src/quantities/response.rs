@@ -51,7 +51,7 @@ impl Product {
         states.intern(&enter(Graph::START, trigger.is_none().then_some(0)));
         while let Some(&state) = states.items.get(product.board.node_count()) {
             let index = product.board.node_count();
-            if (index + 1) % (1 << 16) == 0 && product.limit.is_none() {
+            if (index + 1).is_multiple_of(1 << 16) && product.limit.is_none() {
                 product.limit = limits.exceeded(0, 64 * index as u64);
             }
             let State::At { node, waited } = state else {

@@ -9,13 +9,15 @@ use crate::space::Width;
 
 #[derive(Default)]
 pub struct States {
-    /// For one concept: its beliefs, its work, its time left and the facts about it.
-    concepts: Interner<((Store, Level, Option<Window>), Store)>,
+    concepts: Interner<Part>,
     populations: Interner<Population>,
     /// A population, and the part of each concept.
     systems: Interner<(u32, Vec<u32>)>,
     states: Interner<State>,
 }
+
+/// For one concept: its beliefs, its work, its time left and the facts about it.
+type Part = ((Store, Level, Option<Window>), Store);
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct State {
