@@ -7,7 +7,7 @@ use brahms_explore::limits::Limits;
 use brahms_explore::verify::{self, Plan, Report, Verification};
 use brahms_semantics::ir::{Order, Properties, Time};
 use brahms_semantics::load::{Assignment, Questions, Settings, load_model, load_properties};
-use brahms_semantics::{Program, RunError, RunOptions};
+use brahms_semantics::{Program, RunOptions};
 use brahms_syntax::{Colour, Diagnostic, SourceMap, render_all};
 
 use crate::disk::{Disk, read_source};
@@ -139,9 +139,7 @@ fn parts(
     let questions = Questions { file, formulas: options.formulas.clone(), start: scenario.start };
     let (properties, found) = load_properties(&mut model, &questions, sources);
     diagnostics.extend(found);
-    let refusal = |error: RunError| Diagnostic::error(error.message()).with_label(error.span(), "");
-    let program = Program::new(model).map_err(|error| diagnostics.push(refusal(error))).ok()?;
-    Some((scenario, program, properties?))
+    Some((scenario, Program::new(model), properties?))
 }
 
 impl fmt::Display for Refusal {

@@ -2,7 +2,7 @@
 
 use brahms_semantics::ir::{AtomId, ConceptId, Double, Formula, Time};
 
-pub(crate) use crate::interner::Interner;
+use crate::interner::Interner;
 
 pub type NodeId = u32;
 

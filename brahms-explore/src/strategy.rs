@@ -9,7 +9,8 @@ use brahms_semantics::{Chooser, Draw, FreeChoice, Position, RandomDuration, Step
 use brahms_sim::strategy::{ABSENT, Choice, Row, Situation, Strategy, Table};
 use brahms_syntax::Diagnostic;
 
-use crate::graph::{Graph, Interner, NodeId};
+use crate::graph::{Graph, NodeId};
+use crate::interner::Interner;
 use crate::limits::{Limit, Limits};
 use crate::quantities::{Advice, Form, Query};
 use crate::space::{Question, Space};

@@ -1,4 +1,26 @@
-//! The intermediate form of a Brahms model, and the rules that run it.
+//! What a Brahms model means: its intermediate form, the state of a run, and the rules that change it.
+//!
+//! [`load`] turns source text into an [`ir::Model`], and a [`Program`] makes that ready to run. A [`Turn`]
+//! fires the rules on a [`System`], and asks a [`Chooser`] wherever the run can branch. [`simulate`] is the
+//! quick scheduler; [`Position`] is the literal one, which takes a step at a time.
+//!
+//! ```
+//! use brahms_semantics::ir::{Order, Time};
+//! use brahms_semantics::{Enumerator, Position, Program, Stepped, System, load::model_from_text};
+//!
+//! let program = Program::new(model_from_text(
+//!     "agent Porter {
+//!        activities: primitive_activity walk() { max_duration: 40; }
+//!        workframes: workframe fetch { do { walk(); } }
+//!     }",
+//! )?);
+//! let mut system = System::new(&program);
+//! let (mut position, mut chooser) = (Position::think(&system), Enumerator::default());
+//! while position.step(&mut system, Order::Any, Time::MAX, &mut chooser, None)? != Stepped::Finished {}
+//!
+//! assert_eq!(system.clock(), 40);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
 pub mod ir;
 pub mod lints;
@@ -22,7 +44,7 @@ pub use choice::{
 pub use enumerator::{Asked, Enumerator, Topic};
 pub use error::RunError;
 pub use event::{Cause, Event, Interest, Moment, Observer, Phase, Rule};
-pub use program::{Geography, MOST_FIRST_BELIEFS, Program, RankedFrame};
+pub use program::{Geography, Program, RankedFrame};
 pub use provenance::{Change, ChangeId, Provenance};
 pub use rules::{FailedCondition, LONGEST_RUN, Obstacle, Standing, Turn};
 pub use scheduler::{Divergence, DivergenceKind, Ending, Position, RunOptions, Stepped, simulate};

@@ -10,7 +10,7 @@
 //!        workframes: workframe fetch { do { walk(); } }
 //!     }",
 //! );
-//! let program = Program::new(model.unwrap()).unwrap();
+//! let program = Program::new(model.unwrap());
 //!
 //! let (first, _, trace) = record(&program, RunOptions::default(), &mut Seeded::new(7), &mut Silent);
 //! let (again, _) = replay(&program, &trace, &mut Silent).unwrap();

@@ -112,7 +112,7 @@ fn sights(generated: &Generated, most: usize) -> Option<Vec<String>> {
     let mut model = load::model_from_text(&generated.model).unwrap();
     let probes: Vec<&str> = generated.probes.iter().map(String::as_str).collect();
     let properties = load::properties_from_formulas(&mut model, &probes).unwrap();
-    let program = Program::new(model).unwrap();
+    let program = Program::new(model);
     let search = explore(&program, &properties, &generated.options)?;
     let graph = search.graph();
     let mut valuations: Vec<u32> = graph.nodes().map(|node| graph.shape(node).valuation).collect();
@@ -257,7 +257,7 @@ impl Observer for Witness {
 fn program(generated: &Generated) -> Program {
     let model = load::model_from_text(&generated.model)
         .unwrap_or_else(|errors| panic!("seed {}: {errors}", generated.seed));
-    Program::new(model).unwrap()
+    Program::new(model)
 }
 
 fn watch(program: &Program, seed: u64) -> Witness {

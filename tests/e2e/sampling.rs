@@ -42,7 +42,7 @@ fn the_report() {
 fn intervals_cover_the_exact_value_about_95_times_in_100() {
     let mut model = model_from_text(MODEL).unwrap();
     let properties = properties_from_formulas(&mut model, &[CHANCE, TIME]).unwrap();
-    let (program, stop) = (Program::new(model).unwrap(), AtomicBool::new(false));
+    let (program, stop) = (Program::new(model), AtomicBool::new(false));
     let mut covered = [0, 0];
     for seed in 0..400 {
         let (properties, options) = (&properties, RunOptions::default());
@@ -86,7 +86,7 @@ object D instanceof Link {
 #[test]
 fn the_odds_of_turn_orders_are_those_of_a_run_that_skips_no_turn() {
     const RUNS: u64 = 20_000;
-    let program = Program::new(model_from_text(CHAIN).unwrap()).unwrap();
+    let program = Program::new(model_from_text(CHAIN).unwrap());
     let mut counts: BTreeMap<Vec<_>, [f64; 2]> = BTreeMap::new();
     for seed in 0..RUNS {
         let (quick, _) = brahms::sim::run(&program, RunOptions::default(), seed);

@@ -72,7 +72,7 @@ fn what_does_not_fit_is_refused() {
 
 #[test]
 fn no_choice_can_be_left_out() {
-    let program = Program::new(model_from_text(MODEL).unwrap()).unwrap();
+    let program = Program::new(model_from_text(MODEL).unwrap());
     let trace = Trace::from_text(STORED).unwrap();
     for index in (0..trace.steps.len()).filter(|&index| !matches!(trace.steps[index], Step::Turn(_))) {
         let mut damaged = trace.clone();
@@ -98,7 +98,7 @@ impl Observer for Countdown {
 #[test]
 fn generated_runs_replay_from_wherever_they_stop() {
     for seed in seeds(150) {
-        let program = Program::new(model_from_text(&generate(seed, Mode::Dynamic).model).unwrap()).unwrap();
+        let program = Program::new(model_from_text(&generate(seed, Mode::Dynamic).model).unwrap());
         let order = if seed % 4 == 0 { Order::Declared } else { Order::Any };
         let options = RunOptions { order, until: Some(seed % 30), max_rules: 300 };
         for moments in [1 + seed % 40, u64::MAX] {

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashSet;
 
-use crate::graph::{Branching, End, Graph, Interner, NodeId};
+use crate::graph::{Branching, End, Graph, NodeId};
+use crate::interner::Interner;
 use crate::subject::{Finding, Run, Stop, Subject};
 use crate::walk::{self, Path, Restricted};
 

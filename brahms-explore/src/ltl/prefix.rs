@@ -9,7 +9,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::automaton::{Automaton, Effort, Term};
 use super::normal::Normal;
 use super::{MAX_OPTIONAL_STEPS, free};
-use crate::graph::{End, Graph, Interner, NodeId};
+use crate::graph::{End, Graph, NodeId};
+use crate::interner::Interner;
 use crate::subject::{Run, Stop, Subject};
 
 pub(super) fn doomed_run(subject: &Subject, formula: &Formula) -> Result<Option<Run>, Stop> {

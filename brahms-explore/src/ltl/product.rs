@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 use super::automaton::{Automaton, Duty, Effort, Letter};
 use super::normal::Normal;
 use super::{Breach, Counterexample, MAX_STEPS, Part};
-use crate::graph::{End, Graph, Interner, NodeId};
+use crate::graph::{End, Graph, NodeId};
+use crate::interner::Interner;
 use crate::subject::{Pace, Run, Stop, Subject};
 use crate::walk::{self, Digraph};
 

@@ -7,7 +7,8 @@ use super::Beyond;
 use super::arena::{Arena, Board, Bounds, Measure, Role};
 use super::backward::{self, Solution};
 use super::components::end_components;
-use crate::graph::{Branching, End, Graph, Interner, NodeId};
+use crate::graph::{Branching, End, Graph, NodeId};
+use crate::interner::Interner;
 use crate::limits::{Limit, Limits};
 
 /// The seeker makes every free choice.

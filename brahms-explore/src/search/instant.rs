@@ -149,8 +149,9 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
         let mut seen = settled.or(if finished { &cells.when_finished } else { &cells.when_settled });
         let ends = |end| Ok(Source { settled: true, delay: 0, end: Some(end) });
         if let Err(error) = self.evaluate_deferred(&mut seen) {
-            self.draft.add(seen, Kind::Error(shared.intern_error(error)));
-            return ends(End::Error);
+            // The last good state is the one just before it settled.
+            self.draft.add(settled.clone(), Kind::Error(shared.intern_error(error)));
+            return Ok(Source { settled: false, delay: 0, end: Some(End::Error) });
         }
         let entry = self.draft.add(seen, Kind::Plain);
         if finished {

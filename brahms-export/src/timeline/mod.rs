@@ -10,7 +10,7 @@
 //! let mut sources = brahms_syntax::SourceMap::default();
 //! let files = MemorySources::from_iter([("porter.b", text)]);
 //! let model = load_model(&files, "porter.b".as_ref(), &Settings::default(), &mut sources).0;
-//! let program = Program::new(model.unwrap()).unwrap();
+//! let program = Program::new(model.unwrap());
 //!
 //! let mut recorder = Recorder::new(&program, &sources);
 //! let mut chooser = brahms_sim::Seeded::new(7);

@@ -40,6 +40,8 @@ impl TextId {
 
 /// `==` and `Ord` compare representations, for storage. The language's comparisons are in `rules`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+// A tag of a whole word lets it be copied as two words, which the rules do all the time.
+#[repr(u64)]
 pub enum Value {
     Unknown,
     Boolean(bool),
@@ -108,6 +110,7 @@ impl Slot {
 
 /// A map's key, or the right side of a pair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[repr(u64)]
 pub enum Key {
     None,
     Integer(i64),

@@ -12,13 +12,15 @@ use super::inheritance::Ancestry;
 use super::types::converted;
 use super::vocabulary::{lineage, member_of};
 use super::{Lowerer, error_at, warning_at};
-use crate::MOST_FIRST_BELIEFS;
 use crate::ir::{
     AttributeKind, ConceptId, ConceptKind, Expr, Key, KeyRef, Slot, SlotRef, TemplateKey, Type, Value,
 };
 
 /// Counted once for each instance that a statement applies to.
 pub const MAX_INITIAL_STATEMENTS: usize = 10_000_000;
+
+/// A start with more beliefs than this is refused.
+const MOST_FIRST_BELIEFS: u64 = 100_000_000;
 
 /// Stands for `current` until the instance is known.
 const CURRENT: ConceptId = ConceptId(u32::MAX);

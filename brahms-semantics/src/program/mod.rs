@@ -11,14 +11,10 @@ pub(crate) use plan::{DetectablePlan, FramePlan, Operation};
 use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
 
-use crate::error::RunError;
 use crate::ir::{
-    AttributeId, AttributeKind, Behaviour, BehaviourKey, Concept, ConceptId, ConceptKind, DetectableKey,
+    AttributeId, AttributeKind, Behaviour, BehaviourKey, Concept, ActivityKind, Step, ConceptId, DetectableKey,
     Expr, FrameKey, Model, Slot, Type, Value,
 };
-
-/// A start with more beliefs than this is refused.
-pub const MOST_FIRST_BELIEFS: u64 = 100_000_000;
 
 /// A model that is ready to run. Threads may share one.
 pub struct Program {
@@ -31,6 +27,7 @@ pub struct Program {
     /// For each concept, the first with the same kind and ancestors, which is then all that is looked at.
     alike: Vec<ConceptId>,
     geography: Geography,
+    /// Who starts in each area.
     first_residents: BTreeMap<ConceptId, Vec<ConceptId>>,
     by_name: OnceLock<FxHashMap<String, ConceptId>>,
     changes_population: bool,
@@ -76,9 +73,11 @@ struct AttributePlan {
 }
 
 impl Program {
-    /// Fails only if the start is too large.
-    pub fn new(model: Model) -> Result<Self, RunError> {
-        let first_residents = first_residents(&model)?;
+    pub fn new(model: Model) -> Self {
+        let mut first_residents = BTreeMap::<_, Vec<_>>::new();
+        for &(concept, area) in &model.start.locations {
+            first_residents.entry(area).or_default().push(concept);
+        }
         let mut instances = FxHashMap::default();
         let frames: SecondaryMap<_, _> = model
             .frames
@@ -112,10 +111,10 @@ impl Program {
             .map(|(id, it)| *firsts.entry((it.kind, it.in_library, &it.ancestors[..])).or_insert(id))
             .collect();
         let creates =
-            model.activities.values().any(|it| matches!(it.kind, crate::ir::ActivityKind::Create(_)));
+            model.activities.values().any(|it| matches!(it.kind, ActivityKind::Create(_)));
         let mut steps = model.frames.values().flat_map(|frame| &frame.body);
-        Ok(Self {
-            changes_population: creates || steps.any(|step| matches!(step, crate::ir::Step::Delete(..))),
+        Self {
+            changes_population: creates || steps.any(|step| matches!(step, Step::Delete(..))),
             geography: Geography::new(&model),
             no_frames: Frames::default(),
             by_name: OnceLock::new(),
@@ -126,7 +125,7 @@ impl Program {
             attributes,
             alike,
             first_residents,
-        })
+        }
     }
 
     #[inline]
@@ -232,31 +231,5 @@ impl Frames {
             .map(|slot| (slot.subject.clone(), slot.attribute))
             .collect();
         Self { thoughtframes, workframes, readers, detects: !detectables.is_empty(), noticed }
-    }
-}
-
-/// Who starts in each area, unless their beliefs about one another would be too many.
-fn first_residents(model: &Model) -> Result<BTreeMap<ConceptId, Vec<ConceptId>>, RunError> {
-    let mut residents = BTreeMap::<_, Vec<_>>::new();
-    for &(concept, area) in &model.start.locations {
-        residents.entry(area).or_default().push(concept);
-    }
-    let beliefs = |there: &Vec<ConceptId>| {
-        let agents = there.iter().filter(|&&it| model.concept(it).kind == ConceptKind::Agent);
-        agents.count() as u64 * there.len() as u64
-    };
-    let total = residents.values().map(beliefs).sum::<u64>() + model.start.beliefs.len() as u64;
-    match residents.iter().max_by_key(|(_, there)| beliefs(there)) {
-        Some((&area, there)) if total > MOST_FIRST_BELIEFS => {
-            let area = model.concept(area);
-            let message = format!(
-                "the start has {total} beliefs, and the limit is {MOST_FIRST_BELIEFS}: each agent in `{}` would \
-                 believe the location of all {} there",
-                area.name,
-                there.len()
-            );
-            Err(RunError::new(area.span, message))
-        }
-        _ => Ok(residents),
     }
 }

@@ -79,9 +79,12 @@ impl<'s> Scope<'s> {
         })
     }
 
-    /// [`Self::evaluate`], with a short cut for a plain belief, where the rules spend most of their time.
+    /// [`Self::evaluate`], with short cuts for a value and a plain belief, where the rules spend most of their time.
     #[inline(always)]
     pub fn operand(&self, expr: &Expr) -> Result<Option<Value>> {
+        if let Expr::Value(value) = expr {
+            return Ok(Some(*value));
+        }
         if let Expr::Slot(slot) = expr
             && let (KeyRef::None, Holder::Beliefs(who), []) = (&slot.key, self.store, self.imagined)
             && let Some(subject) = self.plain_concept(&slot.subject)

@@ -57,8 +57,7 @@ impl Instance {
     pub(crate) fn new(frame: FrameKey, bindings: &[Binding]) -> Self {
         let bindings = match bindings {
             [] => Bindings::new(),
-            [only] => Bindings::from_buf_and_len([only.clone(), Binding::Unbound], 1),
-            [first, second] => Bindings::from_buf([first.clone(), second.clone()]),
+            [only] => Bindings::from_buf([only.clone()]),
             _ => Bindings::from_vec(bindings.to_vec()),
         };
         Self { frame, bindings }
@@ -73,7 +72,7 @@ impl Clone for Instance {
 }
 
 /// One for each variable of the frame.
-pub type Bindings = SmallVec<[Binding; 2]>;
+pub type Bindings = SmallVec<[Binding; 1]>;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Binding {
@@ -122,7 +121,7 @@ pub struct Progress {
 }
 
 /// `None` leaves a parameter unbound.
-pub type Arguments = SmallVec<[Option<Value>; 2]>;
+pub type Arguments = SmallVec<[Option<Value>; 1]>;
 
 /// How far an activity has come among the moments at which `when(N)` detectables look.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

@@ -150,7 +150,7 @@ impl Observer for Brief {
 
 /// Whatever the checker lets through, the rules must be able to run.
 fn run(model: Model) -> Ending {
-    let program = Program::new(model).unwrap();
+    let program = Program::new(model);
     simulate(&program, RunOptions::default(), &mut Brief(0), &mut Brief(0)).1
 }
 
