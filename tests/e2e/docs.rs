@@ -11,6 +11,18 @@ fn the_commands_of_the_readme_run() {
 }
 
 #[test]
+fn the_readme_quotes_real_output() {
+    let text = std::fs::read_to_string(repository().join("README.md")).unwrap();
+    let block = text.split("```console\n$ brahms ").nth(1).and_then(|rest| rest.split("```").next()).unwrap();
+    let (command, quoted) = block.split_once('\n').unwrap();
+    let output = beside_scenarios().brahms(&command.split(' ').collect::<Vec<_>>()).exits(0).stdout;
+    let mut lines = output.lines();
+    for wanted in quoted.lines().filter(|line| *line != "...") {
+        assert!(lines.any(|line| line == wanted), "no {wanted:?} in its place in:\n{output}");
+    }
+}
+
+#[test]
 fn the_commands_of_the_manual_run() {
     // The tutorial edits its model between commands, and has a test of its own.
     let pages = entries(&repository().join("docs")).filter(|page| !page.ends_with("tutorial.md"));
@@ -40,8 +52,7 @@ fn every_link_leads_to_a_file() {
 
 /// Runs a page's commands in order, beside a copy of the scenarios, and counts them.
 fn run_commands(page: &Path) -> usize {
-    let folder = Folder::new();
-    copy(&repository().join("scenarios"), &folder.path().join("scenarios"));
+    let folder = beside_scenarios();
     let text = std::fs::read_to_string(page).unwrap();
     let blocks = text.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next());
     let commands: Vec<_> = blocks.flat_map(str::lines).filter(|line| line.starts_with("brahms ")).collect();
@@ -60,6 +71,12 @@ fn run_commands(page: &Path) -> usize {
         assert_eq!(output.status.code(), Some(expected), "{}: {command}\n{errors}", page.display());
     }
     commands.len()
+}
+
+fn beside_scenarios() -> Folder {
+    let folder = Folder::new();
+    copy(&repository().join("scenarios"), &folder.path().join("scenarios"));
+    folder
 }
 
 fn entries(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

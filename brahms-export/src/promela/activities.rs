@@ -88,7 +88,6 @@ impl Translator<'_> {
                 .extend([length, next].into_iter().chain(looks.into_iter().map(|(_, to_look, _)| to_look)));
         }
         variables.iter().for_each(|variable| self.set_to(variable, 0));
-        self.forget_holding(instance);
         self.clear_bindings(&instance.arguments());
     }
 

@@ -184,6 +184,7 @@ impl Translator<'_> {
     /// Makes its activity count as not begun, and drops all that is inside it.
     pub fn leave_activity(&mut self, instance: &Instance) {
         self.clear_activity(instance);
+        self.forget_holding(instance);
         for watcher in self
             .watchers_of(instance)
             .iter()

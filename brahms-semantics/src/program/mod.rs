@@ -12,8 +12,8 @@ use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
 
 use crate::ir::{
-    AttributeId, AttributeKind, Behaviour, BehaviourKey, Concept, ActivityKind, Step, ConceptId, DetectableKey,
-    Expr, FrameKey, Model, Slot, Type, Value,
+    ActivityKind, AttributeId, AttributeKind, Behaviour, BehaviourKey, Concept, ConceptId, DetectableKey,
+    Expr, FrameKey, Model, Slot, Step, Type, Value,
 };
 
 /// A model that is ready to run. Threads may share one.
@@ -110,8 +110,7 @@ impl Program {
         let alike = (model.concept_ids().zip(&model.concepts))
             .map(|(id, it)| *firsts.entry((it.kind, it.in_library, &it.ancestors[..])).or_insert(id))
             .collect();
-        let creates =
-            model.activities.values().any(|it| matches!(it.kind, ActivityKind::Create(_)));
+        let creates = model.activities.values().any(|it| matches!(it.kind, ActivityKind::Create(_)));
         let mut steps = model.frames.values().flat_map(|frame| &frame.body);
         Self {
             changes_population: creates || steps.any(|step| matches!(step, Step::Delete(..))),

@@ -81,9 +81,7 @@ impl Turn<'_, '_> {
             let workframe = &mut self.level_mut(depth).set_aside[index];
             workframe.status = Status::Released;
             stop_watching(workframe);
-            if let Some(marks) = workframe.progress.as_mut().and_then(|progress| progress.marks.as_mut()) {
-                marks.holding.clear();
-            }
+            workframe.held_by = None;
             return Ok(true);
         }
         Ok(false)
@@ -176,7 +174,7 @@ impl Turn<'_, '_> {
     /// The first moment at which the current workframe's `when(N)` detectables look at an activity.
     pub(super) fn first_mark(&self, depth: usize, duration: Time) -> Marks {
         let next = self.marks(depth, duration).map(|(_, mark)| mark).min().unwrap_or(duration);
-        Marks { duration, next, looked: false, holding: Vec::new() }
+        Marks { duration, next, looked: false }
     }
 
     /// The part of a finish turn in which `when(N)` detectables look. Says whether the activity finishes.
@@ -202,9 +200,10 @@ impl Turn<'_, '_> {
         let current = self.current_mut(depth);
         // What causes an impasse stays live, and it has just noticed.
         current.watching |= !holding.is_empty();
+        current.held_by = (!holding.is_empty()).then(|| holding.into());
         if let Some(progress) = &mut current.progress {
             let looked = next == marks.next;
-            progress.marks = Some(Box::new(Marks { duration: marks.duration, next, looked, holding }));
+            progress.marks = Some(Box::new(Marks { duration: marks.duration, next, looked }));
         }
         acting.map_or(Ok(()), |detectable| self.act(depth, detectable)).map(|()| false)
     }
@@ -228,15 +227,14 @@ fn watched<'a>(model: &'a Model, workframe: &'a Workframe) -> impl Iterator<Item
         let composite = model.activities[progress.activity].composite();
         composite.into_iter().flat_map(|it| &it.detectables).map(|&key| (key, progress.watching))
     });
-    let holding =
-        progress.and_then(|progress| progress.marks.as_ref()).map_or(&[][..], |marks| &marks.holding);
     own.chain(lent).filter(move |&(key, _)| {
         let detectable = &model.detectables[key];
         match workframe.status {
             Status::Current => detectable.at_percent.is_none(),
             Status::Impasse => {
                 detectable.action == Action::Impasse
-                    && (detectable.at_percent.is_none() || holding.contains(&key))
+                    && (detectable.at_percent.is_none()
+                        || workframe.held_by.as_ref().is_some_and(|it| it.contains(&key)))
             }
             Status::Suspended | Status::Released => false,
         }

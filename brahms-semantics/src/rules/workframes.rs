@@ -64,6 +64,7 @@ impl<'p> Turn<'_, 'p> {
             step: 0,
             status: Status::Current,
             watching: false,
+            held_by: None,
             progress: None,
         });
     }

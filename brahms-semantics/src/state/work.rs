@@ -92,6 +92,8 @@ pub struct Workframe {
     pub status: Status,
     /// Whether its own detectables are live.
     pub watching: bool,
+    /// The `when(N)` detectables that caused its present impasse.
+    pub held_by: Option<Arc<Vec<DetectableKey>>>,
     /// The activity at `step`, once it has begun.
     pub progress: Option<Progress>,
 }
@@ -131,8 +133,6 @@ pub struct Marks {
     pub next: Time,
     /// Whether the detectables due at `next` have had their look.
     pub looked: bool,
-    /// Those that caused the present impasse.
-    pub holding: Vec<DetectableKey>,
 }
 
 /// A time that is equally likely to be any from `earliest` to `latest`. They differ for a hidden duration only.

@@ -145,11 +145,10 @@ fn workframe_text(system: &System, workframe: &Workframe) -> String {
         if let Some(marks) = marks {
             let look = if marks.looked { "has looked" } else { "looks" };
             parts.push(format!("{look} at {} of {} s", marks.next, marks.duration));
-            parts.extend(
-                marks.holding.iter().map(|&it| format!("held by {}", system.model().detectables[it].name)),
-            );
         }
     }
+    let held_by = workframe.held_by.iter().flat_map(|detectables| detectables.iter());
+    parts.extend(held_by.map(|&it| format!("held by {}", system.model().detectables[it].name)));
     parts.join(", ")
 }
 
