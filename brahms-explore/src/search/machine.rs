@@ -327,10 +327,10 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
         for event in &self.events {
             match *event {
                 Event::Workframe { who, ref instance, phase: Phase::Start, .. }
-                | Event::Thoughtframe { who, ref instance } => {
-                    if self.covered.started.insert((who, instance.frame)) {
-                        self.shared.findings().coverage.started.insert((who, instance.frame));
-                    }
+                | Event::Thoughtframe { who, ref instance }
+                    if self.covered.started.insert((who, instance.frame)) =>
+                {
+                    self.shared.findings().coverage.started.insert((who, instance.frame));
                 }
                 Event::Detect { who, detectable } | Event::Notice { who, detectable, .. } => {
                     let counts = matches!(event, Event::Detect { .. })
