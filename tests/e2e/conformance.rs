@@ -27,6 +27,11 @@ fn quantities() {
     run_folder("quantities");
 }
 
+#[test]
+fn corners() {
+    run_folder("corners");
+}
+
 /// A model, with what its opening comments expect of it.
 pub struct Case {
     pub name: String,
