@@ -79,7 +79,7 @@ fn the_explorer_agrees_with_spin() {
 }
 
 fn with_spin(generated: &Generated) -> Result<(), Outcome> {
-    let sights = sights(generated, 40).ok_or(Outcome::TooLarge)?;
+    let sights = sights(generated, 24).ok_or(Outcome::TooLarge)?;
     let formulas = [&generated.invariants[..], &generated.claims, &sights].concat();
     let report = report(generated, &formulas, &["--with", "spin", "--timeout", "2m"])?;
     let spin = &report["spin"];
@@ -107,7 +107,7 @@ fn with_spin(generated: &Generated) -> Result<(), Outcome> {
 }
 
 /// Formulas that pin down which combinations of the probes can be seen, as the unreduced search finds them:
-/// there are no others, and the three that it finds last do occur. Few random formulas are as sharp.
+/// each does occur, and there are no others. Few random formulas are as sharp.
 fn sights(generated: &Generated, most: usize) -> Option<Vec<String>> {
     let mut model = load::model_from_text(&generated.model).unwrap();
     let probes: Vec<&str> = generated.probes.iter().map(String::as_str).collect();
@@ -138,8 +138,8 @@ fn sights(generated: &Generated, most: usize) -> Option<Vec<String>> {
         }
     }
     let seen = combinations(&atoms);
-    let last = seen.iter().rev().take(3).map(|sight| format!("possible {sight}"));
-    Some(last.chain([format!("always ({})", seen.join(" or "))]).collect())
+    let each = seen.iter().map(|sight| format!("possible {sight}"));
+    Some(each.chain([format!("always ({})", seen.join(" or "))]).collect())
 }
 
 #[test]

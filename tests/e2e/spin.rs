@@ -182,6 +182,26 @@ fn verify_shows_both_tools_side_by_side() {
 }
 
 #[test]
+#[cfg(unix)]
+fn a_disagreement_is_an_error() {
+    if !has_spin() {
+        return;
+    }
+    // A compiler that first makes the bell ring later in Spin's copy of the model.
+    let folder = Folder::with_model(COURIER);
+    folder.write(
+        "cc.sh",
+        "sed 's/_left = 33;/_left = 34;/' model.pml > late.pml && spin -a late.pml && gcc \"$@\"",
+    );
+    let mut command = Command::new(BINARY);
+    command.args(["verify", "model.b", "--with", "spin", "-p", "within 33 (fact (Bell.rung))"]);
+    command.current_dir(folder.path()).env("CC", format!("sh {}", folder.path().join("cc.sh").display()));
+    let output = command.output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8(output.stderr).unwrap().contains("brahms and Spin disagree on `p1`"));
+}
+
+#[test]
 fn an_assumption_restricts_the_runs() {
     let folder = Folder::with_model(
         "agent Gambler {

@@ -48,11 +48,14 @@ impl Writer {
                 least + self.number(1..3)
             );
         }
-        format!("max_duration: {};", self.pick(&[0, 1, 1, 2, 2, 3, 4]))
+        format!(
+            "max_duration: {};",
+            self.pick(self.or_in_races::<&[u32]>(&[0, 1, 1, 2, 2, 3, 4], &[0, 0, 1]))
+        )
     }
 
     fn timed(&mut self, scope: &Scope) -> Declaration {
-        let when = self.pick(&["", "", " when: start;"]);
+        let when = self.pick(&["", self.or_in_races("", " when: start;"), " when: start;"]);
         if scope.runs_once && self.sometimes(Feature::Creation, 35) {
             return self.creation(when);
         }

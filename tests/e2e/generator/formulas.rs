@@ -69,6 +69,9 @@ impl Writer {
             }
         }
         probes.shuffle(&mut self.random);
+        if self.has(Feature::Relay) {
+            probes.splice(..0, ["finished", "fact (Wire.late)", "fact (Wire.b)"].map(String::from));
+        }
         probes
     }
 

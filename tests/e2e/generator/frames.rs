@@ -65,11 +65,11 @@ impl Writer {
             fields += " type: dataframe;";
         }
         let mut scope = Scope { runs_once: scope.runs_once && !repeat, ..scope.clone() };
-        let mut head = self.variables_and_guard(&mut scope, 55, true);
+        let mut head = self.variables_and_guard(&mut scope, self.or_in_races(55, 75), true);
         let mut body = String::new();
-        let calls = if self.chance(12) { 0 } else { self.number(1..3) };
+        let calls = if self.chance(self.or_in_races(12, 35)) { 0 } else { self.number(1..3) };
         for _ in 0..calls {
-            if self.chance(35) {
+            if self.chance(self.or_in_races(35, 70)) {
                 body += &self.conclude(&scope, true);
             }
             body += &self.call(&scope, activities);
@@ -113,7 +113,7 @@ impl Writer {
             writeln!(text, "      variables:{variables}").unwrap();
         }
         if detects {
-            text += &self.detectables(scope, 55);
+            text += &self.detectables(scope, self.or_in_races(55, 75));
         }
         writeln!(text, "      when({})", conditions.join(" and ")).unwrap();
         text

@@ -6,6 +6,7 @@
 mod activities;
 mod formulas;
 mod frames;
+mod relay;
 
 use std::fmt::Write;
 use std::ops::Range;
@@ -85,6 +86,10 @@ enum Feature {
     Errors,
     Creation,
     Doubles,
+    /// Performers that wake one another within an instant, so that the order of turns matters.
+    Races,
+    /// Three more performers, who pass on a signal. The others then have little to do.
+    Relay,
 }
 
 /// How often a model has each feature, in per cent. The last two are not static.
@@ -146,7 +151,26 @@ impl Writer {
     fn new(seed: u64, mode: Mode) -> Self {
         let mut random = ChaCha8Rng::seed_from_u64(seed);
         let offered = &FEATURES[..if mode == Mode::Static { 16 } else { 18 }];
-        let features = offered.iter().filter(|it| random.random_ratio(it.1, 100)).map(|it| it.0).collect();
+        let mut features: Vec<_> =
+            offered.iter().filter(|it| random.random_ratio(it.1, 100)).map(|it| it.0).collect();
+        if seed % 3 == 2 {
+            // Other features would spread the performers' attention over more slots.
+            features.retain(|it| {
+                matches!(
+                    it,
+                    Feature::Chance
+                        | Feature::Cycles
+                        | Feature::Composites
+                        | Feature::Moves
+                        | Feature::Creation
+                )
+            });
+            features.extend([Feature::Races, Feature::Thoughts, Feature::Detectables, Feature::Messages]);
+        }
+        if seed % 6 == 5 {
+            features.retain(|&it| it == Feature::Chance);
+            features.push(Feature::Relay);
+        }
         let agents = ["Ann", "Bob", "Cy"][..if random.random_ratio(1, 4) { 3 } else { 2 }].to_vec();
         let mut writer = Self { random, mode, features, agents, topics: vec![], deeds: vec![], names: 0 };
         writer.choose_topics();
@@ -194,7 +218,11 @@ impl Writer {
              relations: public Crew likes;\n"
         );
         let agents = self.agents.clone();
-        let shared = if self.chance(30) { self.behaviour(&agents, 1) } else { String::new() };
+        let shared = if self.chance(30) && !self.has(Feature::Relay) {
+            self.behaviour(&agents, 1)
+        } else {
+            String::new()
+        };
         writeln!(text, "group Crew memberof SystemGroup {{\n{members}{shared}}}").unwrap();
         writeln!(text, "class Thing extends SystemClass {{\n{members}}}").unwrap();
         text += "class Spare { initial_facts: (current.tone = calm); initial_beliefs: (current.tone = cross);\n  \
@@ -204,7 +232,7 @@ impl Writer {
             writeln!(text, "group Recruit memberof Crew {{\n  initial_beliefs:{beliefs}\n{frames}}}")
                 .unwrap();
         }
-        let busy_thing = self.chance(45);
+        let busy_thing = self.chance(45) || self.has(Feature::Races);
         for name in agents.iter().chain(&THINGS).copied() {
             let is_agent = agents.contains(&name);
             let heading = if is_agent {
@@ -218,12 +246,16 @@ impl Writer {
             }
             let facts = self.initial_facts(name);
             writeln!(text, "  initial_facts:{facts}").unwrap();
-            if is_agent || (name == "Box" && busy_thing) {
+            let is_busy = is_agent || (name == "Box" && busy_thing);
+            if is_busy && (name == "Ann" || !self.has(Feature::Relay)) {
                 let count = self.number(1..if agents.len() > 2 { 3 } else { 4 });
                 let (beliefs, frames) = (self.initials(name, 80), self.behaviour(&[name], count));
                 write!(text, "  initial_beliefs:{beliefs}\n{frames}").unwrap();
             }
             text += "}\n";
+        }
+        if self.has(Feature::Relay) {
+            text += &self.relay();
         }
         text
     }
@@ -231,7 +263,7 @@ impl Writer {
     fn initials(&mut self, owner: &str, percent: u32) -> String {
         let mut text = format!(" (current.odds = {});", self.pick(&[0, 30, 100]));
         for Topic { subject, attribute, sort } in self.topics.clone() {
-            if self.chance(if sort == Sort::Area { 20 } else { percent }) {
+            if self.chance(if sort == Sort::Area { 20 } else { self.or_in_races(percent, 100) }) {
                 write!(text, " ({subject}.{attribute} = {});", self.constant(sort)).unwrap();
             }
         }
@@ -244,7 +276,7 @@ impl Writer {
     fn initial_facts(&mut self, owner: &str) -> String {
         let mut text = format!(" (current.odds = {});", self.pick(&[0, 60, 100]));
         for Topic { subject, attribute, sort } in self.topics.clone() {
-            if subject == owner && sort != Sort::Area && self.chance(75) {
+            if subject == owner && sort != Sort::Area && self.chance(self.or_in_races(75, 100)) {
                 write!(text, " (current.{attribute} = {});", self.constant(sort)).unwrap();
             }
         }
@@ -304,6 +336,11 @@ impl Writer {
 
     fn sometimes(&mut self, feature: Feature, percent: u32) -> bool {
         self.has(feature) && self.chance(percent)
+    }
+
+    /// The second value in a model of races, and the first in any other.
+    fn or_in_races<T>(&self, usual: T, racing: T) -> T {
+        if self.has(Feature::Races) { racing } else { usual }
     }
 
     fn chance(&mut self, percent: u32) -> bool {
