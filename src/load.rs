@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use brahms_explore::limits::Limits;
 use brahms_explore::verify::{self, Plan, Report, Verification};
 use brahms_semantics::ir::{Order, Properties, Time};
+use brahms_semantics::lints::{PropertyWarnings, lint, lint_properties};
 use brahms_semantics::load::{Assignment, Questions, Settings, load_model, load_properties};
 use brahms_semantics::{Program, RunOptions};
 use brahms_syntax::{Colour, Diagnostic, SourceMap, render_all};
@@ -21,7 +22,10 @@ pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Loaded, Refusal
     else {
         return Err(Refusal { diagnostics, sources });
     };
+    let PropertyWarnings { warnings, notes } = lint_properties(program.model(), &properties, &sources);
+    diagnostics.extend(warnings);
     Ok(Loaded {
+        notes,
         program,
         properties,
         sources,
@@ -65,6 +69,8 @@ pub struct Loaded {
     pub order: Order,
     /// The initial values that were given beyond the scenario's.
     pub set: Vec<String>,
+    /// For each property, the warnings that go with its verdict.
+    notes: Vec<Vec<String>>,
 }
 
 impl Loaded {
@@ -91,14 +97,19 @@ impl Loaded {
         check_limits: &dyn Limits,
     ) -> Result<Report, Refusal> {
         let Self { program, sources, .. } = self;
-        Verification { program, plan, sources, search_limits, check_limits }.run().map_err(|refusal| {
+        let verification = Verification { program, plan, sources, search_limits, check_limits };
+        let mut report = verification.run().map_err(|refusal| {
             self.refusal(vec![match refusal {
                 verify::Refusal::Input(diagnostic) => diagnostic,
                 verify::Refusal::Internal(fault) => {
                     Diagnostic::error(format!("internal error, so no verdict is given: {fault}"))
                 }
             }])
-        })
+        })?;
+        for (result, notes) in report.results.iter_mut().zip(&self.notes) {
+            result.notes.extend_from_slice(notes);
+        }
+        Ok(report)
     }
 
     fn refusal(&self, diagnostics: Vec<Diagnostic>) -> Refusal {
@@ -125,7 +136,7 @@ fn parts(
     let (model, found) = load_model(&Disk, &scenario.model, &settings, sources);
     diagnostics.extend(found.into_iter().map(|diagnostic| scenario.relocate(diagnostic, sources)));
     let mut model = model?;
-    diagnostics.extend(brahms_semantics::lints::lint(&model, sources));
+    diagnostics.extend(lint(&model, sources));
 
     let own = options.formulas.is_empty() && !options.skip_scenario_properties;
     let file = match (&options.props, scenario.properties.as_ref().filter(|_| own)) {

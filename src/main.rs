@@ -3,6 +3,7 @@
 mod commands;
 mod options;
 mod outcome;
+mod outputs;
 mod pages;
 mod simulation;
 mod strategies;

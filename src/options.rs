@@ -89,12 +89,16 @@ impl ModelArguments {
 
     /// Loads the model, and says on standard error if `check` has warnings to show.
     pub fn load(&self, properties: Option<&PropertyArguments>) -> Result<Loaded, Failure> {
-        let loaded = brahms::load(&self.path, &self.options(properties))?;
-        if !loaded.warnings.is_empty() {
-            let warnings = counted(loaded.warnings.len() as u64, "warning");
+        let mut loaded = brahms::load(&self.path, &self.options(properties));
+        let warnings = match &mut loaded {
+            Ok(loaded) => loaded.warnings.len(),
+            Err(refusal) => refusal.diagnostics.extract_if(.., |it| !it.is_error()).count(),
+        };
+        if warnings > 0 {
+            let warnings = counted(warnings as u64, "warning");
             terminal::note(format!("The model has {warnings}, which `brahms check` shows."));
         }
-        Ok(loaded)
+        Ok(loaded?)
     }
 }
 

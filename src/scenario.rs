@@ -1,5 +1,6 @@
 //! `scenario.ron`: a model, with its properties and settings.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
@@ -177,6 +178,14 @@ impl<'a> Reader<'a> {
             "set" => {
                 let wanted = "a map, such as `{ \"Person.patience\": \"5\" }`";
                 scenario.set = self.settings(value).ok_or_else(|| wrong(wanted))?;
+                let mut places = HashMap::new();
+                for Setting { slot, slot_span, .. } in &scenario.set {
+                    if let Some(earlier) = places.insert(slot, *slot_span) {
+                        return Err(Diagnostic::error(format!("`{slot}` is set twice"))
+                            .with_label(*slot_span, "")
+                            .with_label(earlier, "first set here"));
+                    }
+                }
             }
             "stubs" => {
                 let wanted = "a list of class names, such as `[\"org.example.PlaySound\"]`";

@@ -1,7 +1,7 @@
 //! The `--strategy` options: `verify` saves one, and `run` and `sample` follow it.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use brahms::{Loaded, Refusal};
 use brahms_explore::strategy::{self, NoStrategy};
@@ -45,6 +45,10 @@ pub struct FollowStrategy {
 }
 
 impl SaveStrategy {
+    pub fn path(&self) -> Option<&Path> {
+        self.strategy.as_deref()
+    }
+
     /// Refuses what it can before any search.
     pub fn wanted<'a>(&self, loaded: &'a Loaded) -> Result<Option<Wanted<'a>>, Failure> {
         let Some(path) = self.strategy.clone() else { return Ok(None) };
@@ -98,6 +102,10 @@ impl Wanted<'_> {
 }
 
 impl FollowStrategy {
+    pub fn path(&self) -> Option<&Path> {
+        self.strategy.as_deref()
+    }
+
     /// The option as it would be typed again, after a space; or nothing.
     pub fn command_line(&self) -> String {
         let option = |path: &PathBuf| format!(" --strategy={}", quoted(&path.display().to_string()));

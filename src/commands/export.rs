@@ -4,15 +4,16 @@ mod graph;
 
 use std::fmt::Display;
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use brahms::Loaded;
 use brahms_syntax::{Diagnostic, Severity};
 use clap::{Args, ValueEnum};
 
 use crate::commands::verify::SearchArguments;
-use crate::options::{ModelArguments, PropertyArguments};
+use crate::options::{ModelArguments, PropertyArguments, ThreadArguments};
 use crate::outcome::{Exit, Outcome};
+use crate::outputs::Outputs;
 use crate::terminal;
 
 /// Write the model, with its properties, for another tool
@@ -28,12 +29,15 @@ pub struct Export {
     #[arg(long, value_name = "FORMAT")]
     to: Format,
 
-    /// The file to write [default: standard output]
+    /// The file to write [default: standard output, as with `-`]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
     #[command(flatten, next_help_heading = "Options for prism and dot")]
     search: SearchArguments,
+
+    #[command(flatten)]
+    threads: ThreadArguments,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -51,9 +55,10 @@ enum Format {
 impl Export {
     pub fn execute(self) -> Outcome {
         let loaded = self.model.load(Some(&self.properties))?;
+        Outputs::new(&loaded, None).claim(self.file())?;
         match self.to {
             Format::Promela => self.promela(&loaded),
-            Format::Prism | Format::Dot => self.graph(&loaded),
+            Format::Prism | Format::Dot => self.threads.start().and_then(|()| self.graph(&loaded)),
             Format::Ir => self.write(brahms_export::ir::export(loaded.program.model(), &loaded.properties)),
         }
     }
@@ -69,9 +74,13 @@ impl Export {
         self.write(promela.text)
     }
 
+    fn file(&self) -> Option<&Path> {
+        self.output.as_deref().filter(|path| path.as_os_str() != "-")
+    }
+
     fn write(&self, document: impl Display) -> Outcome {
         let write = |output: &mut dyn Write| write!(output, "{document}").and_then(|()| output.flush());
-        match &self.output {
+        match self.file() {
             Some(path) => terminal::save(path, write)?,
             None => write(&mut terminal::raw_output())?,
         }

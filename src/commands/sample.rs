@@ -13,6 +13,7 @@ use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use crate::options::{ModelArguments, PropertyArguments, SimulationArguments, ThreadArguments};
 use crate::outcome::{Exit, Failure, Outcome};
+use crate::outputs::Outputs;
 use crate::pages::{self, Distributions, PageArguments};
 use crate::simulation::estimates::Report;
 use crate::simulation::rows::Rows;
@@ -82,6 +83,8 @@ impl Sample {
     pub fn execute(self) -> Outcome {
         self.threads.start()?;
         let first = self.model.load(Some(&self.properties))?;
+        let csv_file = self.csv.as_deref().filter(|path| path.as_os_str() != "-");
+        Outputs::new(&first, self.strategy.path()).claim(csv_file.into_iter().chain(self.page.path()))?;
         let seed = self.simulation.seed(&first);
         let points = self.sweep.points(&self.model, &self.properties)?;
         let mut findings = Findings::default();

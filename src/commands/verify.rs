@@ -11,10 +11,12 @@ use std::time::Instant;
 
 use brahms::Loaded;
 use brahms_explore::verify::{Report, Shown, Verdict};
+use brahms_semantics::ir::Claim;
 use clap::Args;
 
 use crate::options::{ModelArguments, PropertyArguments, ThreadArguments};
 use crate::outcome::{Exit, Failure, Outcome};
+use crate::outputs::Outputs;
 use crate::pages::{self, PageArguments};
 use crate::strategies::SaveStrategy;
 use crate::sweep::SweepArguments;
@@ -83,28 +85,23 @@ impl Verify {
     pub fn execute(self) -> Outcome {
         self.threads.start()?;
         let loaded = self.model.load(Some(&self.properties))?;
+        let outputs = self.claim_outputs(&loaded)?;
         if self.sweep.is_given() {
             return self.verify_each_point(&loaded);
-        }
-        if let Some(folder) = &self.traces {
-            // A folder that cannot be made should not cost a search.
-            let refuse =
-                |error| Failure::new(format!("cannot make the folder `{}`: {error}", folder.display()));
-            std::fs::create_dir_all(folder).map_err(refuse)?;
         }
         let strategy = self.strategy.wanted(&loaded)?;
         let promela = self.with.map(|peer| peer.prepare(&loaded)).transpose()?;
         let began = Instant::now();
         let mut report = verify(&loaded, self.search)?;
         let elapsed = began.elapsed();
-        let saved = self.traces.as_deref().map_or(Ok(()), |folder| save_traces(&mut report, folder));
+        let saved = self.traces.as_deref().map_or(Ok(()), |folder| save_traces(&mut report, folder, outputs));
         let spin =
             promela.map(|it| Comparison::new(&it, &report, elapsed, self.search.limits)).transpose()?;
         if self.json {
             terminal::print_json(&Document { report: &report, spin: spin.as_ref() })?;
         } else {
             let mut output = terminal::output();
-            text::write_report(&mut output, &report, loaded.start, elapsed)?;
+            text::write_report(&mut output, &report, &loaded, elapsed)?;
             spin.iter().try_for_each(|spin| spin.write(&mut output, &report))?;
             output.flush()?;
         }
@@ -112,6 +109,24 @@ impl Verify {
         self.page.save(&self.model.path, &loaded, || pages::of_verification(&loaded, &report))?;
         let found = strategy.map_or(Ok(Exit::Done), |it| it.save(self.search.limits, self.json))?;
         saved.map(|()| exit_for(&report).max(found))
+    }
+
+    /// A file that cannot be saved should not cost a search. Traces are left for [`save_traces`] to claim.
+    fn claim_outputs(&self, loaded: &Loaded) -> Result<Outputs, Failure> {
+        if let Some(folder) = &self.traces {
+            let refuse =
+                |error| Failure::new(format!("cannot make the folder `{}`: {error}", folder.display()));
+            std::fs::create_dir_all(folder).map_err(refuse)?;
+        }
+        let mut outputs = Outputs::new(loaded, None);
+        outputs.claim(self.page.path().into_iter().chain(self.strategy.path()))?;
+        if let Some(folder) = &self.traces {
+            let properties = loaded.properties.properties.iter();
+            let may_have_a_run = properties
+                .filter(|it| !matches!(it.claim, Claim::Probability { .. } | Claim::ExpectedTime { .. }));
+            outputs.clone().claim(may_have_a_run.map(|it| trace_file(folder, &it.name)))?;
+        }
+        Ok(outputs)
     }
 }
 
@@ -142,11 +157,16 @@ fn runs_of(report: &mut Report) -> impl Iterator<Item = (String, &mut Shown)> {
     }))
 }
 
-fn save_traces(report: &mut Report, folder: &Path) -> Result<(), Failure> {
+fn save_traces(report: &mut Report, folder: &Path, mut outputs: Outputs) -> Result<(), Failure> {
     for (name, shown) in runs_of(report) {
-        let path = folder.join(format!("{name}.ron"));
+        let path = trace_file(folder, &name);
+        outputs.claim([&path])?;
         terminal::save(&path, |file| file.write_all(shown.trace.to_text().as_bytes()))?;
         shown.file = Some(path.display().to_string());
     }
     Ok(())
+}
+
+fn trace_file(folder: &Path, name: &str) -> PathBuf {
+    folder.join(format!("{name}.ron"))
 }

@@ -29,6 +29,10 @@ impl PageArguments {
         self.html.is_some()
     }
 
+    pub fn path(&self) -> Option<&Path> {
+        self.html.as_deref()
+    }
+
     pub fn recorder<'a>(&self, loaded: &'a Loaded) -> Option<Recorder<'a>> {
         self.is_given().then(|| Recorder::new(&loaded.program, &loaded.sources))
     }

@@ -6,14 +6,15 @@ use brahms_export::timeline::{Page, Recorder, Row, Tone};
 use brahms_sim::{replay, time_of_day};
 
 use super::on_one_line;
-use crate::commands::verify::text::{headline, remarks};
+use crate::commands::verify::text::{coverage_titles, headline, remarks};
 use crate::outcome::Failure;
 use crate::terminal::counted;
 
 const MOST_LISTED: usize = 20;
 
 pub fn of_verification(loaded: &Loaded, report: &Report) -> Result<Page, Failure> {
-    let mut page = Page { subtitle: "verify".to_owned(), summary: summary(report), ..Page::default() };
+    let mut page =
+        Page { subtitle: "verify".to_owned(), summary: summary(loaded, report), ..Page::default() };
     for problem in &report.problems {
         let (name, flag) = match problem.kind {
             ProblemKind::Divergence => ("divergence", "✕ diverges"),
@@ -92,7 +93,7 @@ fn add_run(
     Ok(page.runs.len() - 1)
 }
 
-fn summary(report: &Report) -> Vec<String> {
+fn summary(loaded: &Loaded, report: &Report) -> Vec<String> {
     let counts =
         format!("{} and {}", counted(report.states, "state"), counted(report.transitions, "transition"));
     let search = match (report.stopped_by.map(limit_text), report.complete) {
@@ -109,8 +110,8 @@ fn summary(report: &Report) -> Vec<String> {
              known of all runs."
         ),
     };
-    let unused = [("Never started", &report.never_started), ("Never fired", &report.never_fired)];
-    let unused = unused.into_iter().filter_map(|(title, names)| {
+    let unused = coverage_titles(loaded).into_iter().zip([&report.never_started, &report.never_fired]);
+    let unused = unused.filter_map(|(title, names)| {
         names
             .as_ref()
             .filter(|names| !names.is_empty())

@@ -258,10 +258,14 @@ impl Report<'_> {
 
 /// No sample shows that a property holds, so one that is expected to fail and has not is left open.
 pub fn exit_of(property: &Property, estimator: &Estimator) -> Exit {
+    let is_all_excluded = match estimator {
+        Estimator::Frequency(it) => it.holds + it.holds_up_to_cut + it.fails + it.undecided == 0,
+        _ => false,
+    };
     match (failing_seed(property, estimator), property.expected_to_fail) {
         _ if *estimator == Estimator::NeedsVerify => Exit::Done,
         (Some(_), false) => Exit::Fails,
-        (None, expected) if expected || estimator.undecided() > 0 => Exit::Inconclusive,
+        (None, expected) if expected || is_all_excluded || estimator.undecided() > 0 => Exit::Inconclusive,
         _ => Exit::Done,
     }
 }

@@ -8,6 +8,8 @@ use brahms_sim::{Estimator, FigureLayout, Reason, RunResult};
 
 use crate::sweep::Setting;
 
+const HEADINGS: [&str; 5] = ["run", "seed", "end", "end time", "activities finished"];
+
 pub struct Rows<'a> {
     writer: csv::Writer<&'a mut dyn Write>,
     has_heading: bool,
@@ -34,8 +36,8 @@ impl<'a> Rows<'a> {
                 layout.figures_of(subject).map(|(_, figure)| format!("{}: {}", subject.name, figure.name()))
             });
             let heading = (settings.iter().map(|it| it.slot.clone()))
-                .chain(["run", "seed", "end", "end time", "activities finished"].map(str::to_owned))
-                .chain(estimated().map(|(property, _)| property.name.clone()));
+                .chain(HEADINGS.map(str::to_owned))
+                .chain(estimated().map(|(property, _)| heading_of(&property.name)));
             self.record(heading.chain(figures))?;
         }
         let end = Reason::from(&run.ending).name().to_owned();
@@ -61,6 +63,10 @@ impl<'a> Rows<'a> {
             other => io::Error::other(format!("{other:?}")),
         })
     }
+}
+
+fn heading_of(property: &str) -> String {
+    if HEADINGS.contains(&property) { format!("property {property}") } else { property.to_owned() }
 }
 
 /// What one run says of a property or a query. Times are in seconds.

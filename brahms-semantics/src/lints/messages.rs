@@ -20,7 +20,8 @@ pub(super) fn misleading_sends(linter: &Linter) -> Vec<Diagnostic> {
             let from_others = [Way::Noticed(own), Way::Told(Some(own)), Way::Told(None)];
             let stores = |value| own_values.contains(&(own, slot.attribute, value));
             stores(Some(comparable(value)))
-                || ((stores(None) || linter.stores.could_hold(linter.model, &from_others, own, slot))
+                || ((stores(None)
+                    || linter.stores.could_hold(linter.model, &from_others, Some(own), None, slot))
                     && linter.values.could_be(slot.attribute, value))
         };
         for frame in cast.frames(linter.model) {

@@ -16,7 +16,9 @@
 //! assert!(lint(&model, &map)[0].message.contains("never has a belief about `current.busy`"));
 //! ```
 
+mod atoms;
 mod certainty;
+mod durations;
 mod messages;
 mod never_held;
 mod routes;
@@ -28,6 +30,7 @@ mod values;
 use brahms_syntax::{Diagnostic, SourceMap, Span};
 use rustc_hash::FxHashMap;
 
+pub use self::atoms::{PropertyWarnings, lint_properties};
 use self::stores::Stores;
 use self::values::Values;
 use crate::ir::{Activity, BehaviourKey, Call, ConceptId, Expr, Frame, FrameKey, Model, Name, Value};
@@ -42,6 +45,7 @@ pub fn lint(model: &Model, map: &SourceMap) -> Vec<Diagnostic> {
     warnings.extend(messages::misleading_sends(&linter));
     warnings.extend(messages::broadcasts_from_nowhere(&linter));
     warnings.extend(certainty::belief_only(&linter));
+    warnings.extend(durations::faulty(&linter));
     warnings.extend(routes::missing(&linter));
     warnings.extend(spinning::frames(&linter));
     warnings.sort_by_key(Diagnostic::span);
@@ -102,10 +106,14 @@ impl Linter<'_> {
         &self.model.concept(concept).name
     }
 
-    /// Source text on one line.
     fn quote(&self, span: Span) -> String {
-        self.map.snippet(span).split_whitespace().collect::<Vec<_>>().join(" ")
+        quote(self.map, span)
     }
+}
+
+/// Source text on one line.
+fn quote(map: &SourceMap, span: Span) -> String {
+    map.snippet(span).split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// At most one warning for each place. One piece of source can serve many behaviours, and is in order if it

@@ -4,25 +4,28 @@ use brahms_syntax::Diagnostic;
 
 use super::stores::Way;
 use super::{Cast, Linter, Suspects};
-use crate::ir::{Frame, FrameKind, SlotRef};
+use crate::ir::{FrameKey, FrameKind, SlotRef};
 
 pub(super) fn in_guards(linter: &Linter) -> Vec<Diagnostic> {
     let mut suspects = Suspects::default();
     for cast in &linter.casts {
-        for frame in cast.frames(linter.model) {
-            suspects.judge(frame.span, || in_guard(linter, cast, frame));
+        for &frame in &cast.frames {
+            suspects.judge(linter.model.frames[frame].span, || in_guard(linter, cast, frame));
         }
     }
     suspects.warnings()
 }
 
-fn in_guard(linter: &Linter, cast: &Cast, frame: &Frame) -> Option<Diagnostic> {
-    let own = cast.behaviour;
-    let could = |ways: &[Way], slot: &SlotRef| linter.stores.could_hold(linter.model, ways, own, slot);
-    let beliefs = [Way::Own(own), Way::Noticed(own), Way::Told(Some(own)), Way::Told(None)];
+fn in_guard(linter: &Linter, cast: &Cast, key: FrameKey) -> Option<Diagnostic> {
+    let (own, frame) = (cast.behaviour, &linter.model.frames[key]);
+    let could = |ways: &[Way], slot: &SlotRef| {
+        linter.stores.could_hold(linter.model, ways, Some(own), Some(key), slot)
+    };
+    let beliefs = Way::into_beliefs(own);
     let reads_facts = frame.kind == FrameKind::Factframe;
     let mut needed = frame.guard.iter().filter(|it| !it.negated).flat_map(|condition| condition.test.slots());
-    let slot = needed.find(|slot| !could(if reads_facts { &[Way::Fact] } else { &beliefs }, slot))?;
+    let ways: &[Way] = if reads_facts { &[Way::Fact] } else { &beliefs };
+    let slot = needed.find(|slot| !could(ways, slot))?;
     let (name, who, text) = (&frame.name, linter.name(cast.example), linter.quote(slot.span));
     let (cause, hint) = match reads_facts {
         true if could(&beliefs, slot) => (
@@ -40,7 +43,11 @@ fn in_guard(linter: &Linter, cast: &Cast, frame: &Frame) -> Option<Diagnostic> {
         ),
     };
     let warning = Diagnostic::warning(format!("`{name}` can never start: {cause}"));
-    Some(warning.with_label(slot.span, "nothing gives this a value").with_hint(hint))
+    let label = match linter.stores.could_hold(linter.model, ways, Some(own), None, slot) {
+        true => "only this frame would give it a value, once it had started",
+        false => "nothing gives this a value",
+    };
+    Some(warning.with_label(slot.span, label).with_hint(hint))
 }
 
 pub(super) fn in_detectables(linter: &Linter) -> Vec<Diagnostic> {
@@ -52,7 +59,7 @@ pub(super) fn in_detectables(linter: &Linter) -> Vec<Diagnostic> {
         for detectable in model.detectables_within(own).into_iter().map(|key| &model.detectables[key]) {
             suspects.judge(detectable.span, || {
                 let mut noticed = detectable.pattern.left_slots().into_iter();
-                let slot = noticed.find(|slot| !linter.stores.could_hold(model, &ways, own, slot))?;
+                let slot = noticed.find(|slot| !linter.stores.could_hold(model, &ways, Some(own), None, slot))?;
                 let warning = Diagnostic::warning(format!(
                     "the detectable `{}` can never hold: nothing writes `{}` as a fact, or sends it to `{}`",
                     detectable.name,

@@ -4,8 +4,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Cast, concept, field, is_zero};
 use crate::ir::{
-    ActivityKind, AttributeId, BehaviourKey, Call, ConceptId, Direction, Expr, Model, SlotRef, Topic,
-    Transfer,
+    ActivityKind, AttributeId, BehaviourKey, Call, ConceptId, Direction, Expr, FrameKey, Model, SlotRef,
+    Topic, Transfer,
 };
 
 #[derive(Default)]
@@ -25,19 +25,27 @@ pub(super) enum Way {
     Told(Option<BehaviourKey>),
 }
 
-#[derive(Clone, Copy)]
+impl Way {
+    pub fn into_beliefs(own: BehaviourKey) -> [Self; 4] {
+        [Self::Own(own), Self::Noticed(own), Self::Told(Some(own)), Self::Told(None)]
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Subject {
     Any,
     One(ConceptId),
     Members(BehaviourKey),
 }
 
+/// The one frame that writes a slot. `None` if there are several, or it has a value in some other way.
+type Writer = Option<(BehaviourKey, FrameKey)>;
+
 #[derive(Default)]
 struct Subjects {
-    any: bool,
-    named: FxHashSet<ConceptId>,
-    all_members: FxHashSet<BehaviourKey>,
-    some_members: FxHashSet<BehaviourKey>,
+    written: FxHashMap<Subject, Writer>,
+    /// What may be among the written: `Members` for any one of them, and `Any` for anything at all.
+    touched: FxHashMap<Subject, Writer>,
 }
 
 impl Stores {
@@ -63,43 +71,56 @@ impl Stores {
         stores
     }
 
-    /// Whether a slot, as the members of `own` write it, could come by any of these ways.
-    pub fn could_hold(&self, model: &Model, ways: &[Way], own: BehaviourKey, slot: &SlotRef) -> bool {
+    /// Whether a slot, as the members of `own` write it, could come by any of these ways. With `before`, it
+    /// must do so before that frame of theirs has ever started.
+    pub fn could_hold(
+        &self,
+        model: &Model,
+        ways: &[Way],
+        own: Option<BehaviourKey>,
+        before: Option<FrameKey>,
+        slot: &SlotRef,
+    ) -> bool {
         let built_in = [AttributeId::LOCATION, AttributeId::GESTURE, AttributeId::CONTAINS];
         let keys = ways.iter().flat_map(|&way| [(way, Some(slot.attribute)), (way, None)]);
+        let has = |writers: &FxHashMap<Subject, Writer>, subject| {
+            writers.get(&subject).is_some_and(|&writer| writer.is_none() || writer != own.zip(before))
+        };
         built_in.contains(&slot.attribute)
-            || keys.filter_map(|key| self.subjects.get(&key)).any(|held| {
-                held.any
-                    || match subject(&slot.subject, Some(own)) {
-                        Subject::Any => true,
-                        Subject::Members(members) => held.some_members.contains(&members),
+            || keys.filter_map(|key| self.subjects.get(&key)).any(|Subjects { written, touched }| {
+                has(written, Subject::Any)
+                    || match subject(&slot.subject, own) {
                         Subject::One(one) => {
-                            held.named.contains(&one)
-                                || model
-                                    .concept(one)
-                                    .behaviour
-                                    .is_some_and(|it| held.all_members.contains(&it))
+                            let members = model.concept(one).behaviour.map(Subject::Members);
+                            has(written, Subject::One(one)) || members.is_some_and(|it| has(written, it))
                         }
+                        several => has(touched, several),
                     }
             })
     }
 
     fn add_cast(&mut self, model: &Model, cast: &Cast) {
         let own = cast.behaviour;
-        let mut add = |way, slot: &SlotRef| {
-            self.add(model, way, subject(&slot.subject, Some(own)), Some(slot.attribute));
+        let mut add = |way, frame: Option<FrameKey>, slot: &SlotRef| {
+            let (subject, writer) = (subject(&slot.subject, Some(own)), frame.map(|frame| (own, frame)));
+            self.add_by(writer, model, way, subject, Some(slot.attribute));
         };
-        for conclude in cast.frames(model).flat_map(|frame| frame.concludes()) {
-            if !is_zero(&conclude.belief_certainty) {
-                add(Way::Own(own), &conclude.target);
-            }
-            if !is_zero(&conclude.fact_certainty) {
-                add(Way::Fact, &conclude.target);
+        let mut owners = FxHashMap::default();
+        for &frame in &cast.frames {
+            owners.extend(model.frames[frame].detectables.iter().map(|&detectable| (detectable, frame)));
+            for conclude in model.frames[frame].concludes() {
+                if !is_zero(&conclude.belief_certainty) {
+                    add(Way::Own(own), Some(frame), &conclude.target);
+                }
+                if !is_zero(&conclude.fact_certainty) {
+                    add(Way::Fact, Some(frame), &conclude.target);
+                }
             }
         }
         for detectable in model.detectables_within(own) {
-            let noticed = model.detectables[detectable].pattern.left_slots();
-            noticed.into_iter().for_each(|slot| add(Way::Noticed(own), slot));
+            for slot in model.detectables[detectable].pattern.left_slots() {
+                add(Way::Noticed(own), owners.get(&detectable).copied(), slot);
+            }
         }
         for (call, activity) in cast.calls(model) {
             match &activity.kind {
@@ -143,18 +164,29 @@ impl Stores {
     }
 
     fn add(&mut self, model: &Model, way: Way, subject: Subject, attribute: Option<AttributeId>) {
-        let held = self.subjects.entry((way, attribute)).or_default();
-        match subject {
-            Subject::Any => held.any = true,
-            Subject::One(one) => {
-                held.named.insert(one);
-                held.some_members.extend(model.concept(one).behaviour);
-            }
-            Subject::Members(members) => {
-                held.all_members.insert(members);
-                held.some_members.insert(members);
-            }
-        }
+        self.add_by(None, model, way, subject, attribute);
+    }
+
+    fn add_by(
+        &mut self,
+        writer: Writer,
+        model: &Model,
+        way: Way,
+        subject: Subject,
+        attribute: Option<AttributeId>,
+    ) {
+        let Subjects { written, touched } = self.subjects.entry((way, attribute)).or_default();
+        let note = |writers: &mut FxHashMap<Subject, Writer>, subject| {
+            writers.entry(subject).and_modify(|it| *it = it.filter(|_| *it == writer)).or_insert(writer);
+        };
+        let members = match subject {
+            Subject::Any => None,
+            Subject::One(one) => model.concept(one).behaviour,
+            Subject::Members(members) => Some(members),
+        };
+        note(written, subject);
+        note(touched, Subject::Any);
+        members.into_iter().for_each(|members| note(touched, Subject::Members(members)));
     }
 }
 

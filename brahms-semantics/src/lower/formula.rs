@@ -2,7 +2,7 @@
 
 use brahms_syntax::limits::MAX_OPERATOR_DEPTH;
 use brahms_syntax::property_ast::{self as tree, Connective, FormulaKind, Prefix, Quantifier};
-use brahms_syntax::{Span, ast, did_you_mean, token_texts};
+use brahms_syntax::{Span, ast, did_you_mean, suggest, token_texts};
 use rustc_hash::FxHashMap;
 
 use super::expression::Scope;
@@ -130,6 +130,9 @@ impl<'a> FormulaLowerer<'a> {
             }
             _ if !self.names.matches(&[name]).is_empty() => {
                 Some("follow it with `believes (...)`, `does` or `idle`".into())
+            }
+            _ if self.definitions.is_empty() && suggest(word, WORDS).is_none() => {
+                Some("a `let` must come first; `-p` sees those of the file that `--props` names".into())
             }
             _ => did_you_mean(word, self.definitions.keys().copied().chain(WORDS)),
         };

@@ -236,3 +236,36 @@ fn a_crowd_that_shares_a_slip_is_told_once() {
         "group Porters memberof Staff { workframes: workframe work { when (known(current.busy)) do {} } }";
     assert_eq!(warnings(&format!("{group}\n{crowd}")).matches("can never start").count(), 1);
 }
+
+#[test]
+fn a_frame_cannot_give_itself_what_it_needs_to_start() {
+    let slip = "
+agent Ada memberof Staff {
+  initial_facts: (current.busy = false);
+  workframes: workframe work {
+    detectables: detectable see { detect((current.busy = ?)); }
+    when (knownval(current.busy = false)) do { rest(1); conclude((current.busy = true)); }
+  }
+}";
+    let other = "workframes: workframe wake { do { conclude((current.busy = false)); } }";
+    check("only_its_own_conclude", slip, &[("initial_facts", "initial_beliefs"), ("workframes:", other)]);
+}
+
+#[test]
+fn durations_that_are_an_error_or_are_ignored() {
+    let slip = "
+agent Ada memberof Staff {
+  activities: primitive_activity nap() { random: true; min_duration: 50; max_duration: 10; }
+  workframes: workframe sleep { do { nap(); nap(); rest(1); } }
+}";
+    check("empty_range_of_durations", slip, &[("50", "10"), ("50", "5")]);
+    let sound = slip.replace("50", "5");
+    for (old, new, fault) in [
+        ("random: true;", "", "`nap` ignores its `min_duration`"),
+        ("10", "-10", "`nap` has a `max_duration` of -10"),
+        ("5", "-5", "`nap` has a `min_duration` of -5"),
+        ("rest(1)", "rest(1); rest(-1)", "`rest` has a `max_duration` of -1"),
+    ] {
+        assert_eq!(warnings(&sound.replace(old, new)).matches(fault).count(), 1, "{fault}");
+    }
+}

@@ -52,13 +52,32 @@ impl Failure {
                 Some(format!("expected {wanted}")),
             ),
         };
+        let expects_a_verb = self.expected.contains(&"believes");
         let likely = suggest(found, self.expected).map(|likely| format!("did you mean `{likely}`?"));
+        let hint = formula_hint(source, self.at, expects_a_verb).map(str::to_owned).or(hint);
         Some(
             Diagnostic::error(message)
                 .with_label(span, if at_end { "after this" } else { "" })
                 .with_optional_hint(likely.or(hint)),
         )
     }
+}
+
+/// For a formula written as another tool would take it. Its first word has been read as a performer's name.
+fn formula_hint(source: &Source<'_>, at: usize, expects_a_verb: bool) -> Option<&'static str> {
+    let before = |distance| at.checked_sub(distance).map_or("", |at| source.word(at));
+    let test = "a test says whose store it reads: write `fact (a.x = 1)` or `A believes (a.x = 1)`";
+    Some(match (before(1), source.word(at)) {
+        _ if !expects_a_verb && (before(1), source.word(at)) != ("time", "from") => return None,
+        (_, "=" | "!=" | "<" | "<=" | ">" | ">=") => test,
+        _ if before(2) == "." => test,
+        ("probability", "(") | ("expected", "time") | ("time", "from") => {
+            "a query begins with `min` or `max`, and cannot be part of a formula"
+        }
+        ("X" | "next", _) => "there is no next operator; `within 0 (F)` means later in the same instant",
+        ("G" | "F", _) => "write `always` for `G`, and `eventually` for `F`",
+        _ => return None,
+    })
 }
 
 /// A message and a hint for a slip that "expected this" would not explain.

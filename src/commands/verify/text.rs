@@ -4,6 +4,7 @@ use std::io::{Result, Write};
 use std::time::Duration;
 
 use anstyle::Style;
+use brahms::Loaded;
 use brahms_explore::verify::{
     Contrast, Judgement, Line, LineKind, ProblemKind, Quantity, Report, Shown, Verdict, limit_text, listed,
 };
@@ -18,8 +19,13 @@ const OF_A_SURPRISE: Excerpt = (30, 120);
 const OF_WHAT_WAS_EXPECTED: Excerpt = (0, 15);
 const MOST_LISTED: usize = 10;
 
-pub fn write_report(output: &mut dyn Write, report: &Report, start: Time, elapsed: Duration) -> Result<()> {
-    let mut writer = Writer { output, start, excerpt: OF_A_SURPRISE };
+pub fn write_report(
+    output: &mut dyn Write,
+    report: &Report,
+    loaded: &Loaded,
+    elapsed: Duration,
+) -> Result<()> {
+    let mut writer = Writer { output, start: loaded.start, excerpt: OF_A_SURPRISE };
     for problem in &report.problems {
         let title = match problem.kind {
             ProblemKind::Divergence => "A run that diverges",
@@ -29,7 +35,15 @@ pub fn write_report(output: &mut dyn Write, report: &Report, start: Time, elapse
     }
     report.results.iter().try_for_each(|result| writer.runs_of(result))?;
     writer.results(report)?;
-    writer.search(report, elapsed)
+    writer.search(report, loaded, elapsed)
+}
+
+/// The titles for the frames and the detectables that no run uses. Beyond `until`, one still might.
+pub fn coverage_titles(loaded: &Loaded) -> [String; 2] {
+    ["started", "fired"].map(|verb| match loaded.until {
+        Some(until) => format!("Not {verb} by {}", time_of_day(loaded.start, until)),
+        None => format!("Never {verb}"),
+    })
 }
 
 struct Writer<'a> {
@@ -170,10 +184,11 @@ impl Writer<'_> {
         writeln!(self.output)
     }
 
-    fn search(&mut self, report: &Report, elapsed: Duration) -> Result<()> {
+    fn search(&mut self, report: &Report, loaded: &Loaded, elapsed: Duration) -> Result<()> {
+        let [not_started, not_fired] = coverage_titles(loaded);
         let lists = [
-            ("Never started", report.never_started.as_deref(), MOST_LISTED),
-            ("Never fired", report.never_fired.as_deref(), MOST_LISTED),
+            (not_started.as_str(), report.never_started.as_deref(), MOST_LISTED),
+            (not_fired.as_str(), report.never_fired.as_deref(), MOST_LISTED),
             ("Never read, so not checked for overflow", Some(&report.left_out[..]), 2),
         ];
         for (title, names, most) in lists {

@@ -1,0 +1,78 @@
+//! Atoms that test a slot which is never in their store, so that `always not …` holds for nothing.
+
+use brahms_syntax::{Diagnostic, SourceMap};
+
+use super::stores::{Stores, Way};
+use super::{Cast, Suspects, quote};
+use crate::ir::{Atom, Claim, Formula, Model, NamedAtom, Properties, Property, SlotRef};
+
+/// The warnings about properties.
+#[derive(Debug, Default)]
+pub struct PropertyWarnings {
+    /// In the order of the text.
+    pub warnings: Vec<Diagnostic>,
+    /// For each property, the messages that bear on its verdict.
+    pub notes: Vec<Vec<String>>,
+}
+
+pub fn lint_properties(model: &Model, properties: &Properties, map: &SourceMap) -> PropertyWarnings {
+    let stores = std::cell::LazyCell::new(|| Stores::new(model, &Cast::all(model)));
+    let mut suspects = Suspects::default();
+    for atom in properties.atoms.iter().filter(|it| matches!(it.atom, Atom::Believes(..) | Atom::Fact(_))) {
+        // Under a quantifier, many atoms have one place.
+        atom.span.into_iter().for_each(|span| suspects.judge(span, || never_true(model, &stores, map, atom)));
+    }
+    let notes_on = |property| {
+        let (mut pending, mut notes) = (formulas(property), Vec::new());
+        while let Some(formula) = pending.pop() {
+            pending.extend(formula.operands());
+            if let Formula::Atom(id) = formula {
+                let warning =
+                    properties.atoms[id.index()].span.and_then(|span| suspects.0.get(&span)?.as_ref());
+                notes.extend(warning.map(|warning| warning.message.clone()));
+            }
+        }
+        notes.sort();
+        notes.dedup();
+        notes
+    };
+    let notes = properties.properties.iter().map(notes_on).collect();
+    let mut warnings = suspects.warnings();
+    warnings.sort_by_key(Diagnostic::span);
+    PropertyWarnings { warnings, notes }
+}
+
+fn never_true(model: &Model, stores: &Stores, map: &SourceMap, atom: &NamedAtom) -> Option<Diagnostic> {
+    let could = |ways: &[Way], slot: &SlotRef| stores.could_hold(model, ways, None, None, slot);
+    let (slot, cause, hint) = match &atom.atom {
+        Atom::Fact(test) => (
+            test.slots().into_iter().find(|slot| !could(&[Way::Fact], slot))?,
+            "there is never a fact".to_owned(),
+            "an initial belief is no fact, nor is what a thoughtframe concludes: `A believes (...)` reads those",
+        ),
+        Atom::Believes(who, test) => {
+            let who = model.concept(*who);
+            let beliefs = Way::into_beliefs(who.behaviour?);
+            (
+                test.slots().into_iter().find(|slot| !could(&beliefs, slot))?,
+                format!("`{}` never has a belief", who.name),
+                "a fact is no belief until it is detected or told: `fact (...)` reads the facts",
+            )
+        }
+        _ => return None,
+    };
+    let message = format!("`{}` is never true: {cause} about `{}`", atom.text, quote(map, slot.span));
+    Some(Diagnostic::warning(message).with_label(slot.span, "nothing gives this a value").with_hint(hint))
+}
+
+fn formulas(property: &Property) -> Vec<&Formula> {
+    let claimed = match &property.claim {
+        Claim::Formula(formula)
+        | Claim::Possible(formula)
+        | Claim::Probability { formula, .. }
+        | Claim::ExpectedTime { until: formula, .. } => vec![formula],
+        Claim::TimeFrom { from, to, .. } => vec![from, to],
+        _ => Vec::new(),
+    };
+    claimed.into_iter().chain(&property.assumptions).collect()
+}

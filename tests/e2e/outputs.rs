@@ -1,0 +1,80 @@
+//! What a command may save, and where.
+
+use crate::support::Folder;
+
+const MODEL: &str = "agent Porter { activities: primitive_activity walk() { max_duration: 40; }
+  workframes: workframe fetch { do { walk(); } } }";
+const FILES: [(&str, &str); 6] = [
+    ("model.b", MODEL),
+    ("unused.b", "agent Cook {}"),
+    ("scenario.ron", "(model: \"model.b\", properties: \"claims.txt\")"),
+    ("fixed.ron", "(model: \"model.b\", seed: 2)"),
+    ("claims.txt", "property fixed: always Porter idle; query quick: min expected time until (finished);"),
+    ("unused.props", "property ends: terminates;"),
+];
+
+fn folder() -> Folder {
+    let folder = Folder::new();
+    FILES.iter().for_each(|(name, text)| folder.write(name, text));
+    folder
+}
+
+#[test]
+fn an_output_that_would_lose_a_file_or_cannot_be_saved_is_refused_before_the_work() {
+    let folder = folder();
+    folder.brahms(&["run", ".", "--trace", "run.ron"]).exits(0);
+    folder.brahms(&["verify", ".", "--strategy", "best.ron"]).exits(1);
+    let saved = || ["run.ron", "best.ron"].map(|name| folder.read(name));
+    let before = saved();
+    for (command, cause) in [
+        ("run . --html model.b", "an input"),
+        ("run . --trace claims.txt", "an input"),
+        ("run . --trace unused.b", "the name of a model"),
+        ("run . --strategy best.ron --trace ./best.ron", "an input"),
+        ("run . --trace both --html ./both", "another output"),
+        ("run . --trace missing/run.ron", "its folder does not exist"),
+        ("run . --html -", "needs a file"),
+        ("replay . run.ron --html run.ron", "an input"),
+        ("sample . --csv unused.props", "the name of a model"),
+        ("sample . --csv both --html both", "another output"),
+        ("sample . --strategy best.ron --csv best.ron", "an input"),
+        ("verify . --strategy fixed.ron", "it is a scenario"),
+        ("verify . --traces .", "it is a scenario"),
+        ("verify . --traces out --strategy out/fixed.ron", "another output"),
+        ("verify . --html missing/page.html", "its folder does not exist"),
+        ("verify . --html .", "a folder"),
+        ("export model.b --to promela -o scenario.ron", "a scenario"),
+    ] {
+        let refused = folder.brahms(&Vec::from_iter(command.split(' '))).exits(2).says(cause);
+        assert_eq!(refused.stdout, "", "{command}");
+    }
+    FILES.iter().for_each(|(name, text)| assert_eq!(folder.read(name), *text));
+    assert_eq!(saved(), before);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_an_input_is_refused_and_a_device_is_not() {
+    let folder = folder();
+    std::os::unix::fs::symlink("model.b", folder.path().join("page.html")).unwrap();
+    folder.brahms(&["run", ".", "--html", "page.html"]).exits(2).says("an input");
+    folder.brahms(&["run", ".", "--html", "/dev/null", "--trace", "/dev/null"]).exits(0);
+}
+
+#[test]
+fn an_earlier_output_is_replaced() {
+    let folder = folder();
+    for seed in ["1", "2"] {
+        folder.brahms(&["run", ".", "--seed", seed, "--trace", "run.ron"]).exits(0);
+        assert!(folder.read("run.ron").contains(&format!("seed: Some({seed})")));
+        folder.brahms(&["verify", ".", "--strategy", "best.ron", "--traces", "out"]).exits(1);
+    }
+}
+
+#[test]
+fn an_export_to_a_dash_goes_to_standard_output() {
+    let folder = folder();
+    let export = |more: &[&str]| folder.brahms(&[&["export", "model.b", "--to", "dot"], more].concat());
+    assert_eq!(export(&["-o", "-", "--threads", "1"]).exits(0).says("digraph"), export(&[]));
+    assert!(!folder.path().join("-").exists());
+}
