@@ -86,7 +86,7 @@ fn spin_agrees_on_each_conformance_case_but_those_that_the_manual_lists() {
         return;
     }
     let mut cases: Vec<Case> =
-        ["core", "language", "checks", "quantities"].into_iter().flat_map(Case::all_in).collect();
+        ["core", "language", "checks", "quantities", "corners"].into_iter().flat_map(Case::all_in).collect();
     cases.retain(|case| case.rejected.is_empty());
     let outcomes: Vec<_> = cases.par_iter().map(unmet_by_spin).collect();
     let unmet: Vec<_> = outcomes.iter().flatten().flatten().cloned().collect();

@@ -121,6 +121,7 @@ impl Relevance {
         }
         let declared = model.performers().filter_map(|who| Some((Some(who), model.concept(who).behaviour?)));
         let created = model.templates.values().filter_map(|template| Some((None, template.behaviour?)));
+        let types_are_loose = passes_on_map_entries(model);
         let mut flows = Vec::new();
         for (who, behaviour) in declared.chain(created) {
             wakers(program, behaviour, who).into_iter().for_each(|reach| relevance.insert(model, reach));
@@ -133,7 +134,7 @@ impl Relevance {
             let before = flows.len();
             flows.retain(|&(who, frame, conclude)| {
                 let matters = has_draw(conclude)
-                    || can_fail(model, &conclude.value)
+                    || can_fail(model, &conclude.value, types_are_loose)
                     || targets(conclude, who).any(|target| relevance.meets(target));
                 for slot in conclude.inputs().into_iter().filter(|_| matters) {
                     relevance.insert(model, Reach::new(slot, frame.kind == FrameKind::Factframe, who));
@@ -231,7 +232,7 @@ impl Relevance {
 }
 
 /// Whether evaluating it can meet an error other than overflow.
-fn can_fail(model: &Model, value: &Expr) -> bool {
+fn can_fail(model: &Model, value: &Expr, types_are_loose: bool) -> bool {
     let mut divides = false;
     value.walk(&mut |expr| {
         divides |= matches!(expr, Expr::Binary(binary)
@@ -240,8 +241,20 @@ fn can_fail(model: &Model, value: &Expr) -> bool {
     let may_be_no_number = |slot: &&SlotRef| {
         let attribute = model.attribute(slot.attribute);
         let is_number = |of_type| matches!(of_type, Type::Integer | Type::Double);
-        attribute.kind != AttributeKind::Plain
+        types_are_loose
+            || attribute.kind != AttributeKind::Plain
             || !attribute.declarations.iter().all(|&(_, of_type)| is_number(of_type))
     };
     divides || (!matches!(value, Expr::Slot(_)) && value.slots().iter().any(may_be_no_number))
+}
+
+/// Whether a map's entry, which may be anything, can get into a slot that is declared to hold numbers.
+fn passes_on_map_entries(model: &Model) -> bool {
+    let in_map = |slot: &SlotRef| model.attribute(slot.attribute).kind == AttributeKind::Map;
+    let is_entry = |expr: &Expr| matches!(expr, Expr::Slot(slot) if in_map(slot));
+    model.frames.values().any(|frame| {
+        frame.concludes().any(|conclude| is_entry(&conclude.value) && !in_map(&conclude.target))
+            || frame.calls().any(|call| call.arguments.iter().any(is_entry))
+            || frame.variables.iter().any(|variable| variable.of_type == Type::Any)
+    })
 }

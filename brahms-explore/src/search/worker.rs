@@ -162,12 +162,16 @@ impl<'s, 'a, B: Bits> Expander<'s, 'a, B> {
 
 #[inline]
 fn retry<B: Bits>(instant: &mut Instant<B>, settled: Option<&B>) -> Option<Result<Source, Limit>> {
+    let mut retries = 0;
     loop {
         match instant.expand(settled) {
             Ok(source) => return Some(Ok(source)),
             Err(Halt::Limit(limit)) => return Some(Err(limit)),
             Err(Halt::Stale) => {
-                if let Some(limit) = instant.turns.machine.shared.limit_within_instant(0, 0) {
+                // Each retry stands for a new state, which is how an instant that creates for ever is stopped.
+                retries += 1;
+                let states = if retries > 255 { retries } else { 0 };
+                if let Some(limit) = instant.turns.machine.shared.limit_within_instant(states, 0) {
                     return Some(Err(limit));
                 }
                 instant.turns.follow_layout()?;

@@ -1,7 +1,8 @@
 //! Detectables: when they are live, what they notice, and whether they hold.
 
 use brahms_semantics::ir::{
-    Action, AttributeKind, Condition, Detectable, DetectableKey, KeyRef, Slot, SlotRef, Test,
+    Action, AttributeKind, Comparison, Condition, Detectable, DetectableKey, Expr, KeyRef, Slot, SlotRef,
+    Test,
 };
 
 use super::code::Code;
@@ -95,9 +96,18 @@ impl Translator<'_> {
             let listed = |name| scope.get(name).is_some() || self.type_of(&scope, name).is_concept();
             let mut conditions = vec![condition(pattern.clone())];
             if !is_solvable(&conditions[0], &listed) {
-                // Some value of the open name satisfies the comparison, so only its slots are asked for.
-                conditions =
-                    pattern.slots().into_iter().map(|slot| condition(Test::Present(slot.clone()))).collect();
+                // Some value of the open name satisfies the comparison, if its slots can be compared at all.
+                let is_bare = |side: &Expr| !matches!(side, Expr::Binary(_) | Expr::Negate(..));
+                let takes_unknown = matches!(pattern, Test::Compare(left, Comparison::Equal | Comparison::NotEqual, right) if is_bare(left) && is_bare(right));
+                let comparable = |slot: &SlotRef| {
+                    let read = || Expr::Slot(Box::new(slot.clone()));
+                    if takes_unknown {
+                        Test::Present(slot.clone())
+                    } else {
+                        Test::Compare(read(), Comparison::LessOrEqual, read())
+                    }
+                };
+                conditions = pattern.slots().into_iter().map(comparable).map(condition).collect();
             }
             let search = self.solve(&scope, &conditions, &|_| true);
             faults.add(&member, &search.faults);

@@ -2,6 +2,7 @@
 
 use smallvec::SmallVec;
 
+use super::arithmetic::as_double;
 use super::scope::Scope;
 use crate::error::Result;
 use crate::ir::{
@@ -30,10 +31,7 @@ impl Scope<'_> {
             }
         } else {
             let Some(values) = self.candidates(name, pattern)? else {
-                // Some number, truth or text always satisfies the test, so it asks only for its slots.
-                return plan.slots.iter().try_fold(true, |all, slot| {
-                    Ok(all && self.slot(slot)?.is_some_and(|slot| self.read(self.store, slot).is_some()))
-                });
+                return self.holds_for_any_value(pattern, plan);
             };
             let extended = |value| self.trial.iter().copied().chain([(name, value)]).collect();
             trials.extend(values.into_iter().map(extended));
@@ -44,6 +42,18 @@ impl Scope<'_> {
             }
         }
         Ok(false)
+    }
+
+    /// With a number, truth or text free to be anything, the test asks only that its sides can be compared.
+    fn holds_for_any_value(&self, pattern: &Test, plan: &DetectablePlan) -> Result<bool> {
+        let Test::Compare(left, comparison, right) = pattern else { return Ok(false) };
+        let open = plan.names.iter().filter(|&&name| self.name(name).is_none());
+        let trial: Trial =
+            self.trial.iter().copied().chain(open.map(|&name| (name, Value::Integer(1)))).collect();
+        let scope = Scope { trial: &trial, ..*self };
+        let is_ordering = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
+        let suits = |value| !is_ordering || as_double(value).is_some();
+        Ok(scope.evaluate(left)?.is_some_and(suits) && scope.evaluate(right)?.is_some_and(suits))
     }
 
     /// The values worth trying for a name that is in no slot; `None` if they cannot be listed.
