@@ -6,21 +6,22 @@
 //! ```
 //! use brahms_explore::limits::Unlimited;
 //! use brahms_explore::verify::{Options, Plan, Verdict, Verification};
-//! use brahms_semantics::{Program, load};
+//! use brahms_semantics::Program;
+//! use brahms_semantics::load::{MemorySources, Questions, Settings, load_model, load_properties};
 //!
-//! let mut model = load::model_from_text(
-//!     "agent Cook {
-//!        attributes: public boolean lit;
-//!        workframes: workframe strike { do { conclude((current.lit = true), fc: 50); } }
-//!     }",
-//! )?;
-//! let properties = load::properties_from_formulas(&mut model, &["eventually fact (Cook.lit = true)"])?;
+//! let text = "agent Cook {
+//!     attributes: public boolean lit;
+//!     workframes: workframe strike { do { conclude((current.lit = true), fc: 50); } }
+//! }";
+//! let (files, mut sources) = (MemorySources::from_iter([("model.b", text)]), Default::default());
+//! let mut model = load_model(&files, "model.b".as_ref(), &Settings::default(), &mut sources).0.unwrap();
+//! let questions = Questions { formulas: vec!["eventually fact (Cook.lit)".into()], ..Default::default() };
+//! let properties = load_properties(&mut model, &questions, &mut sources).0.unwrap();
+//!
 //! let (program, plan) = (&Program::new(model), &Plan::new(properties, Options::default()).unwrap());
-//! let sources = &Default::default();
-//! let verification = Verification { program, plan, sources, search_limits: &Unlimited, check_limits: &Unlimited };
-//!
-//! assert_eq!(verification.run().unwrap().results[0].verdict, Some(Verdict::Fails));
-//! # Ok::<(), String>(())
+//! let (sources, limits) = (&sources, &Unlimited);
+//! let report = Verification { program, plan, sources, search_limits: limits, check_limits: limits }.run();
+//! assert_eq!(report.unwrap().results[0].verdict, Some(Verdict::Fails));
 //! ```
 
 pub mod checks;

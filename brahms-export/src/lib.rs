@@ -3,20 +3,21 @@
 //!
 //! ```
 //! use brahms_export::promela::{Request, export};
-//! use brahms_semantics::{ir::Order, load};
+//! use brahms_semantics::ir::Order;
+//! use brahms_semantics::load::{MemorySources, Questions, Settings, load_model, load_properties};
 //!
-//! let mut model = load::model_from_text(
-//!     "agent Porter {
-//!        activities: primitive_activity walk() { max_duration: 40; }
-//!        workframes: workframe fetch { do { walk(); } }
-//!     }",
-//! )?;
-//! let properties = &load::properties_from_formulas(&mut model, &["eventually Porter does walk"])?;
-//! let sources = &Default::default();
-//! let promela = export(Request { model: &model, properties, sources, order: Order::Any, until: None });
+//! let text = "agent Porter {
+//!     activities: primitive_activity walk() { max_duration: 40; }
+//!     workframes: workframe fetch { do { walk(); } }
+//! }";
+//! let (files, mut sources) = (MemorySources::from_iter([("model.b", text)]), Default::default());
+//! let mut model = load_model(&files, "model.b".as_ref(), &Settings::default(), &mut sources).0.unwrap();
+//! let questions = Questions { formulas: vec!["eventually Porter does walk".into()], ..Default::default() };
+//! let properties = load_properties(&mut model, &questions, &mut sources).0.unwrap();
 //!
-//! assert!(promela.unwrap().text.contains("proctype performer_Porter"));
-//! # Ok::<(), String>(())
+//! let (model, properties, sources) = (&model, &properties, &sources);
+//! let promela = export(Request { model, properties, sources, order: Order::Any, until: None }).unwrap();
+//! assert!(promela.text.contains("proctype performer_Porter"));
 //! ```
 
 pub mod dot;
