@@ -166,7 +166,10 @@ fn declarations(
         .map(|(name, &greatest)| declare(name, (0, greatest), first(name), ""))
         .collect();
     own.push(declare("turn", (0, program.processes.len() as i64), "0", ""));
-    own.extend(["pause", "cut", "run_time_error", "overflow"].map(|name| declare(name, (0, 1), "0", "")));
+    // Spin makes a C global of a variable that is never read, so none may have the name of a C function.
+    own.extend(
+        ["must_pause", "cut", "run_time_error", "overflow"].map(|name| declare(name, (0, 1), "0", "")),
+    );
     own.extend((0..translator.scratch).map(|index| Declaration(format!("int scratch_{index};"), 32)));
     let flags = program.claims.flags.iter().map(|(flag, _, meaning)| {
         let name = flag.text(&|_| String::new());

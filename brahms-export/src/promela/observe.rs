@@ -12,7 +12,7 @@ use super::translator::{Faults, Translator};
 use super::variables::Store;
 
 impl Translator<'_> {
-    /// Brings the flags up to date, and sets `pause` if any changes. It also sets their first values.
+    /// Brings the flags up to date, and sets `must_pause` if any changes. It also sets their first values.
     pub fn observe(&mut self, claims: &Claims) -> Vec<Statement> {
         self.at_start = true;
         let (values, _) = self.flag_values(claims);
@@ -42,7 +42,7 @@ impl Translator<'_> {
                 for ((flag, ..), value) in claims.flags.iter().zip(values) {
                     this.when(&!flag.equals(&value), |this| {
                         this.set(flag, &!flag);
-                        this.set_flag(&Code::name("pause"), true);
+                        this.set_flag(&Code::name("must_pause"), true);
                     });
                 }
                 claims.deadlines.iter().for_each(|deadline| this.watch_deadline(deadline));

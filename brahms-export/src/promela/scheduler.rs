@@ -27,7 +27,7 @@ impl Translator<'_> {
     /// The body of the scheduler's atomic block. It has no loop: a round with no turn settles.
     pub fn scheduler(&mut self, members: &[Member], claims: &Claims) {
         let name = |word: &str| Code::name(word);
-        let (round, settled) = (self.counter("round", 3), self.counter("settled", 1));
+        let (round, settled) = (self.counter("round_kind", 3), self.counter("settled", 1));
         let faults = self.first_faults(claims);
         self.check(&faults);
         self.when(&faults.any(), |this| this.goto("leave"));
@@ -69,7 +69,7 @@ impl Translator<'_> {
         self.label("seen");
         self.call_observe();
         self.label("leave");
-        self.set_flag(&name("pause"), false);
+        self.set_flag(&name("must_pause"), false);
         self.stop_if_failed();
     }
 
@@ -176,7 +176,7 @@ impl Translator<'_> {
     }
 
     fn advance(&mut self, members: &[Member], claims: &Claims) {
-        let (stops, wait) = (self.stops(), self.counter("wait", LARGEST));
+        let (stops, wait) = (self.stops(), self.counter("wait_seconds", LARGEST));
         let now = stops.last().map(|&last| (self.counter("present_time", last), Code::number(last)));
         if let Some((now, until)) = now.as_ref().filter(|_| self.request.until.is_some()) {
             self.when(&now.equals(until), |this| this.cut_at_until(claims));
@@ -210,7 +210,7 @@ impl Translator<'_> {
         self.note("Where the clock stopped only for a property, the state stays settled.");
         self.when(&Code::any(running.iter().map(|(running, left, _)| running & left.is(0))), |this| {
             this.set_flag(&Code::name("settled"), false);
-            this.set(&Code::name("round"), &Code::name("ADVANCED"));
+            this.set(&Code::name("round_kind"), &Code::name("ADVANCED"));
         });
     }
 

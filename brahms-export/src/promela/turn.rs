@@ -113,7 +113,7 @@ impl Translator<'_> {
                 self.step_rules(level, instance, &mut stages);
             }
         }
-        let (turn, finishing) = (Code::name("turn"), Code::name("round").equals(&Code::name("FINISH")));
+        let (turn, finishing) = (Code::name("turn"), Code::name("round_kind").equals(&Code::name("FINISH")));
         self.when(&finishing, |this| this.finish_turn(performer));
         self.label("think");
         let mut any_rule = Vec::new();
@@ -136,9 +136,9 @@ impl Translator<'_> {
         self.call_observe();
         self.when(&finishing, |this| this.set(&turn, &Code::name("SCHEDULER")));
         self.stop_if_failed();
-        self.when(&(!Code::name("pause") & turn.equals(own_turn)), |this| this.goto("think"));
+        self.when(&(!Code::name("must_pause") & turn.equals(own_turn)), |this| this.goto("think"));
         self.label("leave");
-        self.set_flag(&Code::name("pause"), false);
+        self.set_flag(&Code::name("must_pause"), false);
         self.define(&performer.name, "has_work", Code::any(any_rule))
     }
 

@@ -19,7 +19,7 @@ impl Translator<'_> {
             this.bind_choice(fresh);
             if frame.repeat {
                 // Spin does not see a cycle inside an atomic block, and each cycle of rules passes here.
-                this.set_flag(&Code::name("pause"), true);
+                this.set_flag(&Code::name("must_pause"), true);
             }
             if instance.progress.is_some() {
                 this.set_status(instance, Status::Current);
@@ -84,7 +84,7 @@ impl Translator<'_> {
                 this.set_status(instance, Status::Released);
                 this.stop_watching(instance);
                 this.forget_holding(instance);
-                this.set_flag(&Code::name("pause"), true);
+                this.set_flag(&Code::name("must_pause"), true);
             });
         }
     }
