@@ -48,6 +48,22 @@ fn equal_writes_to_one_fact_add_no_orders() {
 }
 
 #[test]
+fn moves_between_separate_areas_add_no_orders() {
+    let model = each(16, |index| {
+        format!(
+            "area Home{index} instanceof Building {{}} area Office{index} instanceof Building {{}}
+             agent a{index} {{
+               location: Home{index};
+               activities: move walk() {{ max_duration: 10; location: Office{index}; }}
+               workframes: workframe commute {{ do {{ walk(); }} }}
+             }}\n"
+        )
+    });
+    let report = verify_within(&model, "eventually (finished and fact (a3.location = Office3))", 300, &[]);
+    assert_eq!(report["results"][0]["verdict"], "holds");
+}
+
+#[test]
 fn turns_that_a_property_sees_come_in_every_order() {
     for (first, second) in [("a0", "a2"), ("a2", "a0")] {
         let formula =

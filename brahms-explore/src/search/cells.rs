@@ -16,6 +16,8 @@ pub struct Cells<B> {
     /// For each bit, its cell.
     pub owners: Vec<u32>,
     pub slots: FxHashMap<(Holder, Slot), usize>,
+    /// For each area, the cell of each concept that has come or gone.
+    pub residents: FxHashMap<ConceptId, FxHashMap<ConceptId, usize>>,
     pub seats: Vec<Seat<B>>,
     pub seat_of: FxHashMap<ConceptId, usize>,
     pub clock: usize,
@@ -80,6 +82,7 @@ impl<B: Bits> Cells<B> {
             parts: Vec::new(),
             owners: vec![0; zero.as_ref().len() * 64],
             slots: FxHashMap::default(),
+            residents: FxHashMap::default(),
             seats: Vec::new(),
             seat_of: FxHashMap::default(),
             clock: atoms.len(),
@@ -141,7 +144,8 @@ impl<B: Bits> Cells<B> {
         self.cells.push(Cell::default());
         self.parts.push(part);
         match part {
-            Part::Slot(holder, slot) => drop(self.slots.insert((holder, slot), cell)),
+            Part::Slot(holder, slot) => self.slots.extend([((holder, slot), cell)]),
+            Part::Resides(concept, area) => self.residents.entry(area).or_default().extend([(concept, cell)]),
             Part::Work(who) => {
                 let program = shared.question.program;
                 let behaviour =
@@ -181,7 +185,7 @@ impl<B: Bits> Cells<B> {
                     }
                 }
             }
-            Part::Atom(_) | Part::Clock => {}
+            Part::Atom(_) | Part::Clock | Part::Resides(..) => {}
         }
         let reads_work = |id: &AtomId| matches!(shared.question.properties.atom(*id), Atom::Does(who, _) | Atom::Idle(who) if part == Part::Work(*who));
         let atoms = shared

@@ -27,6 +27,9 @@ pub enum Part {
     /// The most time left, less the least.
     Spread(ConceptId),
     Slot(Holder, Slot),
+    /// Whether a concept's location fact is an area. Asking who is in one area reads only these, so moves
+    /// between other areas do not conflict with it.
+    Resides(ConceptId, ConceptId),
 }
 
 /// Some bits of a cell, all in one word.

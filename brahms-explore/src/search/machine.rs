@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use brahms_semantics::ir::{Action, ActivityKey, AtomId, ConceptId, Slot, Value};
+use brahms_semantics::ir::{Action, ActivityKey, AtomId, AttributeId, ConceptId, Slot, Value};
 use brahms_semantics::{
     Access, Chooser, Event, Holder, Phase, RoundKind, RunError, Standing, System, Turn, Window,
 };
@@ -175,6 +175,10 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
                         .for_each(|&cell| cells.cells[cell].add_to(reads));
                 }
                 Access::Scan(holder, region) => reads.add(cells.region(holder, region)),
+                Access::Residents(area) => {
+                    let movers = cells.residents.get(&area).into_iter().flat_map(|movers| movers.values());
+                    movers.for_each(|&cell| cells.cells[cell].add_to(reads));
+                }
                 Access::Work(who) => {
                     cells.seat_of.get(&who).into_iter().for_each(|&it| cells.seats[it].work.add_to(reads))
                 }
@@ -243,6 +247,7 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
                 _ => {}
             }
         }
+        fits &= self.capture_moves(&mut next, writes);
         for (holder, slot, old) in dropped.into_iter().rev() {
             let is_number =
                 matches!(self.system.peek(holder, slot), Some(Value::Integer(_) | Value::Double(_)));
@@ -252,6 +257,35 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
             }
         }
         if fits { Ok(next) } else { Err(Halt::Stale) }
+    }
+
+    /// Packs who has left or entered each area. False if that needs more cells.
+    fn capture_moves(&self, next: &mut B, writes: &mut B) -> bool {
+        let mut fits = true;
+        let mut before = FxHashMap::default();
+        for access in &self.accesses {
+            let &Access::Write(Holder::Facts, slot, old) = access else { continue };
+            if slot.attribute != AttributeId::LOCATION {
+                continue;
+            }
+            let (first, now) = (*before.entry(slot).or_insert(old), self.system.peek(Holder::Facts, slot));
+            for place in [old, now] {
+                let Some(Value::Concept(area)) = place else { continue };
+                let truth = |location| Some(Value::Boolean(location == place));
+                match self.cells.residents.get(&area).and_then(|movers| movers.get(&slot.subject)) {
+                    Some(&cell) => {
+                        self.cells.cells[cell].set(next, self.value_code(cell, truth(now)));
+                        self.cells.cells[cell].add_to(writes);
+                    }
+                    None => {
+                        let codes = Codes::Values(Interner::of(truth(first)));
+                        self.shared.layout_mut().add_cell(Part::Resides(slot.subject, area), codes, 1);
+                        fits = false;
+                    }
+                }
+            }
+        }
+        fits
     }
 
     /// Takes back the last rule, which was not packed.

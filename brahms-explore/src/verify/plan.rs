@@ -115,15 +115,7 @@ fn detail_for(property: &Property) -> Detail {
 fn settled_only(properties: &Properties) -> Vec<AtomId> {
     let (mut read, mut read_unsettled) = (Vec::new(), vec![false; properties.atoms.len()]);
     for property in &properties.properties {
-        let own = match &property.claim {
-            Claim::Formula(formula)
-            | Claim::Possible(formula)
-            | Claim::Probability { formula, .. }
-            | Claim::ExpectedTime { until: formula, .. } => vec![formula],
-            Claim::TimeFrom { from, to, .. } => vec![from, to],
-            _ => Vec::new(),
-        };
-        for formula in own.into_iter().chain(&property.assumptions) {
+        for formula in property.formulas() {
             read.extend(atoms_of(formula));
             for atom in ltl::atoms_seen_unsettled(properties, formula) {
                 read_unsettled[atom.index()] = true;

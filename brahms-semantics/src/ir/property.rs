@@ -72,6 +72,21 @@ pub struct Property {
     pub claim: Claim,
 }
 
+impl Property {
+    /// Those of its claim, and its assumptions.
+    pub fn formulas(&self) -> Vec<&Formula> {
+        let claimed = match &self.claim {
+            Claim::Formula(formula)
+            | Claim::Possible(formula)
+            | Claim::Probability { formula, .. }
+            | Claim::ExpectedTime { until: formula, .. } => vec![formula],
+            Claim::TimeFrom { from, to, .. } => vec![from, to],
+            _ => Vec::new(),
+        };
+        claimed.into_iter().chain(&self.assumptions).collect()
+    }
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub enum Claim {
     Formula(Formula),

@@ -4,7 +4,7 @@ use brahms_syntax::{Diagnostic, SourceMap};
 
 use super::stores::{Stores, Way};
 use super::{Cast, Suspects, quote};
-use crate::ir::{Atom, Claim, Formula, Model, NamedAtom, Properties, Property, SlotRef};
+use crate::ir::{Atom, Model, NamedAtom, Properties, Property, SlotRef};
 
 /// The warnings about properties.
 #[derive(Debug, Default)]
@@ -23,7 +23,7 @@ pub fn lint_properties(model: &Model, properties: &Properties, map: &SourceMap) 
         atom.span.into_iter().for_each(|span| suspects.judge(span, || never_true(model, &stores, map, atom)));
     }
     let notes_on = |property| {
-        let (mut pending, mut notes) = (formulas(property), Vec::new());
+        let (mut pending, mut notes) = (property.formulas(), Vec::new());
         while let Some(formula) = pending.pop() {
             pending.extend(formula.operands());
             if let Formula::Atom(id) = formula {
@@ -63,16 +63,4 @@ fn never_true(model: &Model, stores: &Stores, map: &SourceMap, atom: &NamedAtom)
     };
     let message = format!("`{}` is never true: {cause} about `{}`", atom.text, quote(map, slot.span));
     Some(Diagnostic::warning(message).with_label(slot.span, "nothing gives this a value").with_hint(hint))
-}
-
-fn formulas(property: &Property) -> Vec<&Formula> {
-    let claimed = match &property.claim {
-        Claim::Formula(formula)
-        | Claim::Possible(formula)
-        | Claim::Probability { formula, .. }
-        | Claim::ExpectedTime { until: formula, .. } => vec![formula],
-        Claim::TimeFrom { from, to, .. } => vec![from, to],
-        _ => Vec::new(),
-    };
-    claimed.into_iter().chain(&property.assumptions).collect()
 }

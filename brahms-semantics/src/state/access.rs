@@ -48,6 +48,8 @@ impl Region {
 pub enum Access {
     Read(Holder, Slot),
     Scan(Holder, Region),
+    /// It was asked whose location fact is this area.
+    Residents(ConceptId),
     /// With what the slot held before.
     Write(Holder, Slot, Option<Value>),
     /// Another performer's work was read, or changed.

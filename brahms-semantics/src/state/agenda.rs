@@ -10,7 +10,7 @@ use priority_queue::PriorityQueue;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
-use super::{Holder, Region, Stage, System};
+use super::{Access, Holder, Region, Stage, System};
 use crate::ir::{AttributeId, ConceptId, Key, Slot, Time, Value};
 
 #[derive(Clone, Default)]
@@ -124,7 +124,9 @@ impl System<'_> {
     /// Everything whose location fact is one of the areas, in declaration order.
     pub(crate) fn residents(&self, areas: &BTreeSet<ConceptId>) -> Vec<ConceptId> {
         let Some(agenda) = &self.agenda else {
-            let located = self.scan(Holder::Facts, Region::named(AttributeId::LOCATION));
+            areas.iter().for_each(|&area| self.log(Access::Residents(area)));
+            let located =
+                self.facts.iter().flat_map(|facts| facts.within(Region::named(AttributeId::LOCATION)));
             let there =
                 located.filter(|(_, place)| matches!(place, Value::Concept(area) if areas.contains(area)));
             return there.map(|(slot, _)| slot.subject).collect();
