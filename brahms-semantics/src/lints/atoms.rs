@@ -4,7 +4,7 @@ use brahms_syntax::{Diagnostic, SourceMap};
 
 use super::stores::{Stores, Way};
 use super::{Cast, Suspects, quote};
-use crate::ir::{Atom, Model, NamedAtom, Properties, Property, SlotRef};
+use crate::ir::{Atom, Formula, Model, NamedAtom, Properties, Property, SlotRef};
 
 /// The warnings about properties.
 #[derive(Debug, Default)]
@@ -22,7 +22,7 @@ pub fn lint_properties(model: &Model, properties: &Properties, map: &SourceMap) 
         // Under a quantifier, many atoms have one place.
         atom.span.into_iter().for_each(|span| suspects.judge(span, || never_true(model, &stores, map, atom)));
     }
-    let notes_on = |property| {
+    let notes_on = |property: &Property| {
         let (mut pending, mut notes) = (property.formulas(), Vec::new());
         while let Some(formula) = pending.pop() {
             pending.extend(formula.operands());
