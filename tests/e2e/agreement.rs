@@ -47,8 +47,8 @@ fn compare_all(mode: Mode, count: u64, compare: impl Fn(&Generated) -> Outcome +
     assert!(agreed * 4 >= outcomes.len() * 3, "too many models were too large");
 }
 
-fn verify(generated: &Generated, formulas: &[String], flags: &[&str]) -> Finished {
-    let most_states = MOST_STATES.to_string();
+fn verify(generated: &Generated, formulas: &[String], most_states: u64, flags: &[&str]) -> Finished {
+    let most_states = most_states.to_string();
     let mut arguments = [&["verify", "model.b", "--json", "--max-states", &most_states], flags].concat();
     arguments.extend(generated.options.iter().map(String::as_str));
     arguments.extend(formulas.iter().flat_map(|formula| ["-p", formula]));
@@ -57,7 +57,7 @@ fn verify(generated: &Generated, formulas: &[String], flags: &[&str]) -> Finishe
 
 /// The report, or what to make of the model if there is no whole one.
 fn report(generated: &Generated, formulas: &[String], flags: &[&str]) -> Result<Value, Outcome> {
-    let done = verify(generated, formulas, flags);
+    let done = verify(generated, formulas, MOST_STATES, flags);
     match serde_json::from_str::<Value>(&done.stdout) {
         Ok(report) if report["stopped_by"].is_null() => Ok(report),
         Ok(_) => Err(Outcome::TooLarge),
@@ -206,13 +206,15 @@ fn with_and_without_reductions(generated: &Generated, formulas: &[String]) -> Re
     Ok(())
 }
 
-/// With counters, so that some searches end at the limit on states.
+/// With counters, so that some searches end at the limit on states. The limit is low because, in a model
+/// that creates for ever, each state is larger than the last.
 #[test]
 fn one_thread_gives_the_same_output_as_two() {
     compare_all(Mode::Unbounded, 40, |generated| {
         let Generated { invariants, claims, queries, .. } = generated;
         for formulas in [invariants, claims, queries] {
-            let [one, two] = ["1", "2"].map(|threads| verify(generated, formulas, &["--threads", threads]));
+            let [one, two] =
+                ["1", "2"].map(|threads| verify(generated, formulas, 5_000, &["--threads", threads]));
             if one != two || one.stdout.is_empty() {
                 return Outcome::Differ(format!("{:?} {formulas:?} {}", generated.options, one.stderr));
             }
