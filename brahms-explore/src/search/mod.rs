@@ -71,7 +71,9 @@ fn search(
     let (mut earlier_count, mut next, mut next_check) = (0, 0, FIRST_CHECK);
     let mut batch = Vec::new();
     while next < assembly.table.len() || earlier_count > 0 {
-        let (count, stride) = ((assembly.table.len() - next).min(BATCH), assembly.table.stride);
+        // A narrow level is taken in halves, so that one half can be stored while the other is expanded.
+        let half = (assembly.table.len() - assembly.expanded).div_ceil(2);
+        let (count, stride) = ((assembly.table.len() - next).min(half).min(BATCH), assembly.table.stride);
         batch.clear();
         batch.extend_from_slice(assembly.table.states(next..next + count));
         let run = (count / 16).clamp(1, RUN);

@@ -22,7 +22,7 @@ pub(super) struct Fields<'s> {
 impl Fields<'_> {
     #[inline(always)]
     pub fn read<T>(&self, field: &Expr, what: &str, accept: impl FnOnce(Value) -> Option<T>) -> Result<T> {
-        let value = if let Expr::Value(value) = field { Some(*value) } else { self.scope.evaluate(field)? };
+        let value = self.scope.evaluate(field)?;
         value.and_then(accept).ok_or_else(|| self.refuse(what, field, value))
     }
 

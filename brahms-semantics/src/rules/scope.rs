@@ -79,12 +79,9 @@ impl<'s> Scope<'s> {
         })
     }
 
-    /// [`Self::evaluate`], with short cuts for a value and a plain belief, where the rules spend most of their time.
+    /// [`Self::evaluate`], with a short cut for a plain belief, where the rules spend most of their time.
     #[inline(always)]
     pub fn operand(&self, expr: &Expr) -> Result<Option<Value>> {
-        if let Expr::Value(value) = expr {
-            return Ok(Some(*value));
-        }
         if let Expr::Slot(slot) = expr
             && let (KeyRef::None, Holder::Beliefs(who), []) = (&slot.key, self.store, self.imagined)
             && let Some(subject) = self.plain_concept(&slot.subject)
@@ -110,7 +107,7 @@ impl<'s> Scope<'s> {
     }
 
     /// `None` if a slot is absent, a name is unbound, or arithmetic meets `unknown`.
-    #[inline]
+    #[inline(always)]
     pub fn evaluate(&self, expr: &Expr) -> Result<Option<Value>> {
         match expr {
             Expr::Value(value) => Ok(Some(*value)),
@@ -120,6 +117,7 @@ impl<'s> Scope<'s> {
         }
     }
 
+    #[inline(never)]
     fn evaluate_compound(&self, expr: &Expr) -> Result<Option<Value>> {
         let (left, operator, right, span) = match expr {
             Expr::Slot(slot) => return Ok(self.slot(slot)?.and_then(|slot| self.read(self.store, slot))),
@@ -162,26 +160,33 @@ impl<'s> Scope<'s> {
         Ok(subject.map_or_else(Vec::new, |it| self.scan(self.store, Region::whole(it, slot.attribute))))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn name(&self, name: Name) -> Option<Value> {
-        if let Some(&(_, value)) = self.trial.iter().find(|(tried, _)| *tried == name) {
-            return Some(value);
-        }
-        match name {
-            Name::Variable(index) => match self.variables.get(index as usize)? {
-                Binding::One(value) => Some(*value),
-                Binding::Unbound | Binding::All(_) => None,
+        let bound = match (name, self.call) {
+            (Name::Variable(index), _) => match self.variables.get(index as usize) {
+                Some(Binding::One(value)) => Some(*value),
+                _ => None,
             },
-            Name::Parameter(activity, index) => *self.arguments(activity)?.get(index as usize)?,
-            Name::Wildcard(..) => None,
-        }
+            (Name::Parameter(activity, index), Some((called, arguments))) if called == activity => {
+                arguments.get(index as usize).copied().flatten()
+            }
+            (Name::Parameter(activity, index), _) => {
+                self.open_arguments(activity).and_then(|arguments| *arguments.get(index as usize)?)
+            }
+            (Name::Wildcard(..), _) => None,
+        };
+        // Only a name that has no one value is ever tried.
+        bound.or_else(|| self.tried(name))
     }
 
-    #[inline]
-    fn arguments(&self, activity: ActivityKey) -> Option<&'s [Option<Value>]> {
-        if let Some((_, arguments)) = self.call.filter(|&(called, _)| called == activity) {
-            return Some(arguments);
-        }
+    #[inline(never)]
+    fn tried(&self, name: Name) -> Option<Value> {
+        self.trial.iter().find(|(tried, _)| *tried == name).map(|&(_, value)| value)
+    }
+
+    /// Those of a composite that is open.
+    #[inline(never)]
+    fn open_arguments(&self, activity: ActivityKey) -> Option<&'s [Option<Value>]> {
         let levels = self.system.performer(self.who).work.active();
         let mut open = levels.filter_map(|level| level.current.as_ref()?.progress.as_ref());
         open.find(|progress| progress.activity == activity).map(|progress| &progress.arguments[..])
