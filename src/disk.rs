@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Path, PathBuf};
 
-use brahms_semantics::load::Sources;
+use brahms_model::load::Sources;
 use brahms_syntax::limits::{MAX_FILE_BYTES, too_large};
 use brahms_syntax::{Diagnostic, FileId, SourceMap};
 

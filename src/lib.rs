@@ -28,6 +28,7 @@ pub mod spin;
 
 pub use brahms_explore as explore;
 pub use brahms_export as export;
+pub use brahms_model as model;
 pub use brahms_semantics as semantics;
 pub use brahms_sim as sim;
 pub use brahms_syntax as syntax;

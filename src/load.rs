@@ -4,11 +4,13 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use brahms_explore::limits::Limits;
-use brahms_explore::verify::{self, Plan, Report, Verification};
-use brahms_semantics::ir::{Order, Properties, Time};
-use brahms_semantics::lints::{PropertyWarnings, lint, lint_properties};
-use brahms_semantics::load::{Assignment, Questions, Settings, load_model, load_properties};
-use brahms_semantics::{Program, RunOptions};
+use brahms_explore::verify;
+use brahms_explore::verify::{Plan, Report, Verification};
+use brahms_model::ir::{Order, Properties, Time};
+use brahms_model::lints::{PropertyWarnings, lint, lint_properties};
+use brahms_model::load::{Assignment, Questions, Settings, load_model, load_properties};
+use brahms_model::program::Program;
+use brahms_semantics::RunOptions;
 use brahms_syntax::{Colour, Diagnostic, SourceMap, render_all};
 
 use crate::disk::{Disk, read_source};

@@ -3,15 +3,16 @@
 use std::path::PathBuf;
 
 use brahms::{Loaded, Options};
+use brahms_model::ir::Order;
 use brahms_semantics::RunOptions;
-use brahms_semantics::ir::Order;
 use brahms_sim::duration_text;
 use brahms_syntax::Time;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::outcome::Failure;
-use crate::terminal::{self, counted};
+use crate::terminal;
+use crate::terminal::counted;
 
 #[derive(Args, Clone)]
 pub struct ModelArguments {

@@ -5,8 +5,8 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
-use brahms_semantics::ir::Order;
-use brahms_semantics::load::Assignment;
+use brahms_model::ir::Order;
+use brahms_model::load::Assignment;
 use brahms_syntax::limits::MAX_DIAGNOSTICS;
 use brahms_syntax::{Diagnostic, FileId, SourceMap, Span, Time, did_you_mean};
 use ron::error::SpannedError;

@@ -1,6 +1,6 @@
 //! The explored state graph: all that the checks and the solvers know of a model.
 
-use brahms_semantics::ir::{AtomId, ConceptId, Double, Formula, Time};
+use brahms_model::ir::{AtomId, ConceptId, Double, Formula, Time};
 
 use crate::interner::Interner;
 

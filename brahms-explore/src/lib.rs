@@ -7,7 +7,7 @@
 //! use brahms_explore::limits::Unlimited;
 //! use brahms_explore::verify::{Options, Plan, Verdict, Verification};
 //! use brahms_semantics::Program;
-//! use brahms_semantics::load::{MemorySources, Questions, Settings, load_model, load_properties};
+//! use brahms_model::load::{MemorySources, Questions, Settings, load_model, load_properties};
 //!
 //! let text = "agent Cook {
 //!     attributes: public boolean lit;

@@ -1,7 +1,8 @@
 //! What a search is asked, and what it gives back.
 
-use brahms_semantics::ir::{AtomId, ConceptId, DetectableKey, FrameKey, Order, Properties, Time};
-use brahms_semantics::{Program, RoundKind, RunError, System};
+use brahms_model::ir::{AtomId, ConceptId, DetectableKey, FrameKey, Order, Properties, Time};
+use brahms_model::program::Program;
+use brahms_semantics::{RoundKind, RunError, System};
 use rustc_hash::FxHashSet;
 
 use crate::graph::{Graph, NodeId};

@@ -4,7 +4,7 @@
 
 use std::collections::BTreeMap;
 
-use brahms_semantics::ir::{Atom, AtomId, ConceptId, Formula, Properties, Time};
+use brahms_model::ir::{Atom, AtomId, ConceptId, Formula, Properties, Time};
 use brahms_semantics::{Chooser, Draw, FreeChoice, Position, RandomDuration, Stepper, System};
 use brahms_sim::strategy::{ABSENT, Choice, Row, Situation, Strategy, Table};
 use brahms_syntax::Diagnostic;

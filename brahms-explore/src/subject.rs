@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use brahms_semantics::ir::{AtomId, Formula, Properties, Time};
+use brahms_model::ir::{AtomId, Formula, Properties, Time};
 
 use crate::graph::{Branching, End, Graph, NodeId, Shape};
 use crate::limits::{Limit, Limits};

@@ -5,7 +5,7 @@
 
 mod states;
 
-use brahms_semantics::ir::{Action, Atom, AtomId, Double, Time};
+use brahms_model::ir::{Action, Atom, AtomId, Double, Time};
 use brahms_semantics::{
     Asked, Enumerator, Event, Phase, Position, RoundKind, RunError, Standing, Stepped, Stepper, System, Topic,
 };

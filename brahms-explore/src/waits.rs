@@ -3,12 +3,13 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use brahms_semantics::ir::{Formula, Time};
-use brahms_semantics::monitor::Trigger;
+use brahms_model::analysis::Trigger;
+use brahms_model::ir::{Formula, Time};
 
 use crate::graph::{End, Graph, NodeId};
 use crate::subject::{Stop, Subject};
-use crate::walk::{self, Path, Restricted};
+use crate::walk;
+use crate::walk::{Path, Restricted};
 
 /// One byte for each node, so that following an edge reads little memory.
 const WAITING: u8 = 1;

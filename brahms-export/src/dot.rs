@@ -3,7 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use brahms_explore::graph::{Branching, End, Graph, NodeId};
-use brahms_semantics::ir::{AtomId, Model, Properties};
+use brahms_model::ir::{AtomId, Model, Properties};
 
 /// Displays as a directed graph. Each node lists its true atoms; settled states are boxes, free choices
 /// diamonds, and an edge shows its seconds and its odds.

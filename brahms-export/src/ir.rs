@@ -1,6 +1,6 @@
 //! The intermediate form as RON, for reading. It is not a stored format.
 
-use brahms_semantics::ir::{Model, Properties};
+use brahms_model::ir::{Model, Properties};
 use serde::Serialize;
 
 #[derive(Serialize)]

@@ -3,8 +3,8 @@
 //!
 //! ```
 //! use brahms_export::promela::{Request, export};
-//! use brahms_semantics::ir::Order;
-//! use brahms_semantics::load::{MemorySources, Questions, Settings, load_model, load_properties};
+//! use brahms_model::ir::Order;
+//! use brahms_model::load::{MemorySources, Questions, Settings, load_model, load_properties};
 //!
 //! let text = "agent Porter {
 //!     activities: primitive_activity walk() { max_duration: 40; }

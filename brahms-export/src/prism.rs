@@ -7,7 +7,7 @@ use std::fmt::{self, Display, Formatter};
 
 use brahms_explore::graph::{Branching, End, Graph, NodeId};
 use brahms_explore::quantities::{Form, Query};
-use brahms_semantics::ir::{AtomId, Claim, ConceptId, Formula, Model, Optimum, Properties, Time};
+use brahms_model::ir::{AtomId, Claim, ConceptId, Formula, Model, Optimum, Properties, Time};
 
 /// Displays as a PRISM model, with each query on a comment line that starts with `//?`.
 pub struct Prism<'a> {

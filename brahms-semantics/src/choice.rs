@@ -1,8 +1,8 @@
 //! The questions that the rules ask wherever a run can branch.
 
+use brahms_model::ir::{ActivityKey, ConceptId, DetectableKey, Slot, Time};
 use brahms_syntax::Span;
 
-use crate::ir::{ActivityKey, ConceptId, DetectableKey, Slot, Time};
 use crate::state::{Instance, System};
 
 /// Settles the branches within a turn. It is asked only where there are at least two ways to go.

@@ -1,7 +1,8 @@
 //! A chooser that goes every way in turn.
 
+use brahms_model::ir::{ConceptId, Time};
+
 use crate::choice::{Chooser, Draw, FreeChoice, RandomDuration, Stepper};
-use crate::ir::{ConceptId, Time};
 use crate::state::System;
 
 /// Run a step with it, then run the same step again from the same state for as long as

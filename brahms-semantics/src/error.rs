@@ -1,8 +1,7 @@
 //! Run-time errors.
 
+use brahms_model::ir::ConceptId;
 use brahms_syntax::Span;
-
-use crate::ir::ConceptId;
 
 /// What stops a run: the rule that meets one has no effect.
 #[derive(Clone, Debug, PartialEq, Eq)]

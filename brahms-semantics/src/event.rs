@@ -2,9 +2,9 @@
 
 use std::ops::ControlFlow;
 
+use brahms_model::ir::{ActivityKey, ConceptId, DetectableKey, FrameKey, Slot, Value};
 use brahms_syntax::Span;
 
-use crate::ir::{ActivityKey, ConceptId, DetectableKey, FrameKey, Slot, Value};
 use crate::state::{Instance, System};
 
 /// Watches a run. Watching never changes how it goes.

@@ -1,11 +1,11 @@
-//! What a Brahms model means: its intermediate form, the state of a run, and the rules that change it.
+//! What a Brahms model means: the state of a run, and the rules that change it.
 //!
 //! [`load`] turns source text into an [`ir::Model`], and a [`Program`] makes that ready to run. A [`Turn`]
 //! fires the rules on a [`System`], and asks a [`Chooser`] wherever the run can branch. [`simulate`] is the
 //! quick scheduler; [`Position`] is the literal one, which takes a step at a time.
 //!
 //! ```
-//! use brahms_semantics::ir::{Order, Time};
+//! use brahms_model::ir::{Order, Time};
 //! use brahms_semantics::{Enumerator, Position, Program, Stepped, System, load::model_from_text};
 //!
 //! let program = Program::new(model_from_text(
@@ -22,31 +22,23 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-pub mod ir;
-pub mod lints;
-pub mod load;
-mod lower;
-pub mod monitor;
-
 mod choice;
 mod enumerator;
 mod error;
 mod event;
-mod program;
-mod provenance;
 mod rules;
 mod scheduler;
 mod state;
 
+pub use brahms_model::program::Program;
+pub use brahms_model::{ir, load};
 pub use choice::{
     Chooser, Draw, DrawKind, FreeChoice, FreeChoiceKind, RandomDuration, Ranker, RoundKind, Stepper,
 };
 pub use enumerator::{Asked, Enumerator, Topic};
 pub use error::RunError;
 pub use event::{Cause, Event, Interest, Moment, Observer, Phase, Rule};
-pub use program::{Geography, Program, RankedFrame};
-pub use provenance::{Change, ChangeId, Provenance};
-pub use rules::{FailedCondition, LONGEST_RUN, Obstacle, Standing, Turn};
+pub use rules::{LONGEST_RUN, Scope, Solver, Standing, Start, Turn, eligible, identity};
 pub use scheduler::{Divergence, DivergenceKind, Ending, Position, RunOptions, Stepped, simulate};
 pub use state::{
     Access, Arguments, Binding, Bindings, Created, Holder, Instance, Level, Marks, Performer, Population,

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use brahms_model::ir::{Claim, Properties, Time};
 use brahms_semantics::Ending;
-use brahms_semantics::ir::{Claim, Properties, Time};
-use brahms_semantics::monitor::{Measure, Outcome, Reading};
 
 use crate::events::Reason;
+use crate::monitor::{Measure, Outcome, Reading};
 use crate::sample::RunResult;
 use crate::statistics::{Spread, proportion_interval};
 

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use brahms_semantics::ir::{Action, ConceptId, Time, Value};
+use brahms_model::ir::{Action, ConceptId, Time, Value};
 use brahms_semantics::{Binding, Ending, Event, Instance, Interest, Moment, Observer, Phase, System};
 use brahms_syntax::SourceMap;
 use serde::{Deserialize, Serialize};

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use brahms_semantics::ir::{
+use brahms_model::ir::{
     ActivityKey, BehaviourKey, ConceptId, Expr, FrameKey, FrameKind, Model, Name, Time, Value,
 };
 use brahms_semantics::{Event, Interest, Moment, Observer, Phase, Progress, System};

@@ -2,9 +2,11 @@
 
 use std::ops::ControlFlow;
 
-use brahms_semantics::ir::Properties;
-use brahms_semantics::monitor::{self, Monitor, Reading};
+use brahms_model::ir::Properties;
 use brahms_semantics::{Ending, Event, Interest, Moment, Observer, RunError, Standing, System};
+
+use crate::monitor;
+use crate::monitor::{Monitor, Reading};
 
 /// Shows each state of a run to a [`Monitor`]. It stops the run if an atom cannot be evaluated.
 #[derive(Clone)]

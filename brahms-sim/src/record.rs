@@ -2,10 +2,11 @@
 
 use std::ops::ControlFlow;
 
-use brahms_semantics::ir::{ConceptId, Time};
+use brahms_model::ir::{ConceptId, Time};
+use brahms_model::program::Program;
 use brahms_semantics::{
     Chooser, Draw, DrawKind, Ending, Event, FreeChoice, FreeChoiceKind, Instance, Interest, Moment, Observer,
-    Program, RandomDuration, Ranker, RoundKind, RunOptions, System, simulate,
+    RandomDuration, Ranker, RoundKind, RunOptions, System, simulate,
 };
 
 use crate::events::Reason;

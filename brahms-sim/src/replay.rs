@@ -4,10 +4,11 @@ use std::cell::RefCell;
 use std::fmt;
 use std::ops::{ControlFlow, Range};
 
-use brahms_semantics::ir::{ConceptId, Time};
+use brahms_model::ir::{ConceptId, Time};
+use brahms_model::program::Program;
 use brahms_semantics::{
-    Chooser, Draw, Ending, Event, FreeChoice, FreeChoiceKind, Interest, Moment, Observer, Program,
-    RandomDuration, Ranker, RoundKind, RunOptions, System, simulate,
+    Chooser, Draw, Ending, Event, FreeChoice, FreeChoiceKind, Interest, Moment, Observer, RandomDuration,
+    Ranker, RoundKind, RunOptions, System, simulate,
 };
 use rustc_hash::FxHashMap;
 

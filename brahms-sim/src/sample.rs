@@ -3,13 +3,14 @@
 use std::ops::{ControlFlow, Range};
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
-use brahms_semantics::ir::{Properties, Time};
-use brahms_semantics::monitor::Reading;
-use brahms_semantics::{Ending, Observer, Program, RunOptions, simulate};
+use brahms_model::ir::{Properties, Time};
+use brahms_model::program::Program;
+use brahms_semantics::{Ending, Observer, RunOptions, simulate};
 use rayon::prelude::*;
 
 use crate::figures::{FigureLayout, Figures};
 use crate::judge::Judge;
+use crate::monitor::Reading;
 use crate::observers::{Brake, Together};
 use crate::seeded::seed_of_run;
 use crate::strategy::{Strategy, chooser};

@@ -1,8 +1,9 @@
 //! Choosing at random, repeatably.
 
-use brahms_semantics::ir::{ConceptId, Time};
+use brahms_model::ir::{ConceptId, Time};
+use brahms_model::program::Program;
 use brahms_semantics::{
-    Chooser, Draw, Ending, FreeChoice, Program, RandomDuration, Ranker, RunOptions, Stepper, System, simulate,
+    Chooser, Draw, Ending, FreeChoice, RandomDuration, Ranker, RunOptions, Stepper, System, simulate,
 };
 use rand::{Rng, RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;

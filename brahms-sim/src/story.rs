@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use brahms_semantics::ir::{ActivityKey, ActivityKind, AttributeId, ConceptId, Slot, Time, Value};
+use brahms_model::ir::{ActivityKey, ActivityKind, AttributeId, ConceptId, Slot, Time, Value};
 use brahms_semantics::{Cause, Event, Instance, Interest, Moment, Observer, Phase, System};
 use rustc_hash::FxHashMap;
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use brahms_semantics::ir::{Order, Time};
+use brahms_model::ir::{Order, Time};
 use brahms_semantics::{Moment, RunOptions, System};
 use serde::{Deserialize, Serialize};
 

@@ -1,6 +1,6 @@
 //! Times and endings in words.
 
-use brahms_semantics::ir::Time;
+use brahms_model::ir::Time;
 use brahms_semantics::{Divergence, DivergenceKind, System};
 
 const DAY: Time = 24 * 3600;

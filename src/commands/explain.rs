@@ -8,18 +8,17 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use brahms::Loaded;
-use brahms_semantics::ir::{ConceptId, FrameKey, Time};
-use brahms_semantics::{
-    Ending, Event, Interest, Moment, Observer, Phase, Provenance, RunOptions, System, simulate,
-};
-use brahms_sim::{Seeded, Trace, printable, replay, time_of_day};
+use brahms_model::ir::{ConceptId, FrameKey, Time};
+use brahms_semantics::{Ending, Event, Interest, Moment, Observer, Phase, RunOptions, System, simulate};
+use brahms_sim::{Provenance, Seeded, Trace, printable, replay, time_of_day};
 use clap::{ArgGroup, Args};
 
 use self::answers::Answers;
 use super::replay::{read, refusal};
 use crate::options::{ModelArguments, SimulationArguments};
 use crate::outcome::{Exit, Failure, Outcome};
-use crate::terminal::{self, DIM};
+use crate::terminal;
+use crate::terminal::DIM;
 
 /// Say why a frame was not running at some time, or where a belief came from
 #[derive(Args)]

@@ -6,15 +6,16 @@ use brahms::Refusal;
 use brahms_explore::ltl::{Refutation, Step, prove};
 use brahms_explore::subject::Stop;
 use brahms_explore::verify::stop_text;
-use brahms_semantics::ir::{Claim, Properties, Time};
-use brahms_semantics::load::{Questions, load_propositions};
+use brahms_model::ir::{Claim, Properties, Time};
+use brahms_model::load::{Questions, load_propositions};
 use brahms_syntax::{Diagnostic, SourceMap};
 use clap::Args;
 use serde_json::json;
 
 use super::verify::watchdog::{LimitArguments, Watchdog};
 use crate::outcome::{Exit, Failure, Outcome};
-use crate::terminal::{self, BAD, BOLD, DOUBTFUL, GOOD};
+use crate::terminal;
+use crate::terminal::{BAD, BOLD, DOUBTFUL, GOOD};
 
 /// Say whether a formula is true of every run of every model, or give a run that refutes it
 #[derive(Args)]

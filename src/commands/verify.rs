@@ -11,16 +11,16 @@ use std::time::Instant;
 
 use brahms::Loaded;
 use brahms_explore::verify::{Report, Shown, Verdict};
-use brahms_semantics::ir::Claim;
+use brahms_model::ir::Claim;
 use clap::Args;
 
 use crate::options::{ModelArguments, PropertyArguments, ThreadArguments};
 use crate::outcome::{Exit, Failure, Outcome};
 use crate::outputs::Outputs;
-use crate::pages::{self, PageArguments};
+use crate::pages::PageArguments;
 use crate::strategies::SaveStrategy;
 use crate::sweep::SweepArguments;
-use crate::terminal;
+use crate::{pages, terminal};
 use peer::{Comparison, Peer};
 use watchdog::{LimitArguments, Watchdog};
 

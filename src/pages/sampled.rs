@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use brahms_export::timeline::{Bin, Page, Plot, Row, Tone};
-use brahms_semantics::ir::{Properties, Time};
-use brahms_semantics::monitor::{Measure, Reading};
+use brahms_model::ir::{Properties, Time};
+use brahms_sim::monitor::{Measure, Reading};
 use brahms_sim::{Estimator, RunResult};
 
 use crate::outcome::Exit;

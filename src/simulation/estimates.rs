@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 
 use brahms::Loaded;
+use brahms_model::ir::{Claim, Optimum, Property};
 use brahms_semantics::Ending;
-use brahms_semantics::ir::{Claim, Optimum, Property};
 use brahms_sim::{Estimate, Estimator, Figure, FigureLayout, Reason, Summary, duration_text, printable};
 use indicatif::HumanCount;
 use serde_json::{Map, Value, json};
@@ -12,7 +12,8 @@ use serde_json::{Map, Value, json};
 use super::{figures, problem};
 use crate::outcome::Exit;
 use crate::table::{number_text, seconds_text};
-use crate::terminal::{self, BAD, BOLD, DIM, DOUBTFUL, counted};
+use crate::terminal;
+use crate::terminal::{BAD, BOLD, DIM, DOUBTFUL, counted};
 
 pub struct Report<'a> {
     pub loaded: &'a Loaded,

@@ -4,9 +4,9 @@ use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
 
 use brahms::Loaded;
-use brahms_semantics::ir::Time;
-use brahms_semantics::monitor::{Outcome as Truth, Reading};
+use brahms_model::ir::Time;
 use brahms_semantics::{Ending, Event, Interest, Moment, Observer, System};
+use brahms_sim::monitor::{Outcome as Truth, Reading};
 use brahms_sim::{
     Detail, EventLog, FigureLayout, Figures, JsonEvent, Judge, Spread, Story, Tone, duration_text,
     time_of_day,
@@ -16,7 +16,8 @@ use serde_json::{Value, json};
 
 use super::{figures, problem, rows};
 use crate::outcome::{Exit, Outcome};
-use crate::terminal::{self, BAD, BOLD, DIM, DOUBTFUL, GOOD, counted};
+use crate::terminal;
+use crate::terminal::{BAD, BOLD, DIM, DOUBTFUL, GOOD, counted};
 
 #[derive(Args, Clone, Copy)]
 pub struct ViewArguments {
@@ -130,7 +131,7 @@ impl<'a> Narrator<'a> {
             }
             if !readings.is_empty() {
                 let results = loaded.properties.properties.iter().zip(&readings);
-                let result = |(it, &reading): (&brahms_semantics::ir::Property, _)| json!({"name": it.name, "reading": rows::reading_text(&it.claim, reading)});
+                let result = |(it, &reading): (&brahms_model::ir::Property, _)| json!({"name": it.name, "reading": rows::reading_text(&it.claim, reading)});
                 end["results"] = results.map(result).collect::<Value>();
             }
             writeln!(output, "{end}")?;

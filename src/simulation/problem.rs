@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use brahms::Loaded;
-use brahms_semantics::ir::{ActivityKind, Expr, Model, Value};
+use brahms_model::ir::{ActivityKind, Expr, Model, Value};
 use brahms_semantics::{DivergenceKind, Ending, RunError};
 use brahms_syntax::Diagnostic;
 

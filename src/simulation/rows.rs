@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use brahms_semantics::ir::{Claim, Properties};
-use brahms_semantics::monitor::{Measure, Outcome, Reading};
+use brahms_model::ir::{Claim, Properties};
+use brahms_sim::monitor::{Measure, Outcome, Reading};
 use brahms_sim::{Estimator, FigureLayout, Reason, RunResult};
 
 use crate::sweep::Setting;

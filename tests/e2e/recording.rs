@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use brahms::export::timeline::Recorder;
-use brahms::semantics::{Event, Interest, Moment, Observer, Obstacle, RunOptions, System, simulate};
-use brahms::sim::{Seeded, Together};
+use brahms::semantics::{Event, Interest, Moment, Observer, RunOptions, System, simulate};
+use brahms::sim::{Obstacle, Seeded, Together};
 use serde_json::Value;
 
 use crate::generator::{Mode, generate};

@@ -1,13 +1,14 @@
 //! What is wrong with a model whatever its properties.
 
-use brahms_semantics::ir::Formula;
-use brahms_semantics::monitor::Trigger;
+use brahms_model::analysis::Trigger;
+use brahms_model::ir::Formula;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::graph::{Branching, End, Graph, NodeId};
 use crate::subject::{Run, SETTLED, Stop, Subject};
 use crate::waits::Waits;
-use crate::walk::{self, Restricted};
+use crate::walk;
+use crate::walk::Restricted;
 
 /// For each kind of error among the nearest few, a run to it through the fewest instants.
 pub fn runs_to_errors<Kind: PartialEq>(

@@ -1,4 +1,4 @@
-use brahms_semantics::ir::{ConceptId, Double, Optimum, Time};
+use brahms_model::ir::{ConceptId, Double, Optimum, Time};
 use rand::SeedableRng;
 use rand_chacha::ChaCha8Rng;
 

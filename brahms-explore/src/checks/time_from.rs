@@ -1,7 +1,7 @@
 //! `min time from` and `max time from`.
 
-use brahms_semantics::ir::{Formula, Optimum, Time};
-use brahms_semantics::monitor::Trigger;
+use brahms_model::analysis::Trigger;
+use brahms_model::ir::{Formula, Optimum, Time};
 
 use crate::subject::{Finding, Stop, Subject};
 use crate::waits::Waits;

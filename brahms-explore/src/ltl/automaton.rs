@@ -6,7 +6,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use brahms_semantics::ir::Time;
+use brahms_model::ir::Time;
 use rustc_hash::FxHashMap;
 
 use super::normal::{Literal, Node, Normal};

@@ -1,7 +1,8 @@
 //! Runs of no model in particular: any states, with a clock that stays or moves on by a second.
 
-use brahms_semantics::ir::{Atom, AtomId, Formula, Properties, Time};
-use brahms_semantics::monitor::{Pattern, atoms_of};
+use brahms_model::analysis::Pattern;
+use brahms_model::ir::{Atom, AtomId, Formula, Properties, Time};
+use brahms_sim::monitor::atoms_of;
 use rustc_hash::FxHashMap;
 
 use super::automaton::{Automaton, Duty, Effort, STEPS_FOR_A_TERM};
@@ -10,7 +11,8 @@ use super::{MAX_STEPS, not, propositional};
 use crate::interner::Interner;
 use crate::limits::Limits;
 use crate::subject::{Pace, Stop};
-use crate::walk::{self, Digraph, Path};
+use crate::walk;
+use crate::walk::{Digraph, Path};
 
 /// A run on which a formula is false.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -32,7 +34,7 @@ pub struct Step {
 ///
 /// ```
 /// use brahms_explore::{limits::Unlimited, ltl::prove};
-/// use brahms_semantics::ir::{Atom, Formula, Properties};
+/// use brahms_model::ir::{Atom, Formula, Properties};
 ///
 /// let mut properties = Properties::default();
 /// let p = Box::new(Formula::Atom(properties.intern(Atom::Proposition("p".into()), "p")));

@@ -13,8 +13,9 @@ mod propositional;
 pub(crate) mod tests;
 mod vacuity;
 
-use brahms_semantics::ir::{Atom, Formula, Time};
-use brahms_semantics::monitor::{Pattern, Response, atoms_of};
+use brahms_model::analysis::{Pattern, Response};
+use brahms_model::ir::{Atom, Formula, Time};
+use brahms_sim::monitor::atoms_of;
 
 pub use free::{Refutation, Step, prove};
 pub use vacuity::{Vacuity, atoms_seen_unsettled, vacuity};

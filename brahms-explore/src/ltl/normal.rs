@@ -1,6 +1,6 @@
 //! Negation normal form, with each distinct subformula once.
 
-use brahms_semantics::ir::{Formula, Time};
+use brahms_model::ir::{Formula, Time};
 use rustc_hash::FxHashMap;
 
 use crate::interner::Interner;

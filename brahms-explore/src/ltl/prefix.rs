@@ -3,7 +3,7 @@
 //! All the states of the formula's automaton are followed at once, as in Kupferman and Vardi, "Model checking
 //! of safety properties", 2001.
 
-use brahms_semantics::ir::{Formula, Time};
+use brahms_model::ir::{Formula, Time};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::automaton::{Automaton, Effort, Term};

@@ -1,6 +1,6 @@
 //! The runs of a graph that the automaton for a formula's negation accepts.
 
-use brahms_semantics::ir::{Formula, Time};
+use brahms_model::ir::{Formula, Time};
 use rustc_hash::FxHashMap;
 
 use super::automaton::{Automaton, Duty, Effort, Letter};
@@ -9,7 +9,8 @@ use super::{Breach, Counterexample, MAX_STEPS, Part};
 use crate::graph::{End, Graph, NodeId};
 use crate::interner::Interner;
 use crate::subject::{Pace, Run, Stop, Subject};
-use crate::walk::{self, Digraph};
+use crate::walk;
+use crate::walk::Digraph;
 
 pub(super) fn check(subject: &Subject, formula: &Formula) -> Result<Part, Stop> {
     let graph = subject.graph;

@@ -1,7 +1,7 @@
 //! Satisfiability of a formula with no temporal operator.
 
-use brahms_semantics::ir::{AtomId, Formula};
-use brahms_semantics::monitor::atoms_of;
+use brahms_model::ir::{AtomId, Formula};
+use brahms_sim::monitor::atoms_of;
 
 use super::automaton::Effort;
 use crate::subject::Stop;

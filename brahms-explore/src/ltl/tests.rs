@@ -1,7 +1,7 @@
 //! The checks against direct evaluation of formulas, on seeded random words and graphs.
 
-use brahms_semantics::ir::{Atom, AtomId, Comparison, Formula, Properties, Time};
-use brahms_semantics::monitor::{Ending, Monitor, Outcome, Reading, Word};
+use brahms_model::ir::{Atom, AtomId, Comparison, Formula, Properties, Time};
+use brahms_sim::monitor::{Ending, Monitor, Outcome, Reading, Word};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 

@@ -1,6 +1,6 @@
 //! Whether a formula that holds says anything about the model.
 
-use brahms_semantics::ir::{Atom, AtomId, Formula, Properties};
+use brahms_model::ir::{Atom, AtomId, Formula, Properties};
 
 use super::propositional::truth;
 use super::{MAX_OPTIONAL_STEPS, always, find_breach, free, not};

@@ -1,6 +1,6 @@
 //! The game that every query becomes. The seeker wants the least cost, and the opponent the greatest.
 
-use brahms_semantics::ir::Double;
+use brahms_model::ir::Double;
 
 use crate::graph::{Branching, Graph, NodeId, Shape};
 

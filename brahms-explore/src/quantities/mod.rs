@@ -15,7 +15,7 @@ mod response;
 mod tests;
 mod wide;
 
-use brahms_semantics::ir::{Claim, Formula, Optimum};
+use brahms_model::ir::{Claim, Formula, Optimum};
 
 pub use query::{Form, Query, prepare};
 

@@ -1,6 +1,6 @@
 //! The forms of query that can be answered exactly.
 
-use brahms_semantics::ir::{Atom, Claim, Comparison, ConceptId, Formula, Optimum, Properties, Time};
+use brahms_model::ir::{Atom, Claim, Comparison, ConceptId, Formula, Optimum, Properties, Time};
 use brahms_syntax::Diagnostic;
 
 use crate::graph::Branching;

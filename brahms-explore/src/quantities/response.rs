@@ -1,7 +1,7 @@
 //! `always (a -> eventually b)` and `always (a -> within d (b))`, as reaching a goal in a larger graph
 //! that remembers how long the oldest trigger has waited.
 
-use brahms_semantics::ir::{Formula, Time};
+use brahms_model::ir::{Formula, Time};
 
 use super::Beyond;
 use super::arena::{Arena, Board, Bounds, Measure, Role};

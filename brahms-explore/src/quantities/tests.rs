@@ -1,6 +1,6 @@
 //! The solvers on graphs that are built by hand or from a seed.
 
-use brahms_semantics::ir::{AtomId, Claim, ConceptId, Double, Formula, Optimum, Time};
+use brahms_model::ir::{AtomId, Claim, ConceptId, Double, Formula, Optimum, Time};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 

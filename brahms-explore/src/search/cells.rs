@@ -1,6 +1,6 @@
 //! One thread's copy of the layout, with the masks that follow from it.
 
-use brahms_semantics::ir::{Atom, AtomId, ConceptId, Slot};
+use brahms_model::ir::{Atom, AtomId, ConceptId, Slot};
 use brahms_semantics::{Holder, Region};
 use rustc_hash::FxHashMap;
 

@@ -1,6 +1,6 @@
 //! Small graphs of packed states: those of a turn, of a group of turns, and of an instant.
 
-use brahms_semantics::ir::ConceptId;
+use brahms_model::ir::ConceptId;
 
 use super::bits::Bits;
 use super::notes::Note;

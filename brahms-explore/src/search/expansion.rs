@@ -1,6 +1,6 @@
 //! What a thread hands over from the instants that it has expanded.
 
-use brahms_semantics::ir::Double;
+use brahms_model::ir::Double;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::bits::{self, Bits};

@@ -1,7 +1,7 @@
 //! All the ways from one settled state to the next: a wait, and then the rounds of an instant.
 
+use brahms_model::ir::{Atom, Order, Time};
 use brahms_semantics::RoundKind;
-use brahms_semantics::ir::{Atom, Order, Time};
 use rustc_hash::FxHashMap;
 
 use super::bits::Bits;

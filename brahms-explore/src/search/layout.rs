@@ -6,7 +6,7 @@
 
 use std::sync::Arc;
 
-use brahms_semantics::ir::{ConceptId, Slot, Value};
+use brahms_model::ir::{ConceptId, Slot, Value};
 use brahms_semantics::{Holder, Level, Population};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;

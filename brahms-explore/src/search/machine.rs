@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use brahms_semantics::ir::{Action, ActivityKey, AtomId, AttributeId, ConceptId, Slot, Value};
+use brahms_model::ir::{Action, ActivityKey, AtomId, AttributeId, ConceptId, Slot, Value};
 use brahms_semantics::{
     Access, Chooser, Event, Holder, Phase, RoundKind, RunError, Standing, System, Turn, Window,
 };

@@ -1,11 +1,12 @@
 //! What a model may read, worked out from its text.
 
-use brahms_semantics::ir::{
+use brahms_model::ir::{
     ActivityKind, Atom, AttributeId, AttributeKind, BehaviourKey, ConceptId, Conclude, Detectable, Direction,
     Expr, Frame, FrameKind, Key, KeyRef, Model, Operator, Properties, Slot, SlotRef, Source, Step, TextId,
     Topic, Type, Value,
 };
-use brahms_semantics::{Holder, Program, Region};
+use brahms_model::program::Program;
+use brahms_semantics::{Holder, Region};
 use rustc_hash::FxHashSet;
 
 /// Some slots of the facts, or of the beliefs of one performer or of any.

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
+use brahms_model::ir::{Atom, AtomId, ConceptId, Time};
 use brahms_semantics::RunError;
-use brahms_semantics::ir::{Atom, AtomId, ConceptId, Time};
 use rustc_hash::FxHashMap;
 
 use super::layout::{Codes, Layout, Part};

@@ -1,6 +1,6 @@
 //! Tied thoughtframes that are independent need only one order.
 
-use brahms_semantics::ir::{
+use brahms_model::ir::{
     ActivityKey, AttributeId, ConceptId, Expr, Frame, FrameKind, Key, KeyRef, Name, Quantifier, SlotRef,
     Time, Value,
 };

@@ -1,7 +1,8 @@
 //! Whole states, stored so that those which are alike share their parts.
 
-use brahms_semantics::ir::{ConceptId, Time};
-use brahms_semantics::{Level, Population, Position, Program, Snapshot, Store, System, Window};
+use brahms_model::ir::{ConceptId, Time};
+use brahms_model::program::Program;
+use brahms_semantics::{Level, Population, Position, Snapshot, Store, System, Window};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::interner::Interner;

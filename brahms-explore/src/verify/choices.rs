@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use brahms_semantics::ir::{ConceptId, Time};
+use brahms_model::ir::{ConceptId, Time};
 use brahms_semantics::{Chooser, Draw, DrawKind, FreeChoice, RandomDuration, Ranker, RoundKind, System};
 use brahms_sim::{duration_text, printable};
 

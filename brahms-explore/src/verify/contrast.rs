@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use brahms_semantics::ir::{ConceptId, Slot, Time};
+use brahms_model::ir::{ConceptId, Slot, Time};
 use brahms_semantics::{Holder, Level, System, Window};
 use serde::Serialize;
 

@@ -2,18 +2,19 @@
 
 use std::cell::Cell;
 
-use brahms_semantics::ir::{Claim, Formula, Optimum, Order, Property, Time};
+use brahms_model::ir::{Claim, Formula, Optimum, Order, Property, Time};
 
 use super::replay::{Replayer, Shown};
 use super::wording::{formula_text, limit_text, listed, stop_text, vacuity_text};
 use super::{Contrast, Judgement, Problem, ProblemKind, Quantity, Refusal, Verdict, Verification, plan};
-use crate::checks::{self, Fork, Seconds};
+use crate::checks::{Fork, Seconds};
 use crate::graph::{End, Graph};
 use crate::limits::Limit;
-use crate::ltl::{self, Breach, Counterexample};
+use crate::ltl::{Breach, Counterexample};
 use crate::quantities::Query;
 use crate::space::Space;
 use crate::subject::{Finding, Stop, Subject};
+use crate::{checks, ltl};
 
 pub(super) struct Judge<'a, 'q> {
     pub subject: Subject<'a>,

@@ -10,9 +10,9 @@ mod script;
 mod unused;
 mod wording;
 
-use brahms_semantics::Program;
-use brahms_semantics::ir::{Claim, Formula, Order, Properties};
-use brahms_semantics::monitor::Pattern;
+use brahms_model::analysis::Pattern;
+use brahms_model::ir::{Claim, Formula, Order, Properties};
+use brahms_model::program::Program;
 use brahms_syntax::{Diagnostic, SourceMap};
 
 pub use contrast::{Contrast, Difference};

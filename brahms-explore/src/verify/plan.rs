@@ -1,16 +1,18 @@
 //! What one search must keep, so as to answer every property.
 
-use brahms_semantics::Program;
-use brahms_semantics::ir::{
+use brahms_model::analysis::Pattern;
+use brahms_model::ir::{
     Atom, AtomId, Claim, Expr, Formula, Operator, Order, Properties, Property, Test, Time, Value,
 };
-use brahms_semantics::monitor::{Pattern, atoms_of};
+use brahms_model::program::Program;
+use brahms_sim::monitor::atoms_of;
 use brahms_syntax::Diagnostic;
 
-use crate::ltl::{self, always, not};
-use crate::quantities::{self, Query};
+use crate::ltl::{always, not};
+use crate::quantities::Query;
 use crate::space::{Detail, Question};
 use crate::subject::{DEADLOCK, FINISHED, SETTLED};
+use crate::{ltl, quantities};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {

@@ -4,11 +4,11 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
-use brahms_semantics::ir::{Atom, AtomId, ConceptId, Formula, Order, Properties, Slot, Time};
-use brahms_semantics::monitor::{Word, atoms_of, time_boundaries};
+use brahms_model::ir::{Atom, AtomId, ConceptId, Formula, Order, Properties, Slot, Time};
 use brahms_semantics::{
     Cause, Ending, Event, Interest, Moment, Observer, Phase, RunOptions, Standing, System,
 };
+use brahms_sim::monitor::{Word, atoms_of, time_boundaries};
 use brahms_sim::{Detail, EventLog, JsonEvent, Point, Silent, Story, Tone, Trace, printable};
 use serde::Serialize;
 

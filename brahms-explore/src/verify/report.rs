@@ -1,6 +1,6 @@
 //! What a verification found. It serialises as the JSON of `brahms verify`.
 
-use brahms_semantics::ir::Time;
+use brahms_model::ir::Time;
 use serde::{Serialize, Serializer};
 
 use super::{Contrast, Shown};

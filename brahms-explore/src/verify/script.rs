@@ -1,8 +1,9 @@
 //! A path of the graph, as choices that the simulator can follow.
 
-use brahms_semantics::ir::{ConceptId, Time};
+use brahms_model::ir::{ConceptId, Time};
+use brahms_model::program::Program;
 use brahms_semantics::{
-    Chooser, Draw, FreeChoice, Instance, Program, RandomDuration, Ranker, RoundKind, System, Turn,
+    Chooser, Draw, FreeChoice, Instance, RandomDuration, Ranker, RoundKind, System, Turn,
 };
 use brahms_sim::Point;
 use rustc_hash::FxHashMap;

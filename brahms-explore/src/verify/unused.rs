@@ -1,6 +1,6 @@
 //! What no run uses.
 
-use brahms_semantics::ir::Model;
+use brahms_model::ir::Model;
 use brahms_syntax::Span;
 use rustc_hash::FxHashSet;
 

@@ -1,6 +1,6 @@
 //! Formulas and reasons, in words.
 
-use brahms_semantics::ir::{Formula, Properties};
+use brahms_model::ir::{Formula, Properties};
 
 use crate::limits::Limit;
 use crate::ltl::{MAX_STEPS, Vacuity};

@@ -1,8 +1,6 @@
 //! `Pop_begin` and the finish turn: arguments, durations, and the moments at which `when(N)` detectables look.
 
-use brahms_semantics::ir::{
-    Action, Activity, ActivityKind, Call, Comparison, DetectableKey, Expr, Name, Value,
-};
+use brahms_model::ir::{Action, Activity, ActivityKind, Call, Comparison, DetectableKey, Expr, Name, Value};
 
 use super::code::{Code, Tag};
 use super::effects::Phase;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use brahms_semantics::ir::{Comparison, Operator};
+use brahms_model::ir::{Comparison, Operator};
 use brahms_syntax::Span;
 
 use super::code::{Code, Tag};

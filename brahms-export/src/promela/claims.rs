@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use brahms_semantics::ir::{Claim, Formula, Property, Time};
+use brahms_model::ir::{Claim, Formula, Property, Time};
 
 use super::code::Code;
 use super::ltl::Ltl;

@@ -3,7 +3,7 @@
 use std::ops::{BitAnd, BitOr, Not};
 use std::rc::Rc;
 
-use brahms_semantics::ir::{Comparison, ConceptId, TextId};
+use brahms_model::ir::{Comparison, ConceptId, TextId};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Code {

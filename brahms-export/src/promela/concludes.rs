@@ -2,9 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use brahms_semantics::ir::{
-    AttributeKind, Comparison, Conclude, Expr, Frame, Key, KeyRef, Slot, Type, Value,
-};
+use brahms_model::ir::{AttributeKind, Comparison, Conclude, Expr, Frame, Key, KeyRef, Slot, Type, Value};
 use brahms_syntax::Span;
 
 use super::code::{Code, Tag};

@@ -1,6 +1,6 @@
 //! Detectables: when they are live, what they notice, and whether they hold.
 
-use brahms_semantics::ir::{
+use brahms_model::ir::{
     Action, AttributeKind, Comparison, Condition, Detectable, DetectableKey, Expr, KeyRef, Slot, SlotRef,
     Test,
 };

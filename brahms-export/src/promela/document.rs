@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 
-use brahms_semantics::ir::TextId;
+use brahms_model::ir::TextId;
 
 use super::code::Tag;
 use super::instances::Status;

@@ -1,6 +1,6 @@
 //! What activities do, and what their fields must be.
 
-use brahms_semantics::ir::{
+use brahms_model::ir::{
     ActivityKind, Areas, AttributeId, Call, ConceptId, ConceptKind, Direction, Expr, Slot, TextId, Topic,
     Transfer,
 };

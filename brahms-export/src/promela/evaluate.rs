@@ -1,6 +1,6 @@
 //! Expressions, slots and tests, in the scope of a frame.
 
-use brahms_semantics::ir::{
+use brahms_model::ir::{
     AttributeId, ConceptId, Expr, FrameKey, Key, KeyRef, Name, Operator, Slot, SlotRef, Test, Type, Value,
 };
 

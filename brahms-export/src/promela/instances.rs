@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use brahms_semantics::ir::{
+use brahms_model::ir::{
     Action, BehaviourKey, Call, Composite, ConceptId, Expr, Frame, FrameKey, FrameKind, Name, Quantifier,
     Step, TextId,
 };

@@ -26,7 +26,7 @@ mod turn;
 mod variables;
 mod workframes;
 
-use brahms_semantics::ir::{Model, Order, Properties, Time};
+use brahms_model::ir::{Model, Order, Properties, Time};
 use brahms_syntax::{Diagnostic, SourceMap};
 
 use self::code::Code;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use brahms_semantics::ir::{ActivityKind, Areas, AttributeId, ConceptId, ConceptKind, Key, Slot};
+use brahms_model::ir::{ActivityKind, Areas, AttributeId, ConceptId, ConceptKind, Key, Slot};
 use petgraph::algo::dijkstra;
 use petgraph::graph::{NodeIndex, UnGraph};
 

@@ -1,6 +1,6 @@
 //! Keeps the flags that the properties read up to date.
 
-use brahms_semantics::ir::{Atom, ConceptId, Formula, Time};
+use brahms_model::ir::{Atom, ConceptId, Formula, Time};
 
 use super::claims::{Claims, Deadline, Trigger};
 use super::code::Code;

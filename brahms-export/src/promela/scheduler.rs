@@ -5,7 +5,7 @@
 
 use std::collections::BTreeSet;
 
-use brahms_semantics::ir::{Atom, Order};
+use brahms_model::ir::{Atom, Order};
 
 use super::claims::Claims;
 use super::code::Code;

@@ -1,6 +1,6 @@
 //! Which instances can start, with which values, and at what priority.
 
-use brahms_semantics::ir::{Call, Comparison, Expr, Frame, FrameKind, Name, Quantifier, Value};
+use brahms_model::ir::{Call, Comparison, Expr, Frame, FrameKind, Name, Quantifier, Value};
 
 use super::code::{Code, Tag};
 use super::evaluate::{Scope, names_in};

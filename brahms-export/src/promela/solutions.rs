@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use brahms_semantics::ir::{AttributeId, Comparison, Condition, Expr, KeyRef, Name, Test, Type};
+use brahms_model::ir::{AttributeId, Comparison, Condition, Expr, KeyRef, Name, Test, Type};
 
 use super::code::Code;
 use super::evaluate::{Scope, names_in};

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use brahms_semantics::ir::{Comparison, ConceptId, Key};
+use brahms_model::ir::{Comparison, ConceptId, Key};
 
 use super::code::{Code, Tag};
 

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use brahms_semantics::ir::{ConceptKind, Model, Slot};
+use brahms_model::ir::{ConceptKind, Model, Slot};
 use brahms_syntax::{Diagnostic, Span};
 
 use super::Request;

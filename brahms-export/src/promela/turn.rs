@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use brahms_semantics::ir::{Action, Comparison, EndCondition, Step};
+use brahms_model::ir::{Action, Comparison, EndCondition, Step};
 
 use super::code::Code;
 use super::detectables::Watcher;

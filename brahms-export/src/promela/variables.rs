@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use brahms_semantics::ir::{AttributeId, ConceptId, Key, Slot};
+use brahms_model::ir::{AttributeId, ConceptId, Key, Slot};
 
 use super::code::{Code, Tag};
 use super::statement::Statement;

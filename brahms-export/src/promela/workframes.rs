@@ -1,6 +1,6 @@
 //! What each rule does to an instance.
 
-use brahms_semantics::ir::{Action, Frame, Step};
+use brahms_model::ir::{Action, Frame, Step};
 
 use super::code::Code;
 use super::instances::{Instance, Level, Status, calls};

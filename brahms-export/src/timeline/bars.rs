@@ -1,6 +1,6 @@
 //! The bars of one lane: where its performer is, what it is doing, and what it has set aside.
 
-use brahms_semantics::ir::{ActivityKey, ActivityKind, ConceptId, Value};
+use brahms_model::ir::{ActivityKey, ActivityKind, ConceptId, Value};
 use brahms_semantics::{Instance, Phase, Status, System};
 
 use super::run::{Bar, Draft, FrameId, LaneId, StepId};

@@ -2,7 +2,7 @@
 //!
 //! ```
 //! use brahms_export::timeline::{Page, Recorder};
-//! use brahms_semantics::load::{MemorySources, Settings, load_model};
+//! use brahms_model::load::{MemorySources, Settings, load_model};
 //! use brahms_semantics::{Program, RunOptions, simulate};
 //!
 //! let text = "agent Porter { activities: primitive_activity walk() { max_duration: 40; }
@@ -27,7 +27,7 @@ mod report;
 mod run;
 
 use base64::Engine;
-use brahms_semantics::ir::Time;
+use brahms_model::ir::Time;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 

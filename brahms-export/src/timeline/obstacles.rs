@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use brahms_semantics::ir::{AttributeId, BehaviourKey, ConceptId, FrameKey, FrameKind, Model};
-use brahms_semantics::{Event, Holder, Obstacle, System};
+use brahms_model::ir::{AttributeId, BehaviourKey, ConceptId, FrameKey, FrameKind, Model};
+use brahms_semantics::{Event, Holder, System};
+use brahms_sim::Obstacle;
 use rustc_hash::FxHashMap;
 
 use super::run::{Draft, FrameId, LaneId, ReasonId};

@@ -2,10 +2,10 @@
 
 use std::ops::ControlFlow;
 
-use brahms_semantics::ir::{Action, AttributeId, ConceptId, ConceptKind, Slot, Value};
-use brahms_semantics::{
-    Ending, Event, Holder, Interest, Moment, Observer, Phase, Program, Provenance, Rule, System,
-};
+use brahms_model::ir::{Action, AttributeId, ConceptId, ConceptKind, Slot, Value};
+use brahms_model::program::Program;
+use brahms_semantics::{Ending, Event, Holder, Interest, Moment, Observer, Phase, Rule, System};
+use brahms_sim::Provenance;
 use brahms_syntax::SourceMap;
 use rustc_hash::FxHashMap;
 

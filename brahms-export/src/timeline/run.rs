@@ -1,6 +1,6 @@
 //! A run as the page's script reads it. `page/types.d.ts` describes the same rows from the other side.
 
-use brahms_semantics::ir::Time;
+use brahms_model::ir::Time;
 use brahms_sim::{Point, Trace};
 use brahms_syntax::{SourceMap, Span};
 use rustc_hash::FxHashMap;

@@ -1,5 +1,8 @@
 //! `Pop_begin` and the finish turn: an activity's arguments, its duration and its effect.
 
+use brahms_model::ir::{
+    Activity, ActivityKind, Call, ConceptId, ConceptKind, Expr, Name, Step, TextId, Time, Transfer, Value,
+};
 use brahms_syntax::Span;
 use smallvec::SmallVec;
 
@@ -12,9 +15,6 @@ use super::scope::Scope;
 use crate::choice::RandomDuration;
 use crate::error::{Result, RunError};
 use crate::event::{Cause, Phase, Rule};
-use crate::ir::{
-    Activity, ActivityKind, Call, ConceptId, ConceptKind, Expr, Name, Step, TextId, Time, Transfer, Value,
-};
 use crate::state::{Arguments, Instance, Progress, System, Window};
 
 /// No activity may finish later than this.

@@ -2,10 +2,10 @@
 
 use std::cmp::Ordering;
 
+use brahms_model::ir::{Comparison, Double, Operator, Type, Value};
 use brahms_syntax::Span;
 
 use crate::error::{Result, RunError};
-use crate::ir::{Comparison, Double, Operator, Type, Value};
 
 /// `None` if an operand is `unknown`.
 #[inline]

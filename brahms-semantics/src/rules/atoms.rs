@@ -1,8 +1,9 @@
 //! The truth of a property's atoms in one state.
 
+use brahms_model::ir::{Atom, ConceptId, Time};
+
 use super::scope::Scope;
 use crate::error::Result;
-use crate::ir::{Atom, ConceptId, Time};
 use crate::state::{Holder, System};
 
 /// What a property sees that is not in the system itself.

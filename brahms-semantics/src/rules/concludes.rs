@@ -1,5 +1,7 @@
 //! Concludes, the writes that all rules share, and futility.
 
+use brahms_model::ir::{ConceptId, Conclude, Expr, FrameKey, KeyRef, Name, Slot, Step, Value};
+
 use super::Turn;
 use super::arithmetic::convert;
 use super::pattern::{Matches, Trial, combinations};
@@ -7,7 +9,6 @@ use super::scope::Scope;
 use crate::choice::{Draw, DrawKind};
 use crate::error::Result;
 use crate::event::{Cause, Event};
-use crate::ir::{ConceptId, Conclude, Expr, FrameKey, KeyRef, Name, Slot, Step, Value};
 use crate::state::{Holder, Instance};
 
 /// A conclude with its right side evaluated.

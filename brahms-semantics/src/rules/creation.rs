@@ -1,5 +1,9 @@
 //! Creating and deleting concepts.
 
+use brahms_model::ir::{
+    AttributeId, AttributeKind, Call, ConceptId, Create, Expr, Key, Name, Slot, SlotRef, Source, TemplateKey,
+    TextId, Value,
+};
 use brahms_syntax::Span;
 use smallvec::SmallVec;
 
@@ -9,10 +13,6 @@ use super::pattern::combinations;
 use super::scope::Scope;
 use crate::error::{Result, RunError};
 use crate::event::{Cause, Event};
-use crate::ir::{
-    AttributeId, AttributeKind, Call, ConceptId, Create, Expr, Key, Name, Slot, SlotRef, Source, TemplateKey,
-    TextId, Value,
-};
 use crate::state::{Binding, Created, Holder, Instance, Region};
 
 /// A run that would have more concepts than this meets an error, and does not run out of memory.

@@ -1,5 +1,6 @@
 //! The `Det` family: watching, noticing, and the actions of detectables.
 
+use brahms_model::ir::{Action, ConceptId, DetectableKey, Expr, Model, Slot, Step, Time, Value};
 use smallvec::SmallVec;
 
 use super::Turn;
@@ -8,7 +9,6 @@ use super::workframes::stop_watching;
 use crate::choice::{Draw, DrawKind};
 use crate::error::Result;
 use crate::event::{Cause, Event, Phase};
-use crate::ir::{Action, ConceptId, DetectableKey, Expr, Model, Slot, Step, Time, Value};
 use crate::state::{Holder, Marks, Status, System, Window, Workframe};
 
 /// A fact that a detectable is about to notice, with the odds that it will.

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use brahms_model::ir::{Activity, Areas, ConceptId, ConceptKind, Expr, TextId, Time, Value};
 use brahms_syntax::Span;
 use smallvec::SmallVec;
 
 use super::arithmetic::truncate;
 use super::scope::Scope;
 use crate::error::{Result, RunError};
-use crate::ir::{Activity, Areas, ConceptId, ConceptKind, Expr, TextId, Time, Value};
 use crate::state::System;
 
 /// Reads fields, and blames the call for any that is unbound, `unknown` or of the wrong kind.

@@ -1,13 +1,14 @@
 //! The solutions of a guard.
 
+use brahms_model::ir::{AttributeId, ConceptId, Frame, Value};
+use brahms_model::program::Operation;
+
 use super::scope::Scope;
 use crate::error::Result;
-use crate::ir::{AttributeId, ConceptId, Frame, Value};
-use crate::program::Operation;
 use crate::state::{Binding, Holder, Region, Subject, System};
 
 /// Solves one frame's guard for one performer.
-pub(crate) struct Solver<'s> {
+pub struct Solver<'s> {
     pub system: &'s System<'s>,
     pub who: ConceptId,
     pub frame: &'s Frame,

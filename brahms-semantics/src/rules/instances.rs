@@ -3,19 +3,20 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
+use brahms_model::ir::{ConceptId, Expr, Frame, FrameKey, Name, Type, Value};
+use brahms_model::program::{FramePlan, RankedFrame};
+
 use super::Turn;
 use super::arithmetic::{convert, listing_order};
 use super::guard::Solver;
 use super::scope::Scope;
 use crate::choice::{FreeChoice, FreeChoiceKind};
 use crate::error::Result;
-use crate::ir::{ConceptId, Expr, Frame, FrameKey, Name, Type, Value};
-use crate::program::{FramePlan, RankedFrame};
 use crate::state::{Binding, Instance, Level, System, Workframe};
 
 /// One way to start a frame: an eligible instance, with one choice of its `forone` values.
 #[derive(Clone, Debug)]
-pub(crate) struct Start {
+pub struct Start {
     pub instance: Instance,
     pub priority: i64,
 }
@@ -102,7 +103,7 @@ impl Turn<'_, '_> {
 /// Adds the ways to start a frame, grouped by instance. Says whether an instance was left out for being
 /// under way.
 #[inline(always)]
-pub(crate) fn eligible(
+pub fn eligible(
     system: &System,
     who: ConceptId,
     level: &Level,
@@ -223,7 +224,7 @@ fn called_priority(scope: &Scope, frame: &Frame) -> Result<i64> {
 }
 
 /// The instance with only its `foreach` variables bound.
-pub(super) fn identity(plan: &FramePlan, instance: &Instance) -> Instance {
+pub fn identity(plan: &FramePlan, instance: &Instance) -> Instance {
     let keep = |(variable, binding): (usize, &Binding)| {
         if plan.foreach.contains(&variable) { binding.clone() } else { Binding::Unbound }
     };

@@ -1,11 +1,12 @@
 //! The activities of `brahms.base.system`.
 
+use brahms_model::ir::{ActivityKind, AttributeId, Expr, Key, Slot, Value};
+
 use super::Turn;
 use super::activities::Invocation;
 use super::fields::Fields;
 use crate::error::Result;
 use crate::event::{Cause, Event};
-use crate::ir::{ActivityKind, AttributeId, Expr, Key, Slot, Value};
 use crate::state::{Holder, Region};
 
 impl Turn<'_, '_> {

@@ -11,7 +11,6 @@ mod guard;
 mod instances;
 mod library;
 mod movement;
-mod obstacle;
 mod pattern;
 mod scope;
 mod thoughtframes;
@@ -20,13 +19,16 @@ mod workframes;
 
 pub use activities::LONGEST_RUN;
 pub use atoms::Standing;
-pub use obstacle::{FailedCondition, Obstacle};
+pub use guard::Solver;
+pub use instances::{Start, eligible, identity};
+pub use scope::Scope;
+
+use brahms_model::ir::{Action, ConceptId, Model};
+use brahms_model::program::Program;
 
 use crate::choice::Chooser;
 use crate::error::Result;
 use crate::event::{Event, Rule};
-use crate::ir::{Action, ConceptId, Model};
-use crate::program::Program;
 use crate::state::{Level, Performer, Stage, System, Workframe};
 
 /// Fires the rules of one performer.
@@ -40,13 +42,11 @@ pub struct Turn<'t, 'p> {
     /// Whether the chooser has been asked anything.
     pub(crate) branched: bool,
     /// The frame that the last `Tf_Select` or `Wf_Select` took up.
-    pub(crate) selected: Option<crate::ir::FrameKey>,
+    pub(crate) selected: Option<brahms_model::ir::FrameKey>,
     pub(crate) starts: Vec<Start>,
     /// Set by a `Wf_Suspend` that leaves in `starts` what the `Wf_Select` after it needs.
     starts_are_fresh: bool,
 }
-
-pub(crate) use instances::Start;
 
 impl<'t, 'p> Turn<'t, 'p> {
     /// What the rules do is added to `events`, if given.

@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
+use brahms_model::ir::{ActivityKind, AttributeId, ConceptId, ConceptKind, Key, Model, Slot, Value};
+
 use super::Turn;
 use super::fields::Places;
 use crate::error::Result;
 use crate::event::{Cause, Phase};
-use crate::ir::{ActivityKind, AttributeId, ConceptId, ConceptKind, Key, Model, Slot, Value};
 use crate::state::{Holder, Level, Progress, Region, System};
 
 impl Turn<'_, '_> {

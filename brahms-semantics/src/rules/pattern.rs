@@ -1,14 +1,14 @@
 //! Patterns: tests and slots in which unbound names match anything of their type.
 
+use brahms_model::ir::{
+    AttributeKind, Comparison, DetectableKey, Expr, Key, KeyRef, Name, Slot, SlotRef, Test, Value,
+};
+use brahms_model::program::DetectablePlan;
 use smallvec::SmallVec;
 
 use super::arithmetic::as_double;
 use super::scope::Scope;
 use crate::error::Result;
-use crate::ir::{
-    AttributeKind, Comparison, DetectableKey, Expr, Key, KeyRef, Name, Slot, SlotRef, Test, Value,
-};
-use crate::program::DetectablePlan;
 use crate::state::{Binding, Holder, Region, Subject};
 
 pub(super) type Trial = SmallVec<[(Name, Value); 2]>;

@@ -1,18 +1,18 @@
 //! Evaluation of expressions and tests.
 
+use brahms_model::ir::{
+    ActivityKey, ConceptId, Double, Expr, Frame, FrameKind, Key, KeyRef, Name, Operator, Slot, SlotRef, Test,
+    Type, Value,
+};
 use brahms_syntax::Span;
 
 use super::arithmetic::{as_double, calculate, compare, truncate};
 use crate::error::{Result, RunError};
-use crate::ir::{
-    ActivityKey, ConceptId, Double, Expr, Frame, FrameKind, Key, KeyRef, Name, Operator, Slot, SlotRef, Test,
-    Type, Value,
-};
 use crate::state::{Binding, Holder, Instance, Region, Subject, System};
 
 /// Where an expression is evaluated: for whom, in which store, and with what bound.
 #[derive(Clone, Copy)]
-pub(crate) struct Scope<'s> {
+pub struct Scope<'s> {
     pub system: &'s System<'s>,
     pub who: ConceptId,
     pub store: Holder,
@@ -306,7 +306,7 @@ impl<'s> Scope<'s> {
     }
 
     #[inline(always)]
-    pub fn depend_on(&self, change: Subject) {
+    pub(crate) fn depend_on(&self, change: Subject) {
         if self.wakes && self.system.program().changes_population() {
             self.system.add_reader(self.who, change);
         }

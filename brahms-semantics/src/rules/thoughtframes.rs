@@ -1,9 +1,10 @@
 //! The `Tf` family.
 
+use brahms_model::ir::Step;
+
 use super::Turn;
 use crate::error::Result;
 use crate::event::Event;
-use crate::ir::Step;
 use crate::state::Instance;
 
 impl Turn<'_, '_> {

@@ -1,12 +1,13 @@
 //! Communicating and broadcasting.
 
+use brahms_model::ir::{ConceptId, ConceptKind, Direction, Expr, Topic, Transfer, Value};
+
 use super::Turn;
 use super::activities::Invocation;
 use super::fields::Places;
 use super::pattern::Matches;
 use crate::error::Result;
 use crate::event::{Cause, Event};
-use crate::ir::{ConceptId, ConceptKind, Direction, Expr, Topic, Transfer, Value};
 use crate::state::{Holder, Region};
 
 impl Turn<'_, '_> {

@@ -2,12 +2,13 @@
 
 use std::cmp::Reverse;
 
+use brahms_model::ir::{ConceptId, EndCondition, Step};
+use brahms_model::program::RankedFrame;
+
 use super::Turn;
 use crate::choice::FreeChoiceKind;
 use crate::error::Result;
 use crate::event::{Event, Phase};
-use crate::ir::{ConceptId, EndCondition, Step};
-use crate::program::RankedFrame;
 use crate::state::{Instance, Progress, Status, Workframe};
 
 impl<'p> Turn<'_, 'p> {

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use brahms_model::ir::{ConceptId, DetectableKey, FrameKey};
 use rustc_hash::FxHashMap;
 
 use crate::event::Event;
-use crate::ir::{ConceptId, DetectableKey, FrameKey};
 use crate::state::{Snapshot, System};
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,9 +1,10 @@
 //! The scheduler exactly as it is stated: every performer takes every turn, and each step is one branch point.
 
+use brahms_model::ir::{ConceptId, Order, Time};
+
 use crate::choice::Stepper;
 use crate::error::Result;
 use crate::event::{Event, Rule};
-use crate::ir::{ConceptId, Order, Time};
 use crate::rules::Turn;
 use crate::state::System;
 

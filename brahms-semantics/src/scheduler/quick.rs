@@ -7,12 +7,13 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use brahms_model::ir::{ConceptId, Order, Time};
+use brahms_model::program::Program;
+
 use super::divergence::{Divergence, Suspect, Watch};
 use crate::choice::{Ranker, RoundKind};
 use crate::error::RunError;
 use crate::event::{Event, Interest, Moment, Observer, Rule};
-use crate::ir::{ConceptId, Order, Time};
-use crate::program::Program;
 use crate::rules::{Start, Turn};
 use crate::state::{Agenda, System};
 

@@ -2,8 +2,9 @@
 
 use std::cell::RefCell;
 
+use brahms_model::ir::{AttributeId, ConceptId, Key, Slot, Value};
+
 use super::{Level, Subject, System, Window};
-use crate::ir::{AttributeId, ConceptId, Key, Slot, Value};
 
 /// A store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

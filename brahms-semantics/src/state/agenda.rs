@@ -6,12 +6,12 @@ use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use brahms_model::ir::{AttributeId, ConceptId, Key, Slot, Time, Value};
 use priority_queue::PriorityQueue;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{Access, Holder, Region, Stage, System};
-use crate::ir::{AttributeId, ConceptId, Key, Slot, Time, Value};
 
 #[derive(Clone, Default)]
 pub(crate) struct Agenda {

@@ -1,7 +1,8 @@
 //! The parts of a state, as a modeller writes them.
 
+use brahms_model::ir::{AttributeKind, ConceptId, Key, Slot, Value};
+
 use super::{Binding, Instance, System};
-use crate::ir::{AttributeKind, ConceptId, Key, Slot, Value};
 
 impl System<'_> {
     pub fn name(&self, concept: ConceptId) -> &str {

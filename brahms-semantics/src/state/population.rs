@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use brahms_model::ir::{BehaviourKey, ConceptId, ConceptKind, Type};
+
 use super::{Access, Subject, System};
-use crate::ir::{BehaviourKey, ConceptId, ConceptKind, Type};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Population {

@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 
+use brahms_model::ir::{AttributeId, ConceptId, Key, Slot, Value};
+
 use super::Region;
-use crate::ir::{AttributeId, ConceptId, Key, Slot, Value};
 
 /// One performer's beliefs, or the facts about one concept. It lists its slots in ascending order.
 #[derive(Clone, Debug, Default)]

@@ -2,9 +2,10 @@
 
 use std::cell::RefCell;
 
+use brahms_model::ir::{ConceptId, ConceptKind, FrameKey, Model, Slot, Time, Value};
+use brahms_model::program::{Frames, Program, RankedFrame};
+
 use super::{Access, Agenda, Level, Population, Store, Window, Workframe};
-use crate::ir::{ConceptId, ConceptKind, FrameKey, Model, Slot, Time, Value};
-use crate::program::{Frames, Program, RankedFrame};
 
 /// The 5-tuple ⟨performers, the one under consideration, the scheduler's beliefs, facts, clock⟩.
 #[derive(Clone)]

@@ -3,9 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use brahms_model::ir::{ActivityKey, DetectableKey, FrameKey, Time, Value};
 use smallvec::SmallVec;
-
-use crate::ir::{ActivityKey, DetectableKey, FrameKey, Time, Value};
 
 /// The performer's own work, or that inside one composite.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]

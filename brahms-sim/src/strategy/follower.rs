@@ -6,10 +6,11 @@
 
 use std::collections::{HashMap, VecDeque};
 
-use brahms_semantics::ir::{ConceptId, Time};
+use brahms_model::ir::{ConceptId, Time};
+use brahms_model::program::Program;
 use brahms_semantics::{
-    Chooser, Draw, FreeChoice, Position, Program, RandomDuration, Ranker, RoundKind, RunOptions, Stepped,
-    Stepper, System,
+    Chooser, Draw, FreeChoice, Position, RandomDuration, Ranker, RoundKind, RunOptions, Stepped, Stepper,
+    System,
 };
 
 use super::{Choice, Situation, Strategy};

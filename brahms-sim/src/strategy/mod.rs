@@ -5,8 +5,9 @@ mod situation;
 
 use std::fmt::{self, Display, Formatter};
 
-use brahms_semantics::ir::{Model, Order, Time};
-use brahms_semantics::{Program, Ranker, RunOptions};
+use brahms_model::ir::{Model, Order, Time};
+use brahms_model::program::Program;
+use brahms_semantics::{Ranker, RunOptions};
 use serde::{Deserialize, Serialize};
 
 use crate::{Seeded, printable};

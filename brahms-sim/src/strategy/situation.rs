@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use brahms_semantics::ir::{ConceptId, Time, Value};
+use brahms_model::ir::{ConceptId, Time, Value};
 use brahms_semantics::{FreeChoice, Level, Position, Progress, Status, System, Window, Workframe};
 
 use super::Choice;

@@ -5,9 +5,9 @@ use std::io::{Result, Write};
 
 use brahms::Loaded;
 use brahms_export::timeline::excerpt;
-use brahms_semantics::ir::{ConceptId, FrameKey, Slot, Time};
-use brahms_semantics::{ChangeId, Holder, Obstacle, System};
-use brahms_sim::{printable, time_of_day};
+use brahms_model::ir::{ConceptId, FrameKey, Slot, Time};
+use brahms_semantics::{Holder, System};
+use brahms_sim::{ChangeId, Obstacle, printable, time_of_day};
 use brahms_syntax::Span;
 
 use super::History;

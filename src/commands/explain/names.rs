@@ -1,7 +1,7 @@
 //! What the names in a question stand for. They are looked up late, since a run may create a performer.
 
+use brahms_model::ir::{AttributeId, AttributeKind, ConceptId, FrameKey, Slot};
 use brahms_semantics::System;
-use brahms_semantics::ir::{AttributeId, AttributeKind, ConceptId, FrameKey, Slot};
 use brahms_syntax::{Diagnostic, did_you_mean};
 
 /// A slot, or a whole map or relation, in one performer's beliefs.

@@ -8,7 +8,7 @@ use brahms::Loaded;
 use brahms_explore::verify::{
     Contrast, Judgement, Line, LineKind, ProblemKind, Quantity, Report, Shown, Verdict, limit_text, listed,
 };
-use brahms_semantics::ir::Time;
+use brahms_model::ir::Time;
 use brahms_sim::{Tone, duration_text, printable, time_of_day};
 
 use crate::terminal::{BAD, BOLD, DIM, DOUBTFUL, GOOD, counted};

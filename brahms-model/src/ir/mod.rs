@@ -1,0 +1,118 @@
+//! The intermediate form: a model and its properties with every name resolved.
+//!
+//! No packages, inheritance or overloading are left. Names and spans stay for reports.
+
+mod activity;
+mod concept;
+mod expression;
+mod frame;
+mod property;
+mod value;
+pub(crate) mod vocabulary;
+
+pub use activity::*;
+pub use concept::*;
+pub use expression::*;
+pub use frame::*;
+pub use property::*;
+pub use value::*;
+
+use serde::Serialize;
+use slotmap::{SlotMap, new_key_type};
+
+new_key_type! {
+    pub struct BehaviourKey;
+    pub struct FrameKey;
+    pub struct ActivityKey;
+    pub struct DetectableKey;
+    pub struct TemplateKey;
+}
+
+/// A whole model.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Model {
+    /// Indexed by [`ConceptId`]: the library's concepts, then the model's in declaration order.
+    pub concepts: Vec<Concept>,
+    /// Indexed by [`AttributeId`]. The first three are `location`, `gesture` and `contains`.
+    pub attributes: Vec<Attribute>,
+    /// Indexed by [`TextId`]: each symbol and string once. It begins with [`TextId::BUILT_IN`].
+    pub texts: Vec<String>,
+    pub paths: Vec<Path>,
+    pub behaviours: SlotMap<BehaviourKey, Behaviour>,
+    pub frames: SlotMap<FrameKey, Frame>,
+    pub activities: SlotMap<ActivityKey, Activity>,
+    pub detectables: SlotMap<DetectableKey, Detectable>,
+    pub templates: SlotMap<TemplateKey, Template>,
+    pub start: Start,
+    /// SHA-256, in hexadecimal, of the model's tokens, `set` and `stubs`. Comments, spacing, encoding and
+    /// the place of the model's folder play no part. Traces and strategies name their model by it.
+    pub fingerprint: String,
+    /// What formulas and settings look their names up in.
+    #[serde(skip)]
+    pub vocabulary: vocabulary::Vocabulary,
+}
+
+impl Model {
+    pub fn concept(&self, id: ConceptId) -> &Concept {
+        &self.concepts[id.index()]
+    }
+
+    pub fn attribute(&self, id: AttributeId) -> &Attribute {
+        &self.attributes[id.0 as usize]
+    }
+
+    pub fn text(&self, id: TextId) -> &str {
+        &self.texts[id.0 as usize]
+    }
+
+    pub fn concept_ids(&self) -> impl DoubleEndedIterator<Item = ConceptId> + use<> {
+        (0..self.concepts.len() as u32).map(ConceptId)
+    }
+
+    /// The declared agents and objects, in declaration order.
+    pub fn performers(&self) -> impl Iterator<Item = ConceptId> {
+        self.concept_ids().filter(|&id| self.concept(id).kind.is_performer())
+    }
+
+    /// Every frame of a behaviour, with those inside the composites that it can call.
+    pub fn frames_within(&self, behaviour: BehaviourKey) -> Vec<FrameKey> {
+        let mut frames: Vec<FrameKey> = self.behaviours[behaviour].frames().collect();
+        let mut opened = rustc_hash::FxHashSet::default();
+        let mut next = 0;
+        while let Some(&frame) = frames.get(next) {
+            next += 1;
+            for call in self.frames[frame].calls() {
+                if let Some(composite) = self.activities[call.activity].composite()
+                    && opened.insert(call.activity)
+                {
+                    frames.extend(self.behaviours[composite.behaviour].frames());
+                }
+            }
+        }
+        frames
+    }
+
+    /// The detectables of those frames, and of the composites that they call.
+    pub fn detectables_within(&self, behaviour: BehaviourKey) -> Vec<DetectableKey> {
+        let mut detectables = Vec::new();
+        for frame in self.frames_within(behaviour).into_iter().map(|frame| &self.frames[frame]) {
+            detectables.extend(&frame.detectables);
+            let composites = frame.calls().filter_map(|call| self.activities[call.activity].composite());
+            detectables.extend(composites.flat_map(|composite| &composite.detectables));
+        }
+        detectables.sort();
+        detectables.dedup();
+        detectables
+    }
+}
+
+/// What holds before the first turn, with inheritance and `set` applied, and each slot at most once
+/// in a store. The beliefs that follow from `locations` are not listed; `facts` and `beliefs` override them.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Start {
+    /// Each `location:` field, as the instance and its area, in declaration order.
+    pub locations: Vec<(ConceptId, ConceptId)>,
+    pub facts: Vec<(Slot, Value)>,
+    /// The holder first.
+    pub beliefs: Vec<(ConceptId, Slot, Value)>,
+}

@@ -1,0 +1,153 @@
+//! From files and formulas to the intermediate form.
+//!
+//! ```
+//! use brahms_model::load::{MemorySources, Settings, load_model};
+//! use brahms_syntax::SourceMap;
+//!
+//! let files = MemorySources::from_iter([
+//!     ("dock/Dock.b", "import staff.*;"),
+//!     ("dock/staff/Porter.b", "package staff; agent Porter {}"),
+//! ]);
+//! let (model, diagnostics) =
+//!     load_model(&files, "dock/Dock.b".as_ref(), &Settings::default(), &mut SourceMap::default());
+//!
+//! let model = model.unwrap();
+//! assert!(diagnostics.is_empty());
+//! assert_eq!(model.performers().map(|id| &model.concept(id).name).collect::<Vec<_>>(), ["Porter"]);
+//! ```
+
+pub(crate) mod files;
+mod fingerprint;
+mod sources;
+
+use std::path::Path;
+
+use brahms_syntax::{Colour, Diagnostic, FileId, SourceMap, has_errors, render_all};
+
+use self::files::{Files, ModelFile};
+pub use self::sources::{MemorySources, Sources};
+use crate::ir::{Model, Properties, Time};
+use crate::lower;
+
+/// What a scenario or the command line changes in a model.
+#[derive(Clone, Debug, Default)]
+pub struct Settings {
+    /// Applied in order, so a later one wins.
+    pub set: Vec<Assignment>,
+    /// Java classes whose activities become primitive ones.
+    pub stubs: Vec<String>,
+}
+
+/// A new initial value.
+#[derive(Clone, Debug)]
+pub struct Assignment {
+    /// What a message gives in place of a file's name, such as `--set`.
+    pub origin: String,
+    /// Such as `Person.patience=5`.
+    pub text: String,
+}
+
+impl Assignment {
+    pub fn new(origin: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { origin: origin.into(), text: text.into() }
+    }
+}
+
+/// The properties to be asked of a model.
+#[derive(Clone, Debug, Default)]
+pub struct Questions {
+    /// A `.props` file, already added to the source map.
+    pub file: Option<FileId>,
+    /// Formulas, whole-model properties or queries, to be named `p1`, `p2`, …. They follow the file's, and
+    /// may use its `let`s.
+    pub formulas: Vec<String>,
+    /// The time of day at which the run starts, in seconds after midnight.
+    pub start: Time,
+}
+
+/// Loads the model that an entry file reaches, or that of all the `.b` files directly in a folder.
+/// There is a model exactly when no diagnostic is an error.
+pub fn load_model(
+    sources: &dyn Sources,
+    entry: &Path,
+    settings: &Settings,
+    map: &mut SourceMap,
+) -> (Option<Model>, Vec<Diagnostic>) {
+    let mut files = match Files::reach(sources, entry, map) {
+        Ok(files) => files,
+        Err(error) => return (None, vec![error]),
+    };
+    let library =
+        ModelFile::parse(map.add("<brahms.base>", include_str!("library.b")), "brahms/base".into(), map);
+    let set: Vec<FileId> =
+        settings.set.iter().map(|each| map.add(&each.origin, each.text.as_str())).collect();
+    // Only name lookup can tell which names are undeclared concepts, and each may be a file to add.
+    while files.errors.is_empty() {
+        let lowered = lower::model(map, &library, &files.in_declaration_order(), &set, &settings.stubs);
+        if !files.reach_beside(&lowered.undeclared, map) && files.errors.is_empty() {
+            let model = (!has_errors(&lowered.diagnostics)).then(|| Model {
+                fingerprint: fingerprint::of(map, &files.in_declaration_order(), settings),
+                ..lowered.model
+            });
+            return (model, lowered.diagnostics);
+        }
+    }
+    // With a file missing, most unknown names would be its fault.
+    let syntax_errors = files.in_declaration_order().into_iter().flat_map(|file| &file.errors);
+    (None, lower::in_order(files.errors.iter().chain(syntax_errors).cloned().collect()))
+}
+
+/// Resolves properties against a model, to whose texts it adds any new quoted string.
+/// There are properties exactly when no diagnostic is an error.
+pub fn load_properties(
+    model: &mut Model,
+    questions: &Questions,
+    map: &mut SourceMap,
+) -> (Option<Properties>, Vec<Diagnostic>) {
+    let formulas = add_formulas(&questions.formulas, map);
+    lower::properties(map, Some(model), questions.file, &formulas, questions.start)
+}
+
+/// As [`load_properties`] with no model: each bare name is an [`Atom::Proposition`](crate::ir::Atom).
+pub fn load_propositions(
+    questions: &Questions,
+    map: &mut SourceMap,
+) -> (Option<Properties>, Vec<Diagnostic>) {
+    let formulas = add_formulas(&questions.formulas, map);
+    lower::properties(map, None, questions.file, &formulas, questions.start)
+}
+
+fn add_formulas(formulas: &[String], map: &mut SourceMap) -> Vec<FileId> {
+    (1..).zip(formulas).map(|(number, text)| map.add(format!("<p{number}>"), text.as_str())).collect()
+}
+
+/// The model in one text, or its errors as they would be shown. For tests and examples.
+pub fn model_from_text(text: &str) -> Result<Model, String> {
+    model_from_text_with(text, &Settings::default())
+}
+
+/// As [`model_from_text`], with settings.
+pub fn model_from_text_with(text: &str, settings: &Settings) -> Result<Model, String> {
+    let mut map = SourceMap::default();
+    let loaded =
+        load_model(&MemorySources::from_iter([("model.b", text)]), "model.b".as_ref(), settings, &mut map);
+    or_rendered(loaded, &map)
+}
+
+/// The properties in the text of a `.props` file, or its errors as they would be shown.
+pub fn properties_from_text(model: &mut Model, text: &str) -> Result<Properties, String> {
+    let mut map = SourceMap::default();
+    let questions = Questions { file: Some(map.add("model.props", text)), ..Questions::default() };
+    or_rendered(load_properties(model, &questions, &mut map), &map)
+}
+
+/// Formulas or queries as `-p` takes them, or their errors as they would be shown.
+pub fn properties_from_formulas(model: &mut Model, formulas: &[&str]) -> Result<Properties, String> {
+    let mut map = SourceMap::default();
+    let formulas = formulas.iter().map(|&text| text.to_owned()).collect();
+    or_rendered(load_properties(model, &Questions { formulas, ..Questions::default() }, &mut map), &map)
+}
+
+fn or_rendered<T>((value, diagnostics): (Option<T>, Vec<Diagnostic>), map: &SourceMap) -> Result<T, String> {
+    value.ok_or_else(|| render_all(&diagnostics, map, Colour::Plain))
+}

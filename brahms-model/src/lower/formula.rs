@@ -1,0 +1,302 @@
+//! Formulas, with `let`, `forall` and `exists` written out.
+
+use brahms_syntax::limits::MAX_OPERATOR_DEPTH;
+use brahms_syntax::property_ast::{self as tree, Connective, FormulaKind, Prefix, Quantifier};
+use brahms_syntax::{Span, ast, did_you_mean, suggest, token_texts};
+use rustc_hash::FxHashMap;
+
+use super::expression::Scope;
+use super::test::comparison_of;
+use super::{Lowerer, atom_text, error_at, warning_at};
+use crate::ir::vocabulary::lineage;
+use crate::ir::{Atom, AtomId, ConceptId, Expr, Formula, NamedAtom, Time, Type, Value};
+
+/// Operators and atoms, in all the formulas together.
+pub const MAX_FORMULA_SIZE: usize = 1_000_000;
+pub const WORDS: [&str; 4] = ["true", "false", "settled", "finished"];
+
+pub struct FormulaLowerer<'a> {
+    pub names: Lowerer<'a>,
+    pub has_model: bool,
+    pub atoms: Atoms,
+    /// Each `let` so far; a faulty one has no formula.
+    pub definitions: FxHashMap<&'a str, (Span, Option<&'a tree::Formula>)>,
+    members: FxHashMap<Type, Vec<ConceptId>>,
+    start: Time,
+    size: usize,
+    depth: usize,
+    /// The formula that the user wrote and that is being written out, and whether it has passed a limit.
+    outermost: (Span, bool),
+}
+
+#[derive(Default)]
+pub struct Atoms {
+    pub list: Vec<NamedAtom>,
+    by_text: FxHashMap<String, AtomId>,
+}
+
+impl<'a> FormulaLowerer<'a> {
+    pub fn new(names: Lowerer<'a>, has_model: bool, start: Time) -> Self {
+        let (atoms, definitions, members, outermost) = Default::default();
+        Self { names, has_model, atoms, definitions, members, start, size: 0, depth: 0, outermost }
+    }
+
+    /// Reports a formula's errors but keeps none of its atoms, since each atom costs the explorer states.
+    pub fn check(&mut self, formula: &'a tree::Formula, scope: &Scope<'a>) -> Option<()> {
+        let kept = std::mem::take(&mut self.atoms);
+        let lowered = self.formula(formula, scope);
+        self.atoms = kept;
+        lowered.map(drop)
+    }
+
+    pub fn state_formula(
+        &mut self,
+        formula: &'a tree::Formula,
+        place: &str,
+        scope: &Scope<'a>,
+    ) -> Option<Formula> {
+        let lowered = self.formula(formula, scope)?;
+        if lowered.is_temporal() {
+            let error = error_at(formula.span, format!("{place} takes a formula with no temporal operator"));
+            return self
+                .names
+                .fail(error.with_hint("use only atoms, `not`, `and`, `or`, `->` and `<->` in it"));
+        }
+        Some(lowered)
+    }
+
+    pub fn formula(&mut self, formula: &'a tree::Formula, scope: &Scope<'a>) -> Option<Formula> {
+        if self.depth == 0 {
+            self.outermost = (formula.span, self.size > MAX_FORMULA_SIZE);
+        }
+        self.size += 1;
+        if self.outermost.1 {
+            return None;
+        }
+        // A use of a `let` adds a level of its own.
+        if self.size > MAX_FORMULA_SIZE || self.depth > 2 * MAX_OPERATOR_DEPTH {
+            self.outermost.1 = true;
+            let excess = match self.size > MAX_FORMULA_SIZE {
+                true => format!("the formulas have more than {MAX_FORMULA_SIZE} parts"),
+                false => format!("this is nested more than {} deep", 2 * MAX_OPERATOR_DEPTH),
+            };
+            return self.names.fail(error_at(
+                self.outermost.0,
+                format!("with `let`, `forall` and `exists` written out, {excess}"),
+            ));
+        }
+        self.depth += 1;
+        let lowered = match &formula.kind {
+            FormulaKind::Word(name) => self.word(*name),
+            FormulaKind::Prefix(prefix, operand) => self.prefixed(*prefix, operand, scope),
+            FormulaKind::Binary(connective, sides) => self.joined(*connective, sides, scope),
+            _ if !self.has_model => self.needs_a_model(formula.span),
+            FormulaKind::Quantified { quantifier, variable, over, body } => {
+                self.quantified(*quantifier, *variable, over, body, scope)
+            }
+            _ => self.atom(formula, scope),
+        };
+        self.depth -= 1;
+        lowered
+    }
+
+    pub fn needs_a_model<T>(&mut self, span: Span) -> Option<T> {
+        let error = error_at(span, format!("{} is about a model, and there is none", self.names.quote(span)));
+        self.names
+            .fail(error.with_hint("use bare names as the propositions, as in `always (p -> eventually q)`"))
+    }
+
+    fn word(&mut self, name: ast::Name) -> Option<Formula> {
+        let word = self.names.text(name);
+        let atom = match (word, self.definitions.get(word)) {
+            (_, Some(&(_, definition))) => return self.formula(definition?, &Scope::default()),
+            ("true" | "false", _) => return Some(Formula::Constant(word == "true")),
+            _ if !self.has_model => Atom::Proposition(word.to_owned()),
+            ("settled", _) => Atom::Settled,
+            ("finished", _) => Atom::Finished,
+            _ => return self.unknown_word(name),
+        };
+        Some(self.intern(atom, name))
+    }
+
+    fn unknown_word(&mut self, name: ast::Name) -> Option<Formula> {
+        let word = self.names.text(name);
+        if !self.names.report.wants_unknown(word) {
+            return None;
+        }
+        let hint = match word {
+            "terminates" | "deterministic" => {
+                Some(format!("`{word}` is a whole property, and cannot be part of one"))
+            }
+            _ if !self.names.matches(&[name]).is_empty() => {
+                Some("follow it with `believes (...)`, `does` or `idle`".into())
+            }
+            _ if self.definitions.is_empty() && suggest(word, WORDS).is_none() => {
+                Some("a `let` must come first; `-p` sees those of the file that `--props` names".into())
+            }
+            _ => did_you_mean(word, self.definitions.keys().copied().chain(WORDS)),
+        };
+        self.names
+            .fail(error_at(name, format!("no `let` before this defines `{word}`")).with_optional_hint(hint))
+    }
+
+    fn prefixed(&mut self, prefix: Prefix, operand: &'a tree::Formula, scope: &Scope<'a>) -> Option<Formula> {
+        let wrap = match prefix {
+            Prefix::Not => Formula::Not,
+            Prefix::Always => Formula::Always,
+            Prefix::Eventually => Formula::Eventually,
+            Prefix::Within(seconds) => {
+                return Some(Formula::Within(
+                    seconds,
+                    Box::new(self.state_formula(operand, "`within`", scope)?),
+                ));
+            }
+        };
+        Some(wrap(Box::new(self.formula(operand, scope)?)))
+    }
+
+    fn joined(
+        &mut self,
+        connective: Connective,
+        [left, right]: &'a [tree::Formula; 2],
+        scope: &Scope<'a>,
+    ) -> Option<Formula> {
+        let left = match connective {
+            Connective::Whenever => self.state_formula(left, "the trigger of `whenever`", scope),
+            _ => self.formula(left, scope),
+        };
+        let (right, left) = (self.formula(right, scope)?, left?);
+        Some(match (connective, left) {
+            (Connective::And, Formula::And(all)) => Formula::And(all.into_iter().chain([right]).collect()),
+            (Connective::Or, Formula::Or(all)) => Formula::Or(all.into_iter().chain([right]).collect()),
+            (Connective::And, left) => Formula::And(vec![left, right]),
+            (Connective::Or, left) => Formula::Or(vec![left, right]),
+            (Connective::Until, left) => Formula::Until(left.into(), right.into()),
+            (Connective::Unless, left) => Formula::Unless(left.into(), right.into()),
+            (Connective::Implies, left) => Formula::Implies(left.into(), right.into()),
+            (Connective::Iff, left) => Formula::Iff(left.into(), right.into()),
+            (Connective::Whenever, left) => Formula::Whenever(left.into(), right.into()),
+        })
+    }
+
+    fn quantified(
+        &mut self,
+        quantifier: Quantifier,
+        variable: ast::Name,
+        over: &ast::Path,
+        body: &'a tree::Formula,
+        scope: &Scope<'a>,
+    ) -> Option<Formula> {
+        let of_type = self.names.concept_type(over)?;
+        let model = &self.names.model;
+        let declared = || model.concept_ids().filter(|&id| of_type.ranges_over(model.concept(id))).collect();
+        let members = self.members.entry(of_type).or_insert_with(declared).clone();
+        let mut scope = scope.clone();
+        scope.locals.push((self.names.text(variable), Expr::Value(Value::Unknown), of_type));
+        if members.is_empty() {
+            let always = quantifier == Quantifier::ForAll;
+            let message =
+                format!("{} has no declared members, so this is {always}", self.names.quote(over.span()));
+            self.names.report.add(warning_at(over.span(), message));
+            return self.check(body, &scope).map(|()| Formula::Constant(always));
+        }
+        let each = members.into_iter().map(|member| {
+            scope.locals.last_mut()?.1 = Expr::Value(Value::Concept(member));
+            self.formula(body, &scope)
+        });
+        each.collect::<Option<_>>().map(if quantifier == Quantifier::ForAll {
+            Formula::And
+        } else {
+            Formula::Or
+        })
+    }
+
+    // Inlined, its locals would be on the stack at every level of a deep formula.
+    #[inline(never)]
+    fn atom(&mut self, formula: &tree::Formula, scope: &Scope<'a>) -> Option<Formula> {
+        let atom = match &formula.kind {
+            FormulaKind::Believes(who, test) => {
+                let (who, of_type) = self.performer(who, scope)?;
+                let scope =
+                    Scope { current: Some((Expr::Value(Value::Concept(who)), of_type)), ..scope.clone() };
+                Atom::Believes(who, self.names.test(test, &scope)?)
+            }
+            FormulaKind::Fact(test) => Atom::Fact(self.names.test(test, scope)?),
+            FormulaKind::Does(who, name) => {
+                let (who, _) = self.performer(who, scope)?;
+                Atom::Does(who, self.work(who, *name)?)
+            }
+            FormulaKind::Idle(who) => Atom::Idle(self.performer(who, scope)?.0),
+            FormulaKind::Time(comparison, time) => {
+                Atom::Time(comparison_of(*comparison), time.seconds_after(self.start))
+            }
+            _ => return None,
+        };
+        Some(self.intern(atom, formula.span))
+    }
+
+    /// With the type by which its attributes are looked up.
+    pub fn performer(&mut self, path: &ast::Path, scope: &Scope<'a>) -> Option<(ConceptId, Type)> {
+        let (subject, rest) = self.names.subject(&path.0, scope)?;
+        let found = match (subject.expr, subject.of_type, rest) {
+            (Expr::Value(Value::Concept(who)), of_type, [])
+                if self.names.model.concept(who).kind.is_performer() =>
+            {
+                return Some((who, of_type));
+            }
+            // The variable of a quantifier with no members: its formula is only being checked.
+            (Expr::Value(Value::Unknown), of_type @ Type::Instance(parent), []) => {
+                return Some((parent, of_type));
+            }
+            (Expr::Value(Value::Unknown), of_type @ Type::Meta(_), []) => {
+                return Some((ConceptId(0), of_type));
+            }
+            (Expr::Value(Value::Concept(other)), _, []) => format!("{}, not", self.names.kind_of(other)),
+            _ => format!("{} is not the name of", self.names.quote(path.span())),
+        };
+        self.names.fail(error_at(path.span(), format!("{found} an agent or an object")))
+    }
+
+    fn work(&mut self, who: ConceptId, name: ast::Name) -> Option<String> {
+        let (model, word) = (&self.names.model, self.names.text(name));
+        let names = lineage(model, who)
+            .filter_map(|owner| model.vocabulary.work.get(&owner))
+            .flatten()
+            .map(|name| &**name);
+        if names.clone().any(|each| each == word) {
+            return Some(word.to_owned());
+        }
+        let error =
+            error_at(name, format!("`{}` has no workframe or activity `{word}`", self.names.name_of(who)));
+        let hint = did_you_mean(word, names);
+        self.names.fail(error.with_optional_hint(hint))
+    }
+
+    fn intern(&mut self, atom: Atom, span: Span) -> Formula {
+        let key = atom_text::of(&self.names.model, &atom);
+        if let Some(&id) = self.atoms.by_text.get(&key) {
+            return Formula::Atom(id);
+        }
+        let id = AtomId(self.atoms.list.len() as u32);
+        // A time of day reads better than its seconds.
+        let written =
+            || self.one_line(span).trim_start_matches(['(', ' ']).trim_end_matches([')', ' ']).to_owned();
+        let text = if matches!(atom, Atom::Time(..)) { written() } else { key.clone() };
+        self.atoms.list.push(NamedAtom { atom, text, span: Some(span) });
+        self.atoms.by_text.insert(key, id);
+        Formula::Atom(id)
+    }
+
+    /// Source text with each run of layout and comments as one space.
+    pub fn one_line(&self, span: Span) -> String {
+        let (mut line, mut end) = (String::new(), None);
+        for token in token_texts(self.names.text(span)) {
+            let bytes = token.as_bytes().as_ptr_range();
+            if end.replace(bytes.end).is_some_and(|end| end != bytes.start) {
+                line.push(' ');
+            }
+            line.push_str(token);
+        }
+        line
+    }
+}

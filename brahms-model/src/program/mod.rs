@@ -1,0 +1,234 @@
+//! A model with the tables that the rules need to run it quickly.
+
+mod geography;
+mod plan;
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+pub use geography::Geography;
+pub use plan::{DetectablePlan, FramePlan, Operation};
+use rustc_hash::FxHashMap;
+use slotmap::SecondaryMap;
+
+use crate::ir::{
+    ActivityKind, AttributeId, AttributeKind, Behaviour, BehaviourKey, Concept, ConceptId, DetectableKey,
+    Expr, FrameKey, Model, Slot, Step, Type, Value,
+};
+
+/// A model that is ready to run. Threads may share one.
+pub struct Program {
+    model: Model,
+    frames: SecondaryMap<FrameKey, FramePlan>,
+    detectables: SecondaryMap<DetectableKey, DetectablePlan>,
+    behaviours: SecondaryMap<BehaviourKey, Frames>,
+    no_frames: Frames,
+    attributes: Vec<AttributePlan>,
+    /// For each concept, the first with the same kind and ancestors, which is then all that is looked at.
+    alike: Vec<ConceptId>,
+    geography: Geography,
+    /// Who starts in each area.
+    first_residents: BTreeMap<ConceptId, Vec<ConceptId>>,
+    by_name: OnceLock<FxHashMap<String, ConceptId>>,
+    changes_population: bool,
+}
+
+/// The frames of a behaviour, each kind from the highest priority down.
+#[derive(Debug, Default)]
+pub struct Frames {
+    pub thoughtframes: Vec<RankedFrame>,
+    pub workframes: Vec<RankedFrame>,
+    pub readers: Readers,
+    /// Whether it has any detectable, at any depth.
+    pub detects: bool,
+    /// The facts that its detectables can notice, at any depth.
+    noticed: Vec<(Expr, AttributeId)>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct RankedFrame {
+    pub frame: FrameKey,
+    /// The highest that an instance can have.
+    pub priority: i64,
+    /// Its place in a performer's `quiet` set; 0 if it has none.
+    pub bit: u64,
+}
+
+/// Which frames' eligibility may depend on each attribute. Attributes share entries, which only costs retests.
+#[derive(Clone, Debug, Default)]
+pub struct Readers([u64; 32]);
+
+impl Readers {
+    #[inline]
+    pub fn of(&self, attribute: AttributeId) -> u64 {
+        self.0[attribute.0 as usize % 32]
+    }
+}
+
+#[derive(Clone, Copy)]
+struct AttributePlan {
+    /// `None` if its declarations disagree.
+    of_type: Option<Type>,
+    detectable: bool,
+}
+
+impl Program {
+    pub fn new(model: Model) -> Self {
+        let mut first_residents = BTreeMap::<_, Vec<_>>::new();
+        for &(concept, area) in &model.start.locations {
+            first_residents.entry(area).or_default().push(concept);
+        }
+        let mut instances = FxHashMap::default();
+        let frames: SecondaryMap<_, _> = model
+            .frames
+            .iter()
+            .map(|(key, frame)| (key, FramePlan::new(&model, frame, &mut instances)))
+            .collect();
+        let detectables: SecondaryMap<_, _> = model
+            .detectables
+            .iter()
+            .map(|(key, detectable)| (key, DetectablePlan::new(detectable)))
+            .collect();
+        let behaviours =
+            model.behaviours.iter().map(|(key, it)| (key, Frames::new(&model, &frames, key, it))).collect();
+        let mut attributes: Vec<_> = (model.attributes.iter())
+            .map(|attribute| {
+                let first = attribute.declarations.first().map_or(Type::Any, |&(_, of_type)| of_type);
+                let agreed = attribute.declarations.iter().all(|&(_, of_type)| of_type == first);
+                let of_type = if attribute.kind == AttributeKind::Plain {
+                    agreed.then_some(first)
+                } else {
+                    Some(Type::Any)
+                };
+                AttributePlan { of_type, detectable: false }
+            })
+            .collect();
+        for slot in detectables.values().flat_map(|plan| &plan.noticed) {
+            attributes[slot.attribute.0 as usize].detectable = true;
+        }
+        let mut firsts = FxHashMap::default();
+        let alike = (model.concept_ids().zip(&model.concepts))
+            .map(|(id, it)| *firsts.entry((it.kind, it.in_library, &it.ancestors[..])).or_insert(id))
+            .collect();
+        let creates = model.activities.values().any(|it| matches!(it.kind, ActivityKind::Create(_)));
+        let mut steps = model.frames.values().flat_map(|frame| &frame.body);
+        Self {
+            changes_population: creates || steps.any(|step| matches!(step, Step::Delete(..))),
+            geography: Geography::new(&model),
+            no_frames: Frames::default(),
+            by_name: OnceLock::new(),
+            model,
+            frames,
+            detectables,
+            behaviours,
+            attributes,
+            alike,
+            first_residents,
+        }
+    }
+
+    #[inline]
+    pub fn model(&self) -> &Model {
+        &self.model
+    }
+
+    pub fn geography(&self) -> &Geography {
+        &self.geography
+    }
+
+    /// A declared concept, by the name that reports give it.
+    pub fn concept_named(&self, name: &str) -> Option<ConceptId> {
+        let names = self.model.concepts.iter().map(|concept| concept.name.clone());
+        self.by_name.get_or_init(|| names.zip(self.model.concept_ids()).collect()).get(name).copied()
+    }
+
+    /// Whether the model has any `create_` activity or `delete`.
+    #[inline]
+    pub fn changes_population(&self) -> bool {
+        self.changes_population
+    }
+
+    /// The frame's priority, unless it depends on an argument.
+    pub fn fixed_priority(&self, frame: FrameKey) -> Option<i64> {
+        self.frames[frame].priority
+    }
+
+    #[inline]
+    pub fn frame(&self, frame: FrameKey) -> &FramePlan {
+        &self.frames[frame]
+    }
+
+    pub fn detectable(&self, detectable: DetectableKey) -> &DetectablePlan {
+        &self.detectables[detectable]
+    }
+
+    pub fn frames_of(&self, behaviour: Option<BehaviourKey>) -> &Frames {
+        behaviour.map_or(&self.no_frames, |behaviour| &self.behaviours[behaviour])
+    }
+
+    pub fn first_residents(&self) -> &BTreeMap<ConceptId, Vec<ConceptId>> {
+        &self.first_residents
+    }
+
+    #[inline]
+    pub fn like(&self, concept: ConceptId) -> &Concept {
+        self.model.concept(self.alike[concept.index()])
+    }
+
+    #[inline]
+    pub fn is_detectable(&self, attribute: AttributeId) -> bool {
+        self.attributes[attribute.0 as usize].detectable
+    }
+
+    pub fn may_notice(&self, who: ConceptId, behaviour: Option<BehaviourKey>, slot: Slot) -> bool {
+        self.frames_of(behaviour).noticed.iter().any(|(subject, attribute)| {
+            *attribute == slot.attribute
+                && match subject {
+                    Expr::Current => who == slot.subject,
+                    Expr::Value(named) => *named == Value::Concept(slot.subject),
+                    _ => true,
+                }
+        })
+    }
+
+    /// The type that the slot's subject declares for it; `ancestors` gives those of the subject.
+    #[inline]
+    pub fn slot_type<'a>(&self, slot: Slot, ancestors: impl FnOnce() -> &'a [ConceptId]) -> Type {
+        self.attributes[slot.attribute.0 as usize].of_type.unwrap_or_else(|| {
+            let declarations = &self.model.attribute(slot.attribute).declarations;
+            let mut lineage = std::iter::once(&slot.subject).chain(ancestors());
+            let nearest =
+                lineage.find_map(|owner| declarations.iter().find(|(declarer, _)| declarer == owner));
+            nearest.map_or(Type::Any, |&(_, of_type)| of_type)
+        })
+    }
+}
+
+impl Frames {
+    fn new(
+        model: &Model,
+        plans: &SecondaryMap<FrameKey, FramePlan>,
+        key: BehaviourKey,
+        behaviour: &Behaviour,
+    ) -> Self {
+        let mut readers = Readers::default();
+        let mut bits = (0..u64::BITS).map(|place| 1 << place);
+        let mut rank = |frames: &[FrameKey]| {
+            let mut ranked = Vec::new();
+            for &frame in frames {
+                let bit = bits.next().unwrap_or(0);
+                plans[frame].reads.iter().for_each(|attribute| readers.0[attribute.0 as usize % 32] |= bit);
+                ranked.push(RankedFrame { frame, priority: plans[frame].priority.unwrap_or(i64::MAX), bit });
+            }
+            ranked.sort_by_key(|it| std::cmp::Reverse(it.priority));
+            ranked
+        };
+        let (workframes, thoughtframes) = (rank(&behaviour.workframes), rank(&behaviour.thoughtframes));
+        let detectables = model.detectables_within(key);
+        let noticed = (detectables.iter().copied())
+            .flat_map(|detectable| model.detectables[detectable].pattern.left_slots())
+            .map(|slot| (slot.subject.clone(), slot.attribute))
+            .collect();
+        Self { thoughtframes, workframes, readers, detects: !detectables.is_empty(), noticed }
+    }
+}

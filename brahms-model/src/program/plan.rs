@@ -1,0 +1,236 @@
+//! How to solve a guard, and what else is worked out once for each frame and detectable.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use crate::ir::{
+    AttributeId, Comparison, ConceptId, Condition, Detectable, Expr, Frame, FrameKind, KeyRef, Model, Name,
+    Quantifier, SlotRef, Step, Test, Type, Value,
+};
+
+pub struct FramePlan {
+    pub guard: Vec<Operation>,
+    /// The variables that the guard mentions, by quantifier.
+    pub foreach: Vec<usize>,
+    pub forone: Vec<usize>,
+    pub collectall: Vec<usize>,
+    /// For each step, those `collectall` variables that it mentions.
+    pub collected: Vec<Vec<usize>>,
+    /// `None` if it depends on an argument.
+    pub priority: Option<i64>,
+    pub can_be_futile: bool,
+    /// Whether it has a `when(N)` detectable.
+    pub marks: bool,
+    /// Every attribute on which its eligibility depends.
+    pub reads: Vec<AttributeId>,
+}
+
+/// One stage of solving a guard. Each passes zero or more partial solutions to the next.
+pub enum Operation {
+    /// The condition at this index in the guard.
+    Check(usize),
+    Equate {
+        variable: usize,
+        value: Expr,
+    },
+    /// The variable takes each key, or right side, that is present.
+    EachKey {
+        variable: usize,
+        slot: SlotRef,
+    },
+    /// The variable takes each instance of its type. Only those that have `needs` can be a solution.
+    EachInstance {
+        variable: usize,
+        declared: Arc<[ConceptId]>,
+        needs: Option<AttributeId>,
+    },
+    /// The guard has a variable that nothing binds.
+    Fail,
+}
+
+pub struct DetectablePlan {
+    pub names: Vec<Name>,
+    /// Inner slots come before those that they help to name.
+    pub slots: Vec<SlotRef>,
+    /// Those left of the comparison.
+    pub noticed: Vec<SlotRef>,
+}
+
+type Instances = FxHashMap<Type, Arc<[ConceptId]>>;
+
+impl FramePlan {
+    pub fn new(model: &Model, frame: &Frame, instances: &mut Instances) -> Self {
+        let mut planner = Planner {
+            model,
+            frame,
+            instances,
+            bound: vec![false; frame.variables.len()],
+            operations: Vec::new(),
+        };
+        planner.place_all();
+        let Planner { bound, operations, .. } = planner;
+        let quantified = |quantifier| -> Vec<usize> {
+            (0..bound.len()).filter(|&it| bound[it] && frame.variables[it].quantifier == quantifier).collect()
+        };
+        let collectall = quantified(Quantifier::Collectall);
+        let collected = |step| {
+            let mentioned = step_variables(step);
+            collectall.iter().copied().filter(|variable| mentioned.contains(variable)).collect()
+        };
+        let detectables = || frame.detectables.iter().map(|&key| &model.detectables[key]);
+        Self {
+            guard: operations,
+            foreach: quantified(Quantifier::Foreach),
+            forone: quantified(Quantifier::Forone),
+            collected: frame.body.iter().map(collected).collect(),
+            collectall,
+            priority: fixed_priority(model, frame),
+            can_be_futile: frame.can_be_futile(),
+            marks: detectables().any(|it| it.at_percent.is_some()),
+            reads: frame.eligibility_slots().iter().map(|slot| slot.attribute).collect(),
+        }
+    }
+}
+
+impl DetectablePlan {
+    pub fn new(detectable: &Detectable) -> Self {
+        let mut names = Vec::new();
+        detectable.pattern.walk(&mut |expr| {
+            if let Expr::Name(name) = expr {
+                names.push(*name);
+            }
+        });
+        Self {
+            names,
+            slots: detectable.pattern.slots().into_iter().rev().cloned().collect(),
+            noticed: detectable.pattern.left_slots().into_iter().cloned().collect(),
+        }
+    }
+}
+
+fn fixed_priority(model: &Model, frame: &Frame) -> Option<i64> {
+    if frame.priority.is_some() || frame.kind == FrameKind::Thoughtframe {
+        return Some(frame.priority.unwrap_or(0));
+    }
+    let priorities = frame.calls().map(|call| {
+        let priority = match &model.activities[call.activity].priority {
+            Expr::Name(Name::Parameter(owner, index)) if *owner == call.activity => {
+                &call.arguments[*index as usize]
+            }
+            priority => priority,
+        };
+        if let Expr::Value(Value::Integer(priority)) = priority { Some(*priority) } else { None }
+    });
+    Some(priorities.collect::<Option<Vec<_>>>()?.into_iter().max().unwrap_or(0))
+}
+
+fn step_variables(step: &Step) -> Vec<usize> {
+    let mut variables = Vec::new();
+    step.walk(&mut |expr| variables.extend(as_variable(expr)));
+    variables
+}
+
+fn as_variable(expr: &Expr) -> Option<usize> {
+    if let Expr::Name(Name::Variable(index)) = expr { Some(*index as usize) } else { None }
+}
+
+struct Planner<'a> {
+    model: &'a Model,
+    frame: &'a Frame,
+    instances: &'a mut Instances,
+    bound: Vec<bool>,
+    operations: Vec<Operation>,
+}
+
+impl Planner<'_> {
+    /// Left to right, except that a condition waits for later ones to bind what it cannot.
+    fn place_all(&mut self) {
+        let mut waiting: Vec<usize> = (0..self.frame.guard.len()).collect();
+        while let Some(placed) = waiting.iter().position(|&index| self.place(index)) {
+            waiting.remove(placed);
+        }
+        if !waiting.is_empty() {
+            self.operations.push(Operation::Fail);
+        }
+    }
+
+    fn place(&mut self, index: usize) -> bool {
+        let Condition { negated, test, .. } = &self.frame.guard[index];
+        if let (false, Test::Compare(left, Comparison::Equal, right)) = (negated, test) {
+            for (side, other) in [(left, right), (right, left)] {
+                if let Some(variable) = self.unbound(side)
+                    && self.attempt(|planner| planner.equate(variable, other))
+                {
+                    return true;
+                }
+            }
+        }
+        self.attempt(|planner| {
+            let mut variables = Vec::new();
+            test.walk(&mut |expr| variables.extend(as_variable(expr)));
+            let slots = if *negated { Vec::new() } else { test.slots() };
+            let bound = planner.bind(&slots, &variables);
+            planner.operations.push(Operation::Check(index));
+            bound
+        })
+    }
+
+    /// Keeps what `stage` adds only if it succeeds.
+    fn attempt(&mut self, stage: impl FnOnce(&mut Self) -> bool) -> bool {
+        let (bound, length) = (self.bound.clone(), self.operations.len());
+        let succeeded = stage(self);
+        if !succeeded {
+            self.bound = bound;
+            self.operations.truncate(length);
+        }
+        succeeded
+    }
+
+    fn equate(&mut self, variable: usize, value: &Expr) -> bool {
+        let mut variables = Vec::new();
+        value.walk(&mut |expr| variables.extend(as_variable(expr)));
+        if !self.bind(&value.slots(), &variables) || self.bound[variable] {
+            return false;
+        }
+        self.bound[variable] = true;
+        self.operations.push(Operation::Equate { variable, value: value.clone() });
+        true
+    }
+
+    /// Binds all of `variables`, where it can from `present`, the slots that a solution must have.
+    fn bind(&mut self, present: &[&SlotRef], variables: &[usize]) -> bool {
+        let mut slots = present.to_vec();
+        slots.sort_by_key(|slot| slot.inner_slots().len());
+        for slot in slots {
+            if let Some(variable) = self.unbound(&slot.subject) {
+                self.range(variable, Some(slot.attribute));
+            }
+            let mut subject_is_known = true;
+            slot.subject.walk(&mut |expr| subject_is_known &= self.unbound(expr).is_none());
+            if let KeyRef::Is(key) = &slot.key
+                && let Some(variable) = self.unbound(key).filter(|_| subject_is_known)
+            {
+                self.bound[variable] = true;
+                self.operations.push(Operation::EachKey { variable, slot: slot.clone() });
+            }
+        }
+        variables.iter().all(|&variable| self.bound[variable] || self.range(variable, None))
+    }
+
+    fn range(&mut self, variable: usize, needs: Option<AttributeId>) -> bool {
+        let (model, of_type) = (self.model, self.frame.variables[variable].of_type);
+        if of_type.is_concept() {
+            let declared = self.instances.entry(of_type).or_insert_with(|| {
+                model.concept_ids().filter(|&id| of_type.ranges_over(model.concept(id))).collect()
+            });
+            self.operations.push(Operation::EachInstance { variable, declared: declared.clone(), needs });
+            self.bound[variable] = true;
+        }
+        of_type.is_concept()
+    }
+
+    fn unbound(&self, expr: &Expr) -> Option<usize> {
+        as_variable(expr).filter(|&variable| !self.bound[variable])
+    }
+}

@@ -1,0 +1,375 @@
+//! What the properties and queries say of one run.
+
+mod word;
+
+pub use word::Word;
+
+use brahms_model::analysis::{Pattern, Response, Trigger};
+use brahms_model::ir::{Atom, AtomId, Claim, Formula, Optimum, Properties, Property, Time};
+
+/// Follows one run. Invariants, `eventually`, `within` and responses take constant memory; any other formula
+/// keeps each change of its atoms.
+///
+/// ```
+/// use brahms_model::ir::{Atom, Formula, Properties};
+/// use brahms_sim::monitor::{Ending, Monitor, Outcome, Reading};
+///
+/// let mut properties = Properties::default();
+/// let served = Formula::Atom(properties.intern(Atom::Proposition("served".into()), "served"));
+/// let mut monitor = Monitor::of_formula(&properties, &Formula::Within(60, Box::new(served)));
+/// monitor.observe(0, &[false]);
+/// monitor.observe(61, &[true]);
+/// let readings = monitor.readings(Ending::Finished { deadlock: false });
+/// assert_eq!(readings, [Reading::Outcome(Outcome::Fails)]);
+/// ```
+#[derive(Clone, Debug)]
+pub struct Monitor<'a> {
+    properties: &'a Properties,
+    watches: Vec<Watch>,
+    /// The times at which some `time` atom changes, latest first.
+    boundaries: Vec<Time>,
+    last_time: Option<Time>,
+    last_atoms: Vec<bool>,
+}
+
+/// Why the run has no more states.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    Finished {
+        deadlock: bool,
+    },
+    /// The last state is the settled one at the time `until`.
+    Until,
+    /// A run-time error, or any other stop in mid-instant.
+    Error,
+    /// The clock never advances again. If [`Monitor::mark_loop`] was called, the states since then repeat for
+    /// ever; if not, whatever depends on them is undecided.
+    Diverged,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    /// Of a formula or a claim about runs; for `probability`, of its formula; for `possible`, of this run.
+    Outcome(Outcome),
+    /// Of `time from` (the least or the most on this run) or of `expected time`.
+    Measure(Measure),
+    /// The run breaks an assumption.
+    Excluded,
+    /// `race free` and `deterministic` compare runs.
+    NotOfOneRun,
+}
+
+/// From worst to best, so that the outcome of a conjunction is the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Outcome {
+    Fails,
+    Undecided,
+    /// True with the state at `until` repeated, though what comes later could break it.
+    HoldsUpToCut,
+    Holds,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Measure {
+    Seconds(Time),
+    Infinite,
+    /// The run was cut during a wait that counts, and this much had been seen by then.
+    AtLeast(Time),
+    /// What it is measured from never became true.
+    Untriggered,
+}
+
+impl<'a> Monitor<'a> {
+    /// Gives one reading for each property, in order.
+    pub fn new(properties: &'a Properties) -> Self {
+        Self::with(properties, properties.properties.iter().map(Watch::of_property).collect())
+    }
+
+    pub fn of_formula(properties: &'a Properties, formula: &Formula) -> Self {
+        Self::with(
+            properties,
+            vec![Watch { assumed: Vec::new(), parts: parts(formula), kind: Kind::Formula }],
+        )
+    }
+
+    fn with(properties: &'a Properties, watches: Vec<Watch>) -> Self {
+        let mut boundaries = time_boundaries(properties);
+        boundaries.reverse();
+        Self { properties, watches, boundaries, last_time: None, last_atoms: Vec::new() }
+    }
+
+    /// Takes the state at the start, after a rule, on settling, or at the end of a wait. `atoms` is indexed by
+    /// [`AtomId`]. The seconds in the middle of a wait are filled in, with the `time` atoms as they then are.
+    pub fn observe(&mut self, time: Time, atoms: &[bool]) {
+        if self.last_time == Some(time) && self.last_atoms == atoms {
+            return;
+        }
+        while let Some(boundary) = self.boundaries.pop_if(|boundary| *boundary <= time) {
+            if boundary < time && self.last_time.is_some() {
+                for (truth, named) in self.last_atoms.iter_mut().zip(&self.properties.atoms) {
+                    if let Atom::Time(comparison, bound) = named.atom {
+                        *truth = comparison.accepts(boundary.cmp(&bound));
+                    }
+                }
+                self.feed(boundary);
+            }
+        }
+        self.last_atoms.clear();
+        self.last_atoms.extend_from_slice(atoms);
+        self.last_time = Some(time);
+        self.feed(time);
+    }
+
+    fn feed(&mut self, time: Time) {
+        for watch in &mut self.watches {
+            for part in watch.assumed.iter_mut().chain(&mut watch.parts) {
+                part.observe(time, &self.last_atoms);
+            }
+        }
+    }
+
+    /// Says that the last state begins a loop within the instant. The run must then go round it once.
+    pub fn mark_loop(&mut self) {
+        for watch in &mut self.watches {
+            for part in watch.assumed.iter_mut().chain(&mut watch.parts) {
+                match part {
+                    Part::Invariant { looped, .. } => *looped = true,
+                    Part::Response(_, waits) => waits.answered_in_loop = Some(waits.answered),
+                    Part::General(_, word) => word.mark_loop(),
+                }
+            }
+        }
+    }
+
+    pub fn readings(&self, ending: Ending) -> Vec<Reading> {
+        let now = self.last_time.unwrap_or(0);
+        self.watches.iter().map(|watch| watch.reading(self.properties, now, ending)).collect()
+    }
+}
+
+/// The times above 0 at which some `time` atom may change, in order.
+pub fn time_boundaries(properties: &Properties) -> Vec<Time> {
+    let bounds = properties.atoms.iter().filter_map(|named| match named.atom {
+        Atom::Time(_, bound) => Some([bound, bound.saturating_add(1)]),
+        _ => None,
+    });
+    let mut boundaries: Vec<Time> = bounds.flatten().filter(|&time| time > 0).collect();
+    boundaries.sort_unstable();
+    boundaries.dedup();
+    boundaries
+}
+
+/// The atoms of a formula, each once, in order.
+pub fn atoms_of(formula: &Formula) -> Vec<AtomId> {
+    let mut atoms = Vec::new();
+    let mut open = vec![formula];
+    while let Some(formula) = open.pop() {
+        if let Formula::Atom(atom) = formula {
+            atoms.push(*atom);
+        }
+        open.extend(formula.operands());
+    }
+    atoms.sort_unstable();
+    atoms.dedup();
+    atoms
+}
+
+#[derive(Clone, Debug)]
+struct Watch {
+    assumed: Vec<Part>,
+    parts: Vec<Part>,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Kind {
+    Formula,
+    Possible,
+    Terminates,
+    DeadlockFree,
+    DivergenceFree,
+    Time(Optimum),
+    NotOfOneRun,
+}
+
+impl Watch {
+    fn of_property(property: &Property) -> Self {
+        let timing = |trigger, response: &Formula| {
+            let response = Response { trigger, response: response.clone(), deadline: None };
+            vec![Part::Response(response, Waits::default())]
+        };
+        let (kind, parts) = match &property.claim {
+            Claim::Formula(formula) | Claim::Probability { formula, .. } => (Kind::Formula, parts(formula)),
+            Claim::Possible(goal) => (Kind::Possible, parts(&Formula::Eventually(Box::new(goal.clone())))),
+            Claim::Terminates => (Kind::Terminates, Vec::new()),
+            Claim::DeadlockFree => (Kind::DeadlockFree, Vec::new()),
+            Claim::DivergenceFree => (Kind::DivergenceFree, Vec::new()),
+            Claim::RaceFree | Claim::Deterministic => (Kind::NotOfOneRun, Vec::new()),
+            Claim::ExpectedTime { optimum, until, .. } => {
+                (Kind::Time(*optimum), timing(Trigger::Start, until))
+            }
+            Claim::TimeFrom { optimum, from, to } => {
+                (Kind::Time(*optimum), timing(Trigger::Rise(from.clone()), to))
+            }
+        };
+        Self { assumed: property.assumptions.iter().flat_map(self::parts).collect(), parts, kind }
+    }
+
+    fn reading(&self, properties: &Properties, now: Time, ending: Ending) -> Reading {
+        let all = |parts: &[Part]| {
+            parts.iter().map(|part| part.outcome(properties, now, ending)).min().unwrap_or(Outcome::Holds)
+        };
+        let assumed = all(&self.assumed);
+        if assumed == Outcome::Fails {
+            return Reading::Excluded;
+        }
+        let outcome = match (self.kind, ending) {
+            (Kind::NotOfOneRun, _) => return Reading::NotOfOneRun,
+            (Kind::Time(optimum), _) => {
+                let [Part::Response(_, waits)] = &self.parts[..] else { unreachable!("a time has one part") };
+                return Reading::Measure(waits.measure(optimum, now, ending));
+            }
+            (Kind::Formula, _) => all(&self.parts),
+            (Kind::Possible, _) => match all(&self.parts) {
+                Outcome::HoldsUpToCut => Outcome::Undecided,
+                outcome => outcome,
+            },
+            (_, Ending::Error) | (Kind::Terminates, Ending::Until) => Outcome::Undecided,
+            (_, Ending::Until) => Outcome::HoldsUpToCut,
+            (Kind::DeadlockFree, Ending::Finished { deadlock: true })
+            | (Kind::Terminates | Kind::DivergenceFree, Ending::Diverged) => Outcome::Fails,
+            _ => Outcome::Holds,
+        };
+        // A run that may yet break an assumption is no counterexample, and no witness.
+        let decisive = if matches!(self.kind, Kind::Possible) { Outcome::Holds } else { Outcome::Fails };
+        let in_doubt = outcome == decisive && assumed != Outcome::Holds;
+        Reading::Outcome(if in_doubt { Outcome::Undecided } else { outcome })
+    }
+}
+
+/// One conjunct of a formula, and what it has seen.
+#[derive(Clone, Debug)]
+enum Part {
+    Invariant { formula: Formula, broken: bool, looped: bool },
+    Response(Response, Waits),
+    General(Formula, Word),
+}
+
+fn parts(formula: &Formula) -> Vec<Part> {
+    let part = |pattern| match pattern {
+        Pattern::Invariant(formula) => Part::Invariant { formula, broken: false, looped: false },
+        Pattern::Response(response) => Part::Response(response, Waits::default()),
+        Pattern::General(formula) => {
+            let word = Word::new(&formula);
+            Part::General(formula, word)
+        }
+    };
+    Pattern::split(formula).into_iter().map(part).collect()
+}
+
+impl Part {
+    fn observe(&mut self, time: Time, atoms: &[bool]) {
+        let is_true = |formula: &Formula| formula.is_true(&|atom| atoms[atom.index()]);
+        match self {
+            Self::Invariant { formula, broken, .. } => *broken = *broken || !is_true(formula),
+            Self::Response(response, waits) => {
+                let triggered = match &response.trigger {
+                    Trigger::Start => !std::mem::replace(&mut waits.trigger_was_true, true),
+                    Trigger::While(trigger) => is_true(trigger),
+                    Trigger::Rise(trigger) => {
+                        let now = is_true(trigger);
+                        !std::mem::replace(&mut waits.trigger_was_true, now) && now
+                    }
+                };
+                waits.observe(time, triggered, is_true(&response.response));
+            }
+            Self::General(_, word) => word.push(time, |atom| atoms[atom.index()]),
+        }
+    }
+
+    fn outcome(&self, properties: &Properties, now: Time, ending: Ending) -> Outcome {
+        let so_far = |looped: bool| match ending {
+            Ending::Finished { .. } => Outcome::Holds,
+            Ending::Diverged if looped => Outcome::Holds,
+            Ending::Until => Outcome::HoldsUpToCut,
+            Ending::Error | Ending::Diverged => Outcome::Undecided,
+        };
+        match self {
+            Self::Invariant { broken: true, .. } => Outcome::Fails,
+            Self::Invariant { looped, .. } => so_far(*looped),
+            Self::Response(response, waits) => {
+                // The instant at `until` is over, so the response is at least a second away.
+                let earliest = now.saturating_add(Time::from(ending == Ending::Until));
+                let waited = waits.open.map(|(first, _)| earliest - first).max(waits.longest);
+                let late = response.deadline.is_some_and(|deadline| waited > Some(deadline));
+                if late || waits.never_answered(ending) {
+                    Outcome::Fails
+                } else if waits.open.is_some() {
+                    so_far(waits.answered_in_loop.is_some()).min(match ending {
+                        Ending::Diverged => Outcome::Holds,
+                        _ => Outcome::Undecided,
+                    })
+                } else if response.trigger == Trigger::Start && waits.longest.is_some() {
+                    Outcome::Holds
+                } else {
+                    so_far(waits.answered_in_loop.is_some())
+                }
+            }
+            Self::General(formula, word) => word.outcome(properties, formula, ending),
+        }
+    }
+}
+
+/// The times from a trigger to the next response.
+#[derive(Clone, Debug, Default)]
+struct Waits {
+    trigger_was_true: bool,
+    answered: bool,
+    /// The first and the last trigger that still wait.
+    open: Option<(Time, Time)>,
+    shortest: Option<Time>,
+    longest: Option<Time>,
+    answered_in_loop: Option<bool>,
+}
+
+impl Waits {
+    fn observe(&mut self, time: Time, triggered: bool, answered: bool) {
+        self.answered = answered;
+        if triggered {
+            self.open = Some((self.open.map_or(time, |(first, _)| first), time));
+        }
+        if answered {
+            self.answered_in_loop = self.answered_in_loop.map(|_| true);
+            if let Some((first, last)) = self.open.take() {
+                self.longest = self.longest.max(Some(time - first));
+                self.shortest = Some(self.shortest.map_or(time - last, |least| least.min(time - last)));
+            }
+        }
+    }
+
+    fn never_answered(&self, ending: Ending) -> bool {
+        self.open.is_some()
+            && match ending {
+                Ending::Finished { .. } => true,
+                Ending::Diverged => self.answered_in_loop == Some(false),
+                Ending::Until | Ending::Error => false,
+            }
+    }
+
+    fn measure(&self, optimum: Optimum, now: Time, ending: Ending) -> Measure {
+        let never = self.never_answered(ending);
+        match (optimum, self.open) {
+            (Optimum::Max, Some(_)) if never => Measure::Infinite,
+            (Optimum::Max, Some((first, _))) => {
+                Measure::AtLeast((now - first).max(self.longest.unwrap_or(0)))
+            }
+            (Optimum::Max, None) => self.longest.map_or(Measure::Untriggered, Measure::Seconds),
+            (Optimum::Min, open) => match (self.shortest, open) {
+                (Some(shortest), _) => Measure::Seconds(shortest),
+                (None, None) => Measure::Untriggered,
+                (None, Some(_)) if never => Measure::Infinite,
+                (None, Some((_, last))) => Measure::AtLeast(now - last),
+            },
+        }
+    }
+}
