@@ -38,9 +38,9 @@ pub use choice::{
 pub use enumerator::{Asked, Enumerator, Topic};
 pub use error::RunError;
 pub use event::{Cause, Event, Interest, Moment, Observer, Phase, Rule};
-pub use rules::{LONGEST_RUN, Scope, Solver, Standing, Start, Turn, eligible, identity};
+pub use rules::{Scope, Solver, Standing, Start, Turn, eligible, identity};
 pub use scheduler::{Divergence, DivergenceKind, Ending, Position, RunOptions, Stepped, simulate};
 pub use state::{
-    Access, Arguments, Binding, Bindings, Created, Holder, Instance, Level, Marks, Performer, Population,
-    Progress, Region, Snapshot, Stage, Status, Store, System, Window, Workframe,
+    Access, Arguments, Binding, Bindings, Created, Holder, Instance, LONGEST_RUN, Level, Marks, Performer,
+    Population, Progress, Region, Snapshot, Stage, Status, Store, System, Window, Workframe,
 };

@@ -73,7 +73,7 @@ impl Run {
         drop(reminder);
 
         let least = if ending == Ending::Stopped { Exit::Inconclusive } else { Exit::Done };
-        let why_stopped = if brake.ran_too_long {
+        let why_stopped = if brake.ran_too_long || system.clock() >= brahms_semantics::LONGEST_RUN {
             "the model may never end, so give it an `--until`"
         } else {
             "interrupted"

@@ -3,7 +3,7 @@
 use brahms_syntax::Span;
 use serde::Serialize;
 
-use super::{ActivityKey, DetectableKey, Expr, FrameKey, SlotRef, Test, Type};
+use super::{ActivityKey, DetectableKey, Expr, FrameKey, Name, SlotRef, Test, Type};
 
 /// The frames of a performer, or of a composite, each kind in declaration order.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -140,6 +140,18 @@ pub struct Call {
     pub activity: ActivityKey,
     pub arguments: Vec<Expr>,
     pub span: Span,
+}
+
+impl Call {
+    /// A field of the activity, or the argument that this call gives for it.
+    pub fn given<'a>(&'a self, field: &'a Expr) -> &'a Expr {
+        match field {
+            Expr::Name(Name::Parameter(owner, index)) if *owner == self.activity => {
+                &self.arguments[*index as usize]
+            }
+            _ => field,
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]

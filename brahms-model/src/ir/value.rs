@@ -5,6 +5,9 @@ use serde::Serialize;
 /// Whole seconds.
 pub type Time = u64;
 
+/// To begin an activity that could last longer is a run-time error.
+pub const LONGEST_DURATION: Time = brahms_syntax::limits::MAX_SECONDS;
+
 /// A concept. Declared ones count up in declaration order, and those created in a run follow on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct ConceptId(pub u32);

@@ -2,7 +2,7 @@
 
 use brahms_syntax::Diagnostic;
 
-use super::{Linter, Suspects, constant, field, number};
+use super::{Linter, Suspects, constant, number};
 use crate::ir::{Activity, ActivityKind, Call, Value};
 
 pub(super) fn faulty(linter: &Linter) -> Vec<Diagnostic> {
@@ -21,9 +21,9 @@ pub(super) fn faulty(linter: &Linter) -> Vec<Diagnostic> {
 }
 
 fn fault(call: &Call, activity: &Activity) -> Option<(String, &'static str)> {
-    let seconds = |duration| number(field(call, duration)).map(f64::trunc);
+    let seconds = |duration| number(call.given(duration)).map(f64::trunc);
     let (min, max) = (seconds(&activity.min_duration), seconds(&activity.max_duration));
-    let is_random = constant(field(call, &activity.random)) == Some(Value::Boolean(true));
+    let is_random = constant(call.given(&activity.random)) == Some(Value::Boolean(true));
     let is_never_random = constant(&activity.random) == Some(Value::Boolean(false));
     let takes_its_route = matches!(activity.kind, ActivityKind::Move { .. }) && max == Some(0.0);
     let error = "to begin it is a run-time error";

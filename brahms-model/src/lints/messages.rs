@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::stores::Way;
 use super::values::comparable;
-use super::{Linter, Suspects, constant, field, is_zero, number};
+use super::{Linter, Suspects, constant, is_zero, number};
 use crate::ir::{
     ActivityKind, AttributeId, BehaviourKey, Direction, Expr, SlotRef, Step, Topic, Transfer, Value,
 };
@@ -40,10 +40,10 @@ pub(super) fn misleading_sends(linter: &Linter) -> Vec<Diagnostic> {
                 };
                 for (transfer, slot, written) in sends(&linter.model.activities[call.activity].kind) {
                     suspects.judge(transfer.span, || {
-                        let written = constant(field(call, written)).filter(|&it| it != Value::Unknown)?;
+                        let written = constant(call.given(written)).filter(|&it| it != Value::Unknown)?;
                         let differs = match just_set.get(&slot.attribute) {
                             Some(&(set, Some(value)))
-                                if (&set.subject, &set.key) == (field(call, &slot.subject), &slot.key) =>
+                                if (&set.subject, &set.key) == (call.given(&slot.subject), &slot.key) =>
                             {
                                 comparable(value) != comparable(written)
                             }

@@ -33,7 +33,7 @@ use rustc_hash::FxHashMap;
 pub use self::atoms::{PropertyWarnings, lint_properties};
 use self::stores::Stores;
 use self::values::Values;
-use crate::ir::{Activity, BehaviourKey, Call, ConceptId, Expr, Frame, FrameKey, Model, Name, Value};
+use crate::ir::{Activity, BehaviourKey, Call, ConceptId, Expr, Frame, FrameKey, Model, Value};
 
 /// The warnings about a model, in the order of its text. The cost follows its behaviours, not its performers.
 pub fn lint(model: &Model, map: &SourceMap) -> Vec<Diagnostic> {
@@ -132,16 +132,6 @@ impl Suspects {
 
     fn warnings(self) -> Vec<Diagnostic> {
         self.0.into_values().flatten().collect()
-    }
-}
-
-/// An activity's field, or the argument that a call gives for it.
-fn field<'a>(call: &'a Call, field: &'a Expr) -> &'a Expr {
-    match field {
-        Expr::Name(Name::Parameter(owner, index)) if *owner == call.activity => {
-            &call.arguments[*index as usize]
-        }
-        _ => field,
     }
 }
 

@@ -4,7 +4,7 @@ use brahms_syntax::Diagnostic;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Linter, Suspects, concept, field, is_zero};
+use super::{Linter, Suspects, concept, is_zero};
 use crate::ir::{ActivityKind, AttributeId, Comparison, ConceptId, Expr, Frame, Slot, Step, Test, Value};
 
 pub(super) fn missing(linter: &Linter) -> Vec<Diagnostic> {
@@ -24,8 +24,8 @@ pub(super) fn missing(linter: &Linter) -> Vec<Diagnostic> {
         let starts = || cast.members.iter().filter_map(|who| homes.get(who).copied());
         // The networks of paths that a member can be in without having made such a move.
         let timed = cast.calls(model).filter_map(|(call, activity)| match &activity.kind {
-            ActivityKind::Move { location, .. } if !is_zero(field(call, &activity.max_duration)) => {
-                concept(field(call, location))
+            ActivityKind::Move { location, .. } if !is_zero(call.given(&activity.max_duration)) => {
+                concept(call.given(location))
             }
             _ => None,
         });
@@ -40,9 +40,9 @@ pub(super) fn missing(linter: &Linter) -> Vec<Diagnostic> {
                     known = known.filter(|_| activity.composite().is_none());
                     continue;
                 };
-                let to = concept(field(call, location));
+                let to = concept(call.given(location));
                 let from = std::mem::replace(&mut known, to);
-                let Some(to) = to.filter(|_| is_zero(field(call, &activity.max_duration))) else { continue };
+                let Some(to) = to.filter(|_| is_zero(call.given(&activity.max_duration))) else { continue };
                 suspects.judge(call.span, || {
                     let network = networks[to.index()];
                     let from = from.or(home.filter(|_| !entered.contains(&network)))?;

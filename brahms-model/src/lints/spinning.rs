@@ -3,7 +3,7 @@
 use brahms_syntax::{Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Linter, Suspects, constant, field, is_zero};
+use super::{Linter, Suspects, constant, is_zero};
 use crate::ir::{
     Action, ActivityKind, AttributeId, Comparison, Conclude, Direction, Expr, Frame, FrameKind, Model,
     SlotRef, Step, Test, Topic,
@@ -87,7 +87,7 @@ fn instant_effects(model: &Model, frame: &Frame) -> Option<Vec<AttributeId>> {
         };
         let activity = &model.activities[call.activity];
         match &activity.kind {
-            _ if !is_zero(field(call, &activity.max_duration)) => return None,
+            _ if !is_zero(call.given(&activity.max_duration)) => return None,
             ActivityKind::Primitive | ActivityKind::Print { .. } | ActivityKind::PrintBelief { .. } => {}
             ActivityKind::Communicate { about, .. } | ActivityKind::Broadcast { about, .. } => {
                 for transfer in about {

@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Cast, concept, field, is_zero};
+use super::{Cast, concept, is_zero};
 use crate::ir::{
     ActivityKind, AttributeId, BehaviourKey, Call, ConceptId, Direction, Expr, FrameKey, Model, SlotRef,
     Topic, Transfer,
@@ -125,7 +125,7 @@ impl Stores {
         for (call, activity) in cast.calls(model) {
             match &activity.kind {
                 ActivityKind::Communicate { with, about } => {
-                    let partners = with.iter().filter_map(|partner| match concept(field(call, partner)) {
+                    let partners = with.iter().filter_map(|partner| match concept(call.given(partner)) {
                         Some(partner) => model.concept(partner).behaviour.map(Some),
                         None => Some(None),
                     });
@@ -155,7 +155,7 @@ impl Stores {
                 Topic::Concept(concept) => (concept, None),
             };
             let mut add =
-                |to| self.add(model, Way::Told(to), subject(field(call, about), Some(own)), attribute);
+                |to| self.add(model, Way::Told(to), subject(call.given(about), Some(own)), attribute);
             match transfer.direction {
                 Direction::Send => partners.iter().copied().for_each(add),
                 Direction::Receive => add(Some(own)),

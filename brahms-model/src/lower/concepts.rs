@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use brahms_syntax::limits::MAX_SECONDS;
 use brahms_syntax::{Span, ast};
 use rustc_hash::FxHashMap;
 
@@ -10,7 +9,7 @@ use super::cycles::{self, Edge};
 use super::names::describe_kind;
 use super::{Lowerer, error_at};
 use crate::ir::vocabulary::FileScope;
-use crate::ir::{Concept, ConceptId, ConceptKind, Path};
+use crate::ir::{Concept, ConceptId, ConceptKind, LONGEST_DURATION, Path};
 use crate::load::files::ModelFile;
 
 const REPORT_FIELDS: [&str; 5] = ["display", "icon", "cost", "time_unit", "resource"];
@@ -142,8 +141,8 @@ impl<'a> Lowerer<'a> {
             self.require_fields(&tree.body, tree.name, &["area1", "area2"]);
             self.string_field(&tree.body, "display");
             let distance = self.whole_number_field(&tree.body, "distance").unwrap_or(0) as u64;
-            if distance > MAX_SECONDS {
-                let message = format!("`{}` is longer than {MAX_SECONDS} seconds", self.text(tree.name));
+            if distance > LONGEST_DURATION {
+                let message = format!("`{}` is longer than {LONGEST_DURATION} seconds", self.text(tree.name));
                 self.report.add(error_at(tree.name, message));
             }
             if let [Some(from), Some(to)] = ["area1", "area2"].map(|field| self.area_field(&tree.body, field))

@@ -12,6 +12,7 @@ mod concepts;
 mod create;
 mod cycles;
 mod declarations;
+mod durations;
 mod expression;
 mod formula;
 mod frame;
@@ -67,6 +68,7 @@ pub fn model(
     lowerer.warn_of_rival_definitions();
     if !lowerer.report.has_errors() {
         lowerer.link();
+        lowerer.refuse_long_arguments();
         lowerer.lower_start();
     }
     if !lowerer.report.has_errors() {

@@ -151,3 +151,25 @@ fn formulas_that_grow_as_they_are_written_out() {
         assert!(errors.contains(refusal) && errors.matches("Error").count() == 1, "{errors}");
     }
 }
+
+#[test]
+fn constant_durations() {
+    let cases = [
+        ("max_duration: #;", "1"),
+        ("random: true; min_duration: #; max_duration: seconds;", "A.n"),
+        ("max_duration: seconds;", "#"),
+        ("max_duration: seconds;", "#.5"),
+        ("random: true; min_duration: seconds; max_duration: 5;", "#"),
+    ];
+    for (fields, argument) in cases {
+        let text = format!(
+            "agent A {{ attributes: int n; activities: primitive_activity nap(long seconds) {{ {fields} }}
+               workframes: workframe w {{ do {{ nap({argument}); }} }} }}"
+        );
+        assert_eq!(messages(&text.replace('#', "1000000000000")), [""; 0]);
+        assert_eq!(
+            messages(&text.replace('#', "1000000000001")),
+            ["`nap` is longer than 1000000000000 seconds"]
+        );
+    }
+}

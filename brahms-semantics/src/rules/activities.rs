@@ -1,7 +1,8 @@
 //! `Pop_begin` and the finish turn: an activity's arguments, its duration and its effect.
 
 use brahms_model::ir::{
-    Activity, ActivityKind, Call, ConceptId, ConceptKind, Expr, Name, Step, TextId, Time, Transfer, Value,
+    Activity, ActivityKind, Call, ConceptId, ConceptKind, Expr, LONGEST_DURATION, Name, Step, TextId,
+    Transfer, Value,
 };
 use brahms_syntax::Span;
 use smallvec::SmallVec;
@@ -16,9 +17,6 @@ use crate::choice::RandomDuration;
 use crate::error::{Result, RunError};
 use crate::event::{Cause, Phase, Rule};
 use crate::state::{Arguments, Instance, Progress, System, Window};
-
-/// No activity may finish later than this.
-pub const LONGEST_RUN: Time = i64::MAX as Time;
 
 /// An activity's effect, with its fields evaluated.
 enum Effect<'p> {
@@ -185,11 +183,10 @@ impl<'p> Turn<'_, 'p> {
             );
             return Err(RunError::new(call.span, message));
         }
-        if max > LONGEST_RUN - self.system.clock().min(LONGEST_RUN) {
-            return Err(RunError::new(
-                call.span,
-                format!("overflow: the clock cannot reach the end of `{}`", activity.name),
-            ));
+        if max > LONGEST_DURATION {
+            let message =
+                format!("`{}` could last {max} seconds, and the most is {LONGEST_DURATION}", activity.name);
+            return Err(RunError::new(call.span, message));
         }
         if min == max {
             return Ok(Window::exactly(max));

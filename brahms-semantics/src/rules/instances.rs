@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::sync::Arc;
 
-use brahms_model::ir::{ConceptId, Expr, Frame, FrameKey, Name, Type, Value};
+use brahms_model::ir::{ConceptId, Frame, FrameKey, Type, Value};
 use brahms_model::program::{FramePlan, RankedFrame};
 
 use super::Turn;
@@ -210,13 +210,7 @@ fn group(
 fn called_priority(scope: &Scope, frame: &Frame) -> Result<i64> {
     let mut highest = None;
     for call in frame.calls() {
-        let priority = match &scope.system.model().activities[call.activity].priority {
-            Expr::Name(Name::Parameter(owner, index)) if *owner == call.activity => {
-                &call.arguments[*index as usize]
-            }
-            priority => priority,
-        };
-        let value = scope.evaluate(priority)?;
+        let value = scope.evaluate(call.given(&scope.system.model().activities[call.activity].priority))?;
         let value = value.map(|value| convert(value, Type::Integer, call.span)).transpose()?;
         highest = highest.max(Some(if let Some(Value::Integer(priority)) = value { priority } else { 0 }));
     }

@@ -17,7 +17,6 @@ mod thoughtframes;
 mod transfer;
 mod workframes;
 
-pub use activities::LONGEST_RUN;
 pub use atoms::Standing;
 pub use guard::Solver;
 pub use instances::{Start, eligible, identity};

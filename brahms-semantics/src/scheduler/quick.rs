@@ -15,7 +15,7 @@ use crate::choice::{Ranker, RoundKind};
 use crate::error::RunError;
 use crate::event::{Event, Interest, Moment, Observer, Rule};
 use crate::rules::{Start, Turn};
-use crate::state::{Agenda, System};
+use crate::state::{Agenda, LONGEST_RUN, System};
 
 #[derive(Clone, Copy, Debug)]
 pub struct RunOptions {
@@ -40,7 +40,7 @@ pub enum Ending {
     Diverged(Divergence),
     /// The observer has seen nothing of the rule that met it, though the system may be part of the way through.
     Error(RunError),
-    /// By the observer.
+    /// By the observer, or because the clock has reached [`LONGEST_RUN`].
     Stopped,
 }
 
@@ -159,6 +159,9 @@ impl Scheduler<'_, '_> {
                 self.observe(Moment::Settled)?;
             }
             return Err(Ending::Until);
+        }
+        if self.system.clock >= LONGEST_RUN {
+            return Err(Ending::Stopped);
         }
         self.system.clock = finish;
         agenda(&mut self.system).arrive();

@@ -12,5 +12,5 @@ pub use access::{Access, Holder, Region};
 pub(crate) use agenda::{Agenda, Subject};
 pub use population::{Created, Population};
 pub use store::Store;
-pub use system::{Performer, Snapshot, Stage, System};
+pub use system::{LONGEST_RUN, Performer, Snapshot, Stage, System};
 pub use work::{Arguments, Binding, Bindings, Instance, Level, Marks, Progress, Status, Window, Workframe};

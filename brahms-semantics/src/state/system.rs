@@ -2,10 +2,14 @@
 
 use std::cell::RefCell;
 
-use brahms_model::ir::{ConceptId, ConceptKind, FrameKey, Model, Slot, Time, Value};
+use brahms_model::ir::{ConceptId, ConceptKind, FrameKey, LONGEST_DURATION, Model, Slot, Time, Value};
 use brahms_model::program::{Frames, Program, RankedFrame};
 
 use super::{Access, Agenda, Level, Population, Store, Window, Workframe};
+
+/// The clock is good up to this time, which leaves room in 63 bits for one more activity. No rule reads the
+/// clock, so to get here is a limit of ours, and no error of the model.
+pub const LONGEST_RUN: Time = 9_000_000 * LONGEST_DURATION;
 
 /// The 5-tuple ⟨performers, the one under consideration, the scheduler's beliefs, facts, clock⟩.
 #[derive(Clone)]
@@ -170,9 +174,16 @@ impl<'p> System<'p> {
         self.performers.iter().any(|performer| !performer.work.is_empty())
     }
 
-    /// Lets time pass, to no later than the earliest finishing time.
+    /// Lets time pass, to no later than the earliest finishing time. The clock stops at [`LONGEST_RUN`], as a
+    /// search's does above the last time that matters, and the finishing times come nearer instead.
     pub fn wait(&mut self, seconds: Time) {
-        self.clock += seconds;
+        let counted = seconds.min(LONGEST_RUN.saturating_sub(self.clock));
+        self.clock += counted;
+        if counted < seconds {
+            for finish in self.schedule.iter_mut().flatten() {
+                *finish = finish.counted_from(seconds - counted);
+            }
+        }
     }
 
     /// The odds that the performer's activity ends now, if its hidden duration leaves that open.
