@@ -1,6 +1,7 @@
 //! Concludes, the writes that all rules share, and futility.
 
 use brahms_model::ir::{ConceptId, Conclude, Expr, FrameKey, KeyRef, Name, Slot, Step, Value};
+use brahms_syntax::Span;
 
 use super::Turn;
 use super::arithmetic::convert;
@@ -40,9 +41,8 @@ impl Turn<'_, '_> {
         let (who, span) = (self.who, conclude.span);
         let scope = Scope { trial, ..Scope::of_instance(self.system, who, instance) };
         let Some(conclusion) = scope.conclusion(conclude)? else {
-            if let Some(events) = &mut self.events {
-                let message = format!("a conclude was skipped, because {}", scope.why_skipped(conclude));
-                events.push(Event::Warning { who, span, message });
+            if self.must_warn(span) {
+                self.warn(span, format!("a conclude was skipped, because {}", scope.why_skipped(conclude)));
             }
             return Ok(());
         };
@@ -60,6 +60,22 @@ impl Turn<'_, '_> {
             }
         }
         Ok(())
+    }
+
+    /// Whether anyone would learn something from a warning at this place.
+    fn must_warn(&self, span: Span) -> bool {
+        let is_news = self.system.agenda.is_some() && self.system.warnings().iter().all(|it| it.0 != span);
+        is_news || self.events.is_some()
+    }
+
+    pub(super) fn warn(&mut self, span: Span, message: String) {
+        let who = self.who;
+        self.tell(|| Event::Warning { who, span, message: message.clone() });
+        if let Some(agenda) = &mut self.system.agenda
+            && agenda.warnings.iter().all(|it| it.0 != span)
+        {
+            agenda.warnings.push((span, message));
+        }
     }
 
     #[inline(always)]

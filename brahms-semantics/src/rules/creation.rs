@@ -187,7 +187,7 @@ impl Turn<'_, '_> {
                 }
                 value => {
                     let message = format!("a `delete` was skipped, because {}", scope.blame(concept, value));
-                    self.tell(|| Event::Warning { who, span, message });
+                    self.warn(span, message);
                 }
             }
         }

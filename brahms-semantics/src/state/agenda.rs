@@ -7,6 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use brahms_model::ir::{AttributeId, ConceptId, Key, Slot, Time, Value};
+use brahms_syntax::Span;
 use priority_queue::PriorityQueue;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
@@ -19,6 +20,8 @@ pub(crate) struct Agenda {
     pub woken: Vec<ConceptId>,
     /// Created since the last think round began.
     pub newborn: Vec<ConceptId>,
+    /// The first warning at each place, so that a silent run can tell of them.
+    pub warnings: Vec<(Span, String)>,
     /// Due at the present time, and perhaps suspended since.
     due: Vec<ConceptId>,
     finishing_times: PriorityQueue<Time, Reverse<Time>, FxBuildHasher>,
@@ -113,6 +116,11 @@ impl Agenda {
 }
 
 impl System<'_> {
+    /// The first run-time warning at each place, in a run of [`crate::simulate`].
+    pub fn warnings(&self) -> &[(Span, String)] {
+        self.agenda.as_ref().map_or(&[], |agenda| &agenda.warnings)
+    }
+
     /// Gives the system at the start an agenda, with everyone awake.
     pub(crate) fn keep_agenda(&mut self) {
         let mut agenda = Box::<Agenda>::default();
