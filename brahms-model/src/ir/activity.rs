@@ -20,6 +20,8 @@ pub struct Activity {
     pub when: Expr,
     pub resources: Vec<Expr>,
     pub kind: ActivityKind,
+    /// A Java activity that runs as a primitive one.
+    pub is_stub: bool,
 }
 
 impl Activity {

@@ -24,6 +24,7 @@ mod never_held;
 mod routes;
 mod spinning;
 mod stores;
+mod stubs;
 mod symbols;
 mod values;
 
@@ -48,6 +49,7 @@ pub fn lint(model: &Model, map: &SourceMap) -> Vec<Diagnostic> {
     warnings.extend(durations::faulty(&linter));
     warnings.extend(routes::missing(&linter));
     warnings.extend(spinning::frames(&linter));
+    warnings.extend(stubs::binding_nothing(&linter));
     warnings.sort_by_key(Diagnostic::span);
     warnings
 }

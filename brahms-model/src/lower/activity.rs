@@ -78,7 +78,7 @@ impl<'a> Lowerer<'a> {
         let owner = format!("a `{}`", self.text(tree.keyword));
         self.check_body(&tree.body, &owner, &[&["display", "priority"], timed, required, optional]);
         self.require_fields(&tree.body, tree.name, required);
-        Some(Activity {
+        let activity = Activity {
             name: self.text(tree.name).to_owned(),
             span: tree.name,
             display: self.setting(fields, "display", Type::Text),
@@ -90,7 +90,10 @@ impl<'a> Lowerer<'a> {
             when: self.choice(fields, "when", [("start", TextId::START), ("end", TextId::END)]),
             resources: self.concepts(fields, "resources", ANY_CONCEPT),
             kind: self.activity_kind(fields)?,
-        })
+            is_stub: false,
+        };
+        let is_stub = tree.kind == Written::Java && matches!(activity.kind, ActivityKind::Primitive);
+        Some(Activity { is_stub, ..activity })
     }
 
     fn activity_kind(&mut self, fields: &Fields<'a>) -> Option<ActivityKind> {

@@ -241,5 +241,6 @@ fn unfinished_activity() -> Activity {
         when: nothing(),
         resources: Vec::new(),
         kind: ActivityKind::Primitive,
+        is_stub: false,
     }
 }
