@@ -1,6 +1,7 @@
 //! Strategies: what to do at each free choice, in the model's own words.
 
 mod follower;
+mod names;
 mod situation;
 
 use std::fmt::{self, Display, Formatter};
@@ -109,7 +110,7 @@ impl Strategy {
             let wanted = if self.order == Order::Any { "any" } else { "declared" };
             Err(format!("the strategy was made with `--order {wanted}`"))
         } else {
-            Ok(())
+            names::check(self, model)
         }
     }
 

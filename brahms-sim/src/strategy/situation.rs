@@ -10,6 +10,11 @@ use super::Choice;
 /// The value of an aspect that a situation does not list, such as a belief that is not held.
 pub const ABSENT: &str = "(absent)";
 
+/// Every word that a situation adds to the model's own.
+pub(super) const OWN_WORDS: &str = "absent the options time round thinking with nothing done yet finishing settled \
+    s turn is to come fact created number part of deleted believes left has started current suspended released in \
+    impasse at step priority watching which looked looks held by between and true false unknown";
+
 /// Different states have different aspects, and nothing in them depends on how states are stored.
 #[derive(Clone, Debug)]
 pub struct Situation {

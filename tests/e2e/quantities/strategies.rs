@@ -131,6 +131,18 @@ fn a_strategy_is_refused_where_it_does_not_belong() {
     run(&["later.ron"]).exits(2).says("format 2");
     folder.write("cut.ron", &text[..text.len() / 2]);
     run(&["cut.ron"]).exits(2).says("cut.ron:");
+    for (old, new, cause) in [
+        ("Guesser.heads", "Guesser.haeds", "no `haeds`, in `Guesser believes Guesser.haeds`"),
+        ("believes", "beleives", "did you mean `believes`?"),
+        ("\"true\"", "\"ture\"", "no `ture`"),
+        ("who: \"Guesser", "who: \"Gueser", "no `Gueser`"),
+        ("[\"sayHeads", "[\"guess", "`Guesser` has no frame `guess`"),
+        ("choose: \"sayHeads", "choose: \"sayHead", "no `sayHead`"),
+        ("choose: \"sayHeads", "choose: \"flip", "`flip` is no option"),
+    ] {
+        folder.write("misspelt.ron", text.replace(old, new));
+        run(&["misspelt.ron"]).exits(2).says(cause);
+    }
     folder.write("windows.ron", format!("\u{feff}{}", text.replace('\n', "\r\n")));
     run(&["windows.ron"]).exits(0);
 }
