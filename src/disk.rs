@@ -1,7 +1,7 @@
-//! Reading and writing files.
+//! Reading files.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use brahms_model::load::Sources;
@@ -45,32 +45,6 @@ pub fn read_source(path: &Path, sources: &mut SourceMap) -> Result<FileId, Diagn
         }
         Err(error) => Err(Diagnostic::error(format!("cannot read `{name}`: {error}"))),
     }
-}
-
-/// Writes a file whole or not at all: it takes its name only once `write` has succeeded.
-pub fn write_atomically<T>(
-    path: &Path,
-    write: impl FnOnce(&mut dyn Write) -> io::Result<T>,
-) -> io::Result<T> {
-    let write_to = |file: &File| {
-        let mut buffer = BufWriter::new(file);
-        let result = write(&mut buffer)?;
-        buffer.flush().map(|()| result)
-    };
-    let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|it| !it.is_file()) {
-        // A pipe or a device, such as /dev/stdout, cannot be replaced.
-        return write_to(&File::create(path)?);
-    }
-    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let folder = or_current(target.parent().unwrap_or(&target));
-    let temporary = tempfile::Builder::new().prefix(".brahms").make_in(folder, |it| File::create_new(it))?;
-    if let Some(existing) = existing {
-        temporary.as_file().set_permissions(existing.permissions())?;
-    }
-    let result = write_to(temporary.as_file())?;
-    temporary.persist(&target)?;
-    Ok(result)
 }
 
 fn or_current(folder: &Path) -> &Path {

@@ -23,6 +23,7 @@
 
 mod disk;
 mod load;
+mod saving;
 mod scenario;
 pub mod spin;
 
@@ -32,6 +33,7 @@ pub use brahms_model as model;
 pub use brahms_semantics as semantics;
 pub use brahms_sim as sim;
 pub use brahms_syntax as syntax;
-pub use disk::{Disk, read_source, write_atomically};
+pub use disk::{Disk, read_source};
 pub use load::{Loaded, Options, Refusal, load};
+pub use saving::{Destination, abandon_writes, write_atomically};
 pub use scenario::{SCENARIO_FILE, Scenario, Setting};

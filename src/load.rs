@@ -45,6 +45,8 @@ pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Loaded, Refusal
 pub struct Options {
     /// New initial values, such as `Person.patience=5`. They come after the scenario's, and so win.
     pub set: Vec<String>,
+    /// Whether those come from a trace.
+    pub set_is_stored: bool,
     pub until: Option<brahms_syntax::Time>,
     pub order: Option<Order>,
     /// A `.props` file in place of the scenario's.
@@ -132,7 +134,10 @@ fn parts(
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<(Scenario, Program, Properties)> {
     let scenario = Scenario::find(path, sources).map_err(|errors| diagnostics.extend(errors)).ok()?;
-    let given = options.set.iter().map(|text| Assignment::new("<--set>", text));
+    let given = options
+        .set
+        .iter()
+        .map(|text| Assignment { is_stored: options.set_is_stored, ..Assignment::new("<--set>", text) });
     let set = scenario.assignments().chain(given).collect();
     let settings = Settings { set, stubs: scenario.stubs.clone() };
     let (model, found) = load_model(&Disk, &scenario.model, &settings, sources);

@@ -5,7 +5,9 @@ mod options;
 mod outcome;
 mod outputs;
 mod pages;
+mod signals;
 mod simulation;
+mod stored;
 mod strategies;
 mod sweep;
 mod table;
@@ -35,5 +37,6 @@ Exit codes:
 
 fn main() -> ExitCode {
     let command = Cli::parse().command;
+    signals::watch();
     command.execute().map_or_else(outcome::Failure::report, ExitCode::from)
 }

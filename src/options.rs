@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use brahms::{Loaded, Options};
 use brahms_model::ir::Order;
 use brahms_semantics::RunOptions;
-use brahms_sim::duration_text;
+use brahms_sim::{Trace, duration_text};
 use brahms_syntax::Time;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
@@ -14,7 +14,7 @@ use crate::outcome::Failure;
 use crate::terminal;
 use crate::terminal::counted;
 
-#[derive(Args, Clone)]
+#[derive(Args, Clone, Default)]
 pub struct ModelArguments {
     /// A scenario file, a folder with scenario.ron, an entry .b file, or a folder of .b files
     #[arg(value_name = "MODEL")]
@@ -23,6 +23,9 @@ pub struct ModelArguments {
     /// Replace a slot's initial value, as in 'Person.patience=5' (repeatable)
     #[arg(long, value_name = "SLOT=VALUE")]
     pub set: Vec<String>,
+
+    #[arg(skip)]
+    pub set_is_stored: bool,
 
     /// The last instant to run: seconds (90), a duration (1h30m) or a time of day (17:00)
     #[arg(long, value_name = "TIME")]
@@ -75,11 +78,19 @@ impl ModelArguments {
         words.join(" ")
     }
 
+    /// Takes the trace's initial values, unless some were given.
+    pub fn default_to(&mut self, trace: &Trace) {
+        if self.set.is_empty() {
+            (self.set, self.set_is_stored) = (trace.set.clone(), true);
+        }
+    }
+
     /// With no `properties`, not even the scenario's are read.
     pub fn options(&self, properties: Option<&PropertyArguments>) -> Options {
         let PropertyArguments { props, formulas } = properties.cloned().unwrap_or_default();
         Options {
             set: self.set.clone(),
+            set_is_stored: self.set_is_stored,
             until: self.until,
             order: self.order,
             props,

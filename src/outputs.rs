@@ -1,14 +1,47 @@
 //! Whether a command may save a file, asked before its work begins.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use brahms::{Loaded, SCENARIO_FILE, Scenario};
-use brahms_syntax::SourceMap;
+use brahms::{Destination, Loaded, SCENARIO_FILE};
 
 use crate::outcome::Failure;
+use crate::terminal;
 
-/// A larger `.ron` file is a trace or a strategy, and is not worth reading to find that out.
-const LARGEST_LIKELY_SCENARIO: u64 = 1 << 20;
+/// How much of a file is read to tell its kind.
+const BEGINNING: u64 = 1 << 20;
+
+/// A kind of output. A file is replaced only by one of its own kind.
+#[derive(Clone, Copy)]
+pub struct Kind {
+    name: &'static str,
+    /// What such a file has had near its beginning in every version.
+    marks: &'static [&'static str],
+}
+
+impl Kind {
+    pub const TRACE: Self = Self { name: "trace", marks: &["format:", "max_rules:", "stop:", "steps:"] };
+    pub const STRATEGY: Self = Self { name: "strategy", marks: &["format:", "latest_time:", "tables:"] };
+    pub const PAGE: Self = Self { name: "page of brahms", marks: &["<!doctype html>", " · Brahms</title>"] };
+    pub const ROWS: Self =
+        Self { name: "table of runs", marks: &["run,seed,end,end time,activities finished"] };
+    pub const PROMELA: Self = Self { name: "Promela export", marks: &["by `brahms export --to promela`"] };
+    pub const PRISM: Self = Self { name: "PRISM export", marks: &["by `brahms export --to prism`"] };
+    pub const DOT: Self = Self { name: "DOT export", marks: &["digraph states {", "start [shape=point];"] };
+    pub const IR: Self =
+        Self { name: "IR export", marks: &["model: (", "concepts: [", "name: \"BaseGroup\""] };
+
+    /// A file that is empty or absent has nothing to lose.
+    fn may_replace(self, path: &Path) -> io::Result<bool> {
+        let mut bytes = Vec::new();
+        if path.exists() {
+            File::open(path)?.take(BEGINNING).read_to_end(&mut bytes)?;
+        }
+        let text = String::from_utf8_lossy(&bytes);
+        Ok(text.is_empty() || self.marks.iter().all(|mark| text.contains(mark)))
+    }
+}
 
 /// The files that one command reads and writes, by their full paths.
 #[derive(Clone)]
@@ -27,60 +60,46 @@ impl Outputs {
     }
 
     /// Refuses a path that cannot be written, or whose file must not be replaced.
-    pub fn claim(&mut self, paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<(), Failure> {
-        paths.into_iter().try_for_each(|path| {
+    pub fn claim(
+        &mut self,
+        kind: Kind,
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+    ) -> Result<&mut Self, Failure> {
+        for path in paths {
             let path = path.as_ref();
-            let refusal = |cause| Failure::new(format!("cannot write `{}`: {cause}", path.display()));
-            self.claim_one(path).map_err(refusal)
-        })
+            self.claim_one(kind, path).map_err(|error| terminal::cannot_write(path, &error))?;
+        }
+        Ok(self)
     }
 
-    fn claim_one(&mut self, path: &Path) -> Result<(), String> {
+    fn claim_one(&mut self, kind: Kind, path: &Path) -> io::Result<()> {
         if path.as_os_str() == "-" {
-            return Err("this option needs a file, and does not write to standard output".to_owned());
+            return Err(io::Error::other("this option needs a file, and does not write to standard output"));
         } else if path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator) {
-            return Err("it names a folder".to_owned());
-        } else if path.exists() && !path.is_file() {
-            // A pipe or a device has nothing to lose.
-            return Ok(());
+            return Err(io::Error::other("it names a folder"));
         }
-        let full = full_path(path).ok_or("its folder does not exist")?;
+        let Destination::File(full) = Destination::of(path)? else { return Ok(()) };
         let cause = if self.read.contains(&full) {
             "it is an input of this command"
         } else if self.written.contains(&full) {
             "it is another output of this command"
         } else if has_source_name(path) || has_source_name(&full) {
             "that is the name of a model, a properties file or a scenario"
-        } else if is_scenario(&full) {
-            "it is a scenario"
+        } else if !kind.may_replace(&full)? {
+            &format!("it exists, and is no {}; remove it, or give another name", kind.name)
         } else {
-            tempfile::tempfile_in(full.parent().unwrap_or(&full))
-                .map_err(|error| error.kind().to_string())?;
+            tempfile::tempfile_in(full.parent().unwrap_or(&full)).map_err(|error| error.kind())?;
             self.written.push(full);
             return Ok(());
         };
-        Err(cause.to_owned())
+        Err(io::Error::other(cause))
     }
-}
-
-/// With links followed, for a file that need not exist yet.
-fn full_path(path: &Path) -> Option<PathBuf> {
-    path.canonicalize().ok().or_else(|| {
-        let folder = std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
-        Some(folder.join(path.file_name()?))
-    })
 }
 
 fn has_source_name(path: &Path) -> bool {
     has_extension(path, "b")
         || has_extension(path, "props")
         || path.file_name().is_some_and(|name| name.eq_ignore_ascii_case(SCENARIO_FILE))
-}
-
-fn is_scenario(path: &Path) -> bool {
-    has_extension(path, "ron")
-        && path.metadata().is_ok_and(|file| file.len() <= LARGEST_LIKELY_SCENARIO)
-        && Scenario::find(path, &mut SourceMap::default()).is_ok()
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {

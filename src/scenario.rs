@@ -65,7 +65,11 @@ impl Scenario {
 
     pub(crate) fn assignments(&self) -> impl Iterator<Item = Assignment> {
         let each = self.set.iter().enumerate();
-        each.map(|(index, it)| Assignment::new(format!("<set {index}>"), format!("{}={}", it.slot, it.value)))
+        each.map(|(index, it)| Assignment {
+            origin: format!("<set {index}>"),
+            text: format!("{}={}", it.slot, it.value),
+            is_stored: true,
+        })
     }
 
     /// Makes a message about one of [`Self::assignments`] point into the scenario file.

@@ -7,13 +7,13 @@ use brahms::{Loaded, Refusal};
 use brahms_explore::strategy::{self, NoStrategy};
 use brahms_explore::verify::{Options, Plan, limit_text, listed};
 use brahms_sim::strategy::Strategy;
-use brahms_syntax::{Diagnostic, SourceMap};
+use brahms_syntax::Diagnostic;
 use clap::Args;
 
 use crate::commands::verify::watchdog::{LimitArguments, Watchdog};
 use crate::options::quoted;
 use crate::outcome::{Exit, Failure, Outcome};
-use crate::terminal;
+use crate::{stored, terminal};
 
 /// The file has them all.
 const ROWS_SHOWN: usize = 40;
@@ -90,7 +90,7 @@ impl Wanted<'_> {
                 return Ok(Exit::Inconclusive);
             }
         };
-        terminal::save(&path, |file| file.write_all(strategy.to_text().as_bytes()))?;
+        stored::save(&path, &strategy.to_text())?;
         if !json {
             let (name, path) = (&plan.properties.properties[index].name, path.display());
             let mut output = terminal::output();
@@ -114,10 +114,8 @@ impl FollowStrategy {
 
     pub fn load(&self, loaded: &Loaded) -> Result<Option<Strategy>, Failure> {
         let Some(path) = &self.strategy else { return Ok(None) };
-        let (mut sources, name) = (SourceMap::default(), path.display().to_string());
-        let file = brahms::read_source(path, &mut sources)?;
-        let strategy = Strategy::from_text(&name, sources.text(file)).map_err(Failure::new)?;
-        let refusal = |cause| Failure::new(format!("cannot follow `{name}`: {cause}"));
+        let strategy = stored::read(path, Strategy::from_text)?;
+        let refusal = |cause| Failure::new(format!("cannot follow `{}`: {cause}", path.display()));
         strategy.check(loaded.program.model(), loaded.order).map_err(refusal)?;
         Ok(Some(strategy))
     }

@@ -1,9 +1,8 @@
-//! Standard output and standard error, saved files, and Ctrl-C.
+//! Standard output and standard error, and saved files.
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
-use std::sync::atomic::{AtomicBool, Ordering};
 
 use anstyle::{AnsiColor, Style};
 use brahms_syntax::{Colour, Diagnostic, SourceMap, render_all};
@@ -45,13 +44,17 @@ pub fn diagnose(diagnostics: &[Diagnostic], sources: &SourceMap) {
 
 /// Writes a file whole or not at all.
 pub fn save<T>(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<T>) -> Result<T, Failure> {
-    brahms::write_atomically(path, write).map_err(|error| match error.kind() {
+    brahms::write_atomically(path, write).map_err(|error| cannot_write(path, &error))
+}
+
+pub fn cannot_write(path: &Path, error: &io::Error) -> Failure {
+    match error.kind() {
         io::ErrorKind::BrokenPipe => Failure::ClosedPipe,
         io::ErrorKind::NotFound => {
             Failure::new(format!("cannot write `{}`: its folder does not exist", path.display()))
         }
         _ => Failure::new(format!("cannot write `{}`: {error}", path.display())),
-    })
+    }
 }
 
 /// As [`save`], for work that can fail in other ways too. No file is left if it does.
@@ -67,19 +70,6 @@ pub fn try_save<T>(
         })
     });
     failure.map_or(saved, Err)
-}
-
-/// From now on Ctrl-C sets the flag, and a second Ctrl-C ends the program.
-pub fn interrupt_flag() -> &'static AtomicBool {
-    static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-    let handler = || {
-        if INTERRUPTED.swap(true, Ordering::Relaxed) {
-            std::process::exit(130);
-        }
-    };
-    // It fails only if this handler is already set.
-    ctrlc::set_handler(handler).ok();
-    &INTERRUPTED
 }
 
 /// `1 run`, `2,000 runs`.

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use brahms_model::ir::{Claim, Properties, Time};
+use brahms_model::ir::{Claim, Properties};
 use brahms_semantics::Ending;
+use brahms_syntax::Span;
 
 use crate::events::Reason;
 use crate::monitor::{Measure, Outcome, Reading};
@@ -17,6 +18,8 @@ pub struct Summary {
     pub endings: BTreeMap<Reason, u64>,
     /// The first run that diverged, and the first that met an error.
     pub problems: Vec<Problem>,
+    /// By their place in the model.
+    pub warnings: BTreeMap<Span, Warning>,
     pub time: Spread,
     pub activities: Spread,
     /// One for each property.
@@ -29,6 +32,15 @@ pub struct Problem {
     pub seed: u64,
     pub ending: Ending,
     pub message: String,
+}
+
+/// A run-time warning, as the first run to meet it gave it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Warning {
+    pub message: String,
+    pub seed: u64,
+    /// How many runs met one at its place.
+    pub runs: u64,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -57,18 +69,16 @@ pub struct Frequency {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct MeanTime {
-    /// The times that were seen in full.
-    pub decided: Spread,
+    /// Every finite time. A wait that was cut off counts as long as it had become.
+    pub times: Spread,
     pub infinite: u64,
     /// Runs that were cut off while waiting.
     pub undecided: u64,
     /// Runs on which there was nothing to measure.
     pub excluded: u64,
-    /// With each wait that was cut off as long as it had become.
-    at_least: Spread,
 }
 
-/// A value with its 95% interval. There is no value if no run decided the question.
+/// A value with its 95% interval. There is no value if no run bore on the question.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Estimate {
     pub value: Option<f64>,
@@ -82,6 +92,7 @@ impl Summary {
             runs: 0,
             endings: BTreeMap::new(),
             problems: Vec::new(),
+            warnings: BTreeMap::new(),
             time: Spread::default(),
             activities: Spread::default(),
             estimators: properties.properties.iter().map(|it| Estimator::new(&it.claim)).collect(),
@@ -99,6 +110,10 @@ impl Summary {
                 ending: run.ending.clone(),
                 message: message.clone(),
             });
+        }
+        for (span, message) in &run.warnings {
+            let first = || Warning { message: message.clone(), seed: run.seed, runs: 0 };
+            self.warnings.entry(*span).or_insert_with(first).runs += 1;
         }
         self.time.add(run.time as f64);
         self.activities.add(run.activities as f64);
@@ -147,12 +162,13 @@ impl Estimator {
 }
 
 impl Frequency {
-    /// The value is over the runs that decided it. The bounds take each other run first as false, then as true.
+    /// The value is the share of all runs on which it was true by their end: a run is often cut off undecided
+    /// just because nothing has happened on it. The bounds take such a run first as false, then as true.
     pub fn estimate(&self) -> Estimate {
         let true_so_far = self.holds + self.holds_up_to_cut;
-        let (decided, all) = (true_so_far + self.fails, true_so_far + self.fails + self.undecided);
+        let all = true_so_far + self.fails + self.undecided;
         Estimate {
-            value: (decided > 0).then(|| true_so_far as f64 / decided as f64),
+            value: (all > 0).then(|| true_so_far as f64 / all as f64),
             lower: proportion_interval(if self.is_query { self.holds } else { true_so_far }, all).0,
             upper: proportion_interval(all - self.fails, all).1,
         }
@@ -177,22 +193,19 @@ impl MeanTime {
         if self.infinite > 0 {
             return Estimate { value: Some(f64::INFINITY), lower: f64::INFINITY, upper: f64::INFINITY };
         }
-        let (lower, upper) = self.at_least.interval();
-        let value = (self.decided.count > 0).then(|| self.decided.mean());
-        // The waits that were seen in full are the shorter ones, so their mean can lie below the others' bound.
-        let lower = lower.max(0.0).min(value.unwrap_or(f64::INFINITY));
-        Estimate { value, lower, upper: if self.undecided > 0 { f64::INFINITY } else { upper } }
+        let (lower, upper) = self.times.interval();
+        Estimate {
+            value: (self.times.count > 0).then(|| self.times.mean()),
+            lower: lower.max(0.0),
+            upper: if self.undecided > 0 { f64::INFINITY } else { upper },
+        }
     }
 
     fn add(&mut self, reading: Reading) {
-        let mut at_least = |seconds: Time| self.at_least.add(seconds as f64);
         match reading {
-            Reading::Measure(Measure::Seconds(seconds)) => {
-                at_least(seconds);
-                self.decided.add(seconds as f64);
-            }
+            Reading::Measure(Measure::Seconds(seconds)) => self.times.add(seconds as f64),
             Reading::Measure(Measure::AtLeast(seconds)) => {
-                at_least(seconds);
+                self.times.add(seconds as f64);
                 self.undecided += 1;
             }
             Reading::Measure(Measure::Infinite) => self.infinite += 1,

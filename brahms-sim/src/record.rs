@@ -1,5 +1,6 @@
 //! Writing down the choices of a run.
 
+use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use brahms_model::ir::{ConceptId, Time};
@@ -19,37 +20,55 @@ pub fn record<'p>(
     chooser: &mut dyn Ranker,
     observer: &mut dyn Observer,
 ) -> (System<'p>, Ending, Trace) {
-    let mut recorder = Recorder::new(chooser);
-    let mut follower = Follower { observer, point: Point::default() };
+    let mut steps = Vec::new();
+    let keep = &mut |step| {
+        steps.push(step);
+        ControlFlow::Continue(())
+    };
+    let (system, ending, trace) = record_each(program, options, chooser, observer, keep);
+    (system, ending, Trace { steps, ..trace })
+}
+
+/// As [`record`], but each step goes to `keep`, and none into the trace. Once `keep` breaks, the run stops at its
+/// next state, and the steps up to there must still be kept.
+pub fn record_each<'p>(
+    program: &'p Program,
+    options: RunOptions,
+    chooser: &mut dyn Ranker,
+    observer: &mut dyn Observer,
+    keep: &mut dyn FnMut(Step) -> ControlFlow<()>,
+) -> (System<'p>, Ending, Trace) {
+    let is_full = &Cell::new(false);
+    let mut recorder = Recorder { chooser, keep, is_full };
+    let mut follower = Follower { observer, point: Point::default(), is_full };
     let (system, ending) = simulate(program, options, &mut recorder, &mut follower);
-    let trace = recorder.into_trace(program, options, &ending, follower.point);
+    let trace = Trace {
+        format: Trace::FORMAT,
+        model: program.model().fingerprint.clone(),
+        set: Vec::new(),
+        seed: None,
+        order: options.order,
+        until: options.until,
+        max_rules: options.max_rules,
+        end: Reason::from(&ending),
+        stop: follower.point,
+        loop_from: None,
+        steps: Vec::new(),
+    };
     (system, ending, trace)
 }
 
 /// Passes each question on to another chooser, and notes the answer.
-pub struct Recorder<'c> {
+struct Recorder<'c> {
     chooser: &'c mut dyn Ranker,
-    steps: Vec<Step>,
+    keep: &'c mut dyn FnMut(Step) -> ControlFlow<()>,
+    is_full: &'c Cell<bool>,
 }
 
-impl<'c> Recorder<'c> {
-    pub fn new(chooser: &'c mut dyn Ranker) -> Self {
-        Self { chooser, steps: Vec::new() }
-    }
-
-    pub fn into_trace(self, program: &Program, options: RunOptions, ending: &Ending, stop: Point) -> Trace {
-        Trace {
-            format: Trace::FORMAT,
-            model: program.model().fingerprint.clone(),
-            set: Vec::new(),
-            seed: None,
-            order: options.order,
-            until: options.until,
-            max_rules: options.max_rules,
-            end: Reason::from(ending),
-            stop,
-            loop_from: None,
-            steps: self.steps,
+impl Recorder<'_> {
+    fn note(&mut self, step: Step) {
+        if (self.keep)(step).is_break() {
+            self.is_full.set(true);
         }
     }
 }
@@ -85,31 +104,27 @@ impl Chooser for Recorder<'_> {
     fn choose(&mut self, system: &System, choice: &FreeChoice) -> usize {
         let index = self.chooser.choose(system, choice);
         let name = option_name(system, choice.options, index);
-        self.steps.push(if choice.kind == FreeChoiceKind::Tie {
-            Step::Tie(name)
-        } else {
-            Step::Forone(name)
-        });
+        self.note(if choice.kind == FreeChoiceKind::Tie { Step::Tie(name) } else { Step::Forone(name) });
         index
     }
 
     fn chance(&mut self, system: &System, draw: &Draw) -> bool {
         let succeeds = self.chooser.chance(system, draw);
-        self.steps.push(draw_step(system, draw, succeeds));
+        self.note(draw_step(system, draw, succeeds));
         succeeds
     }
 
     fn duration(&mut self, system: &System, duration: &RandomDuration) -> Option<Time> {
         let seconds = self.chooser.duration(system, duration).unwrap_or(duration.max);
         let seconds = seconds.clamp(duration.min, duration.max);
-        self.steps.push(Step::Duration(system.model().activities[duration.activity].name.clone(), seconds));
+        self.note(Step::Duration(system.model().activities[duration.activity].name.clone(), seconds));
         Some(seconds)
     }
 }
 
 impl Ranker for Recorder<'_> {
     fn round(&mut self, system: &System, kind: RoundKind) {
-        self.steps.push(round_step(system, kind));
+        self.note(round_step(system, kind));
         self.chooser.round(system, kind);
     }
 
@@ -118,7 +133,7 @@ impl Ranker for Recorder<'_> {
     }
 
     fn turn(&mut self, system: &System, who: ConceptId) {
-        self.steps.push(Step::Turn(system.name(who).to_owned()));
+        self.note(Step::Turn(system.name(who).to_owned()));
         self.chooser.turn(system, who);
     }
 }
@@ -126,6 +141,7 @@ impl Ranker for Recorder<'_> {
 struct Follower<'o> {
     observer: &'o mut dyn Observer,
     point: Point,
+    is_full: &'o Cell<bool>,
 }
 
 impl Observer for Follower<'_> {
@@ -135,6 +151,8 @@ impl Observer for Follower<'_> {
 
     fn observe(&mut self, system: &System, moment: Moment, events: &[Event]) -> ControlFlow<()> {
         self.point.advance(system, moment);
-        self.observer.observe(system, moment, events)
+        self.observer.observe(system, moment, events)?;
+        let must_stop = self.is_full.get() && !matches!(moment, Moment::TurnEnded(..) | Moment::Finished);
+        if must_stop { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 }

@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use brahms_model::ir::{Properties, Time};
 use brahms_model::program::Program;
 use brahms_semantics::{Ending, Observer, RunOptions, simulate};
+use brahms_syntax::Span;
 use rayon::prelude::*;
 
 use crate::figures::{FigureLayout, Figures};
@@ -79,6 +80,8 @@ pub struct RunResult {
     /// One for each property.
     pub readings: Vec<Reading>,
     pub figures: Vec<f64>,
+    /// The first at each place.
+    pub warnings: Vec<(Span, String)>,
 }
 
 /// A run with no `until` reached [`LONGEST_SAMPLED_RUN`].
@@ -122,7 +125,7 @@ impl Sampler<'_> {
         };
         (plan.progress)();
         let figures = figures.map_or_else(Vec::new, |figures| figures.values(time));
-        let activities = system.finished_activities();
-        Some(Ok(RunResult { index, seed, ending, message, time, activities, readings, figures }))
+        let (activities, warnings) = (system.finished_activities(), system.warnings().to_vec());
+        Some(Ok(RunResult { index, seed, ending, message, time, activities, readings, figures, warnings }))
     }
 }

@@ -1,6 +1,7 @@
 //! A run as a list of choices by name, and its stored form.
 
 use std::fmt;
+use std::ops::ControlFlow;
 
 use brahms_model::ir::{Order, Time};
 use brahms_semantics::{Moment, RunOptions, System};
@@ -89,8 +90,7 @@ impl Trace {
 
     /// RON, with a step on each line.
     pub fn to_text(&self) -> String {
-        let style = ron::ser::PrettyConfig::new().new_line("\n").indentor("  ");
-        ron::ser::to_string_pretty(self, style).expect("a trace is plain data") + "\n"
+        ron::ser::to_string_pretty(self, style()).expect("a trace is plain data") + "\n"
     }
 
     pub fn from_text(text: &str) -> Result<Self, TraceError> {
@@ -112,6 +112,42 @@ impl Trace {
             }),
         }
     }
+}
+
+/// The steps of a long run as the text that they will be saved as, which takes a fifth of the memory.
+pub struct StepLines {
+    text: String,
+    room: usize,
+}
+
+impl StepLines {
+    pub fn new(room: usize) -> Self {
+        Self { text: String::new(), room }
+    }
+
+    /// It breaks once the lines take more bytes than there is room for.
+    pub fn push(&mut self, step: &Step) -> ControlFlow<()> {
+        self.text += "    ";
+        ron::ser::to_writer_pretty(&mut self.text, step, style()).expect("a step is plain data");
+        self.text += ",\n";
+        if self.is_full() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.text.len() > self.room
+    }
+
+    /// What [`Trace::to_text`] would give for a trace, which has no steps, if it had these.
+    pub fn into_text(mut self, trace: &Trace) -> String {
+        let head = trace.to_text();
+        let (head, tail) = head.split_at(head.rfind(']').expect("the steps come last"));
+        self.text.insert_str(0, &format!("{head}\n"));
+        self.text + "  " + tail
+    }
+}
+
+fn style() -> ron::ser::PrettyConfig {
+    ron::ser::PrettyConfig::new().new_line("\n").indentor("  ")
 }
 
 impl fmt::Display for Step {

@@ -14,9 +14,10 @@ use brahms_sim::{Provenance, Seeded, Trace, printable, replay, time_of_day};
 use clap::{ArgGroup, Args};
 
 use self::answers::Answers;
-use super::replay::{read, refusal};
+use super::replay::refusal;
 use crate::options::{ModelArguments, SimulationArguments};
 use crate::outcome::{Exit, Failure, Outcome};
+use crate::stored;
 use crate::terminal;
 use crate::terminal::DIM;
 
@@ -64,10 +65,8 @@ struct History<'p> {
 
 impl Explain {
     pub fn execute(mut self) -> Outcome {
-        let trace = self.trace.as_deref().map(read).transpose()?;
-        if let Some(trace) = trace.as_ref().filter(|_| self.model.set.is_empty()) {
-            self.model.set.clone_from(&trace.set);
-        }
+        let trace = self.trace.as_deref().map(stored::read_trace).transpose()?;
+        trace.iter().for_each(|trace| self.model.default_to(trace));
         let loaded = self.model.load(None)?;
         let at = self.at.map(|at| at.seconds_after(loaded.start));
         let provenance = Provenance::new(System::new(&loaded.program));

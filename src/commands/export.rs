@@ -13,7 +13,7 @@ use clap::{Args, ValueEnum};
 use crate::commands::verify::SearchArguments;
 use crate::options::{ModelArguments, PropertyArguments, ThreadArguments};
 use crate::outcome::{Exit, Outcome};
-use crate::outputs::Outputs;
+use crate::outputs::{Kind, Outputs};
 use crate::terminal;
 
 /// Write the model, with its properties, for another tool
@@ -55,7 +55,13 @@ enum Format {
 impl Export {
     pub fn execute(self) -> Outcome {
         let loaded = self.model.load(Some(&self.properties))?;
-        Outputs::new(&loaded, None).claim(self.file())?;
+        let kind = match self.to {
+            Format::Promela => Kind::PROMELA,
+            Format::Prism => Kind::PRISM,
+            Format::Dot => Kind::DOT,
+            Format::Ir => Kind::IR,
+        };
+        Outputs::new(&loaded, None).claim(kind, self.file())?;
         match self.to {
             Format::Promela => self.promela(&loaded),
             Format::Prism | Format::Dot => self.threads.start().and_then(|()| self.graph(&loaded)),

@@ -5,16 +5,17 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use brahms_semantics::{Ending, simulate};
-use brahms_sim::{Brake, Together, record, strategy};
+use brahms_sim::{Brake, StepLines, Together, Trace, record_each, strategy};
 use clap::Args;
 
 use crate::options::{ModelArguments, PropertyArguments, SimulationArguments};
 use crate::outcome::{Exit, Outcome};
-use crate::outputs::Outputs;
+use crate::outputs::{Kind, Outputs};
 use crate::pages::PageArguments;
+use crate::signals;
 use crate::simulation::narrator::{Narrator, ViewArguments};
 use crate::strategies::FollowStrategy;
-use crate::terminal;
+use crate::{stored, terminal};
 
 /// Simulate one run, and tell its story
 #[derive(Args)]
@@ -46,26 +47,32 @@ pub struct Run {
 /// With no `until`, a run of this many activities or instants is taken for one that never ends.
 const LONGEST_RUN: u64 = 20_000_000;
 
+/// The rest is for the heading of a trace, and the choices of its last rule.
+const ROOM_FOR_STEPS: usize = stored::MOST_BYTES - (16 << 20);
+
 impl Run {
     pub fn execute(self) -> Outcome {
         let loaded = self.model.load(self.properties.if_given())?;
         let (seed, options) = (self.simulation.seed(&loaded), self.simulation.options(&loaded));
         let strategy = self.strategy.load(&loaded)?;
         Outputs::new(&loaded, self.strategy.path())
-            .claim(self.trace.as_deref().into_iter().chain(self.page.path()))?;
+            .claim(Kind::TRACE, &self.trace)?
+            .claim(Kind::PAGE, self.page.path())?;
         let layout = self.view.layout(&loaded);
         let mut narrator = Narrator::new(&loaded, self.view, layout.as_ref(), Some(seed));
-        let mut brake =
-            Brake::new(terminal::interrupt_flag(), options.until.is_none().then_some(LONGEST_RUN));
+        let mut brake = Brake::new(signals::interrupt_flag(), options.until.is_none().then_some(LONGEST_RUN));
         let mut recorder = self.page.recorder(&loaded);
         let mut observers = Together(vec![&mut narrator, &mut brake]);
         recorder.iter_mut().for_each(|recorder| observers.0.insert(0, recorder));
         let chooser = &mut *strategy::chooser(strategy.as_ref(), &loaded.program, options, seed);
 
         let reminder = options.until.is_none().then(remind_of_until);
+        let mut steps = StepLines::new(ROOM_FOR_STEPS);
         let (system, ending, trace) = if self.trace.is_some() {
-            let (system, ending, trace) = record(&loaded.program, options, chooser, &mut observers);
-            (system, ending, Some(brahms_sim::Trace { seed: Some(seed), set: loaded.set.clone(), ..trace }))
+            let keep = &mut |step| steps.push(&step);
+            let (system, ending, trace) =
+                record_each(&loaded.program, options, chooser, &mut observers, keep);
+            (system, ending, Some(Trace { seed: Some(seed), set: loaded.set.clone(), ..trace }))
         } else {
             let (system, ending) = simulate(&loaded.program, options, chooser, &mut observers);
             (system, ending, None)
@@ -75,13 +82,15 @@ impl Run {
         let least = if ending == Ending::Stopped { Exit::Inconclusive } else { Exit::Done };
         let why_stopped = if brake.ran_too_long || system.clock() >= brahms_semantics::LONGEST_RUN {
             "the model may never end, so give it an `--until`"
+        } else if steps.is_full() {
+            "its trace is near the 1 GiB that `replay` can read"
         } else {
             "interrupted"
         };
         let recorded = recorder.map(|recorder| recorder.finish(&system, &ending));
         let exit = narrator.conclude(&system, ending, why_stopped)?;
         if let Some((path, trace)) = self.trace.zip(trace) {
-            terminal::save(&path, |file| file.write_all(trace.to_text().as_bytes()))?;
+            stored::save(&path, &steps.into_text(&trace))?;
         }
         self.page.save_run(&self.model.path, &loaded, &format!("seed {seed}"), recorded)?;
         Ok(exit.max(least))

@@ -13,8 +13,9 @@ use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use crate::options::{ModelArguments, PropertyArguments, SimulationArguments, ThreadArguments};
 use crate::outcome::{Exit, Failure, Outcome};
-use crate::outputs::Outputs;
+use crate::outputs::{Kind, Outputs};
 use crate::pages::{self, Distributions, PageArguments};
+use crate::signals;
 use crate::simulation::estimates::Report;
 use crate::simulation::rows::Rows;
 use crate::strategies::FollowStrategy;
@@ -76,6 +77,7 @@ struct Findings {
     table: SweepTable,
     report: serde_json::Value,
     failures: Vec<String>,
+    warnings: Vec<String>,
     page: Option<Page>,
 }
 
@@ -84,7 +86,9 @@ impl Sample {
         self.threads.start()?;
         let first = self.model.load(Some(&self.properties))?;
         let csv_file = self.csv.as_deref().filter(|path| path.as_os_str() != "-");
-        Outputs::new(&first, self.strategy.path()).claim(csv_file.into_iter().chain(self.page.path()))?;
+        Outputs::new(&first, self.strategy.path())
+            .claim(Kind::ROWS, csv_file)?
+            .claim(Kind::PAGE, self.page.path())?;
         let seed = self.simulation.seed(&first);
         let points = self.sweep.points(&self.model, &self.properties)?;
         let mut findings = Findings::default();
@@ -120,8 +124,9 @@ impl Sample {
         if self.csv.as_ref().is_none_or(|path| path.as_os_str() != "-") {
             self.print(&findings, seed)?;
         }
-        let summary = [format!("{} for each setting. {}", counted(self.runs, "run"), Report::METHOD)];
-        let of_sweep = || pages::of_sweep(format!("sample, seed {seed}"), summary.into(), &findings.table);
+        let mut summary = vec![format!("{} for each setting. {}", counted(self.runs, "run"), Report::METHOD)];
+        summary.append(&mut findings.warnings);
+        let of_sweep = || pages::of_sweep(format!("sample, seed {seed}"), summary, &findings.table);
         self.page.save(&self.model.path, &first, || Ok(findings.page.take().unwrap_or_else(of_sweep)))?;
         Ok(exit)
     }
@@ -145,7 +150,7 @@ impl Sample {
             strategy: strategy.as_ref(),
             runs: self.first_run..self.first_run + self.runs,
             figures: layout.as_ref(),
-            stop: terminal::interrupt_flag(),
+            stop: signals::interrupt_flag(),
             progress: &|| progress.inc(1),
         };
         let (mut summary, mut written) = (Summary::new(&loaded.properties), Ok(()));
@@ -178,6 +183,10 @@ impl Sample {
         if self.sweep.is_given() {
             findings.table.add(point, report.json(), report.cells());
             findings.failures.extend(report.failures());
+            let warnings = report.warnings();
+            findings
+                .warnings
+                .extend(warnings.map(|(it, command)| format!("Warning: {it}; seen on: {command}")));
         } else if self.json {
             findings.report = report.json();
         } else {
@@ -196,8 +205,9 @@ impl Sample {
                 writeln!(output, "{} for each setting, with seed {seed}.", counted(self.runs, "run"))?;
                 writeln!(output, "{} ± gives a standard deviation.\n", Report::METHOD)?;
                 findings.table.write(&mut output)?;
-                if !findings.failures.is_empty() {
-                    writeln!(output, "\n{}", findings.failures.join("\n"))?;
+                for lines in [&findings.failures, &findings.warnings].into_iter().filter(|it| !it.is_empty())
+                {
+                    writeln!(output, "\n{}", lines.join("\n"))?;
                 }
             }
         }

@@ -16,11 +16,11 @@ use clap::Args;
 
 use crate::options::{ModelArguments, PropertyArguments, ThreadArguments};
 use crate::outcome::{Exit, Failure, Outcome};
-use crate::outputs::Outputs;
+use crate::outputs::{Kind, Outputs};
 use crate::pages::PageArguments;
 use crate::strategies::SaveStrategy;
 use crate::sweep::SweepArguments;
-use crate::{pages, terminal};
+use crate::{pages, stored, terminal};
 use peer::{Comparison, Peer};
 use watchdog::{LimitArguments, Watchdog};
 
@@ -108,7 +108,8 @@ impl Verify {
         spin.iter().try_for_each(Comparison::require_agreement)?;
         self.page.save(&self.model.path, &loaded, || pages::of_verification(&loaded, &report))?;
         let found = strategy.map_or(Ok(Exit::Done), |it| it.save(self.search.limits, self.json))?;
-        saved.map(|()| exit_for(&report).max(found))
+        let compared = spin.map_or(Exit::Done, |spin| spin.exit(&report));
+        saved.map(|()| exit_for(&report).max(found).max(compared))
     }
 
     /// A file that cannot be saved should not cost a search. Traces are left for [`save_traces`] to claim.
@@ -119,12 +120,12 @@ impl Verify {
             std::fs::create_dir_all(folder).map_err(refuse)?;
         }
         let mut outputs = Outputs::new(loaded, None);
-        outputs.claim(self.page.path().into_iter().chain(self.strategy.path()))?;
+        outputs.claim(Kind::PAGE, self.page.path())?.claim(Kind::STRATEGY, self.strategy.path())?;
         if let Some(folder) = &self.traces {
             let properties = loaded.properties.properties.iter();
             let may_have_a_run = properties
                 .filter(|it| !matches!(it.claim, Claim::Probability { .. } | Claim::ExpectedTime { .. }));
-            outputs.clone().claim(may_have_a_run.map(|it| trace_file(folder, &it.name)))?;
+            outputs.clone().claim(Kind::TRACE, may_have_a_run.map(|it| trace_file(folder, &it.name)))?;
         }
         Ok(outputs)
     }
@@ -160,8 +161,8 @@ fn runs_of(report: &mut Report) -> impl Iterator<Item = (String, &mut Shown)> {
 fn save_traces(report: &mut Report, folder: &Path, mut outputs: Outputs) -> Result<(), Failure> {
     for (name, shown) in runs_of(report) {
         let path = trace_file(folder, &name);
-        outputs.claim([&path])?;
-        terminal::save(&path, |file| file.write_all(shown.trace.to_text().as_bytes()))?;
+        outputs.claim(Kind::TRACE, [&path])?;
+        stored::save(&path, &shown.trace.to_text())?;
         shown.file = Some(path.display().to_string());
     }
     Ok(())

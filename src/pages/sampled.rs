@@ -8,8 +8,9 @@ use brahms_sim::monitor::{Measure, Reading};
 use brahms_sim::{Estimator, RunResult};
 
 use crate::outcome::Exit;
-use crate::simulation::estimates::{Report, estimate_text, exit_of, failing_seed, question};
+use crate::simulation::estimates::{Report, exit_of, failing_seed, question};
 use crate::simulation::rows::reading_text;
+use crate::simulation::start_only;
 use crate::terminal::counted;
 
 const MOST_BINS: Time = 40;
@@ -25,6 +26,8 @@ pub struct Distributions {
 #[derive(Default)]
 struct Tally {
     seconds: BTreeMap<Time, u64>,
+    /// How many of those times are of a wait that was still open.
+    open: u64,
     /// Outcomes that are no time.
     others: BTreeMap<String, u64>,
 }
@@ -36,8 +39,11 @@ impl Distributions {
         for ((tally, &reading), property) in
             self.readings.iter_mut().zip(&run.readings).zip(&properties.properties)
         {
+            tally.open += u64::from(matches!(reading, Reading::Measure(Measure::AtLeast(_))));
             *match reading {
-                Reading::Measure(Measure::Seconds(seconds)) => tally.seconds.entry(seconds).or_default(),
+                Reading::Measure(Measure::Seconds(seconds) | Measure::AtLeast(seconds)) => {
+                    tally.seconds.entry(seconds).or_default()
+                }
                 _ => tally.others.entry(reading_text(&property.claim, reading)).or_default(),
             } += 1;
         }
@@ -62,20 +68,33 @@ pub fn of_sample(report: &Report, distributions: &Distributions) -> Page {
         page.rows.push(Row {
             name: property.name.clone(),
             claim: question(property),
-            result: estimate_text(estimator),
+            result: report.estimate_text(estimator),
             tone: match exit_of(property, estimator) {
                 Exit::Done => Tone::Plain,
                 Exit::Inconclusive => Tone::Doubtful,
                 Exit::Fails | Exit::BadInput => Tone::Bad,
             },
-            remarks: Vec::from_iter(
+            remarks: [
+                (estimator.undecided() > 0).then(|| report.counts_text(property, estimator)),
+                start_only::hint(&property.claim).map(str::to_owned),
                 failing_seed(property, estimator).map(|seed| format!("It fails. {}", repeat(seed))),
-            ),
+            ]
+            .into_iter()
+            .flatten()
+            .collect(),
             runs: Vec::new(),
         });
         let tally = distributions.readings.get(index).filter(|_| *estimator != Estimator::NeedsVerify);
         page.plots.extend(tally.and_then(|tally| tally.plot(&property.name)));
     }
+    page.rows.extend(report.warnings().map(|(warning, command)| Row {
+        name: "warning".to_owned(),
+        claim: warning,
+        result: "seen".to_owned(),
+        tone: Tone::Doubtful,
+        remarks: vec![format!("To see such a run: {command} --html run.html")],
+        runs: Vec::new(),
+    }));
     page.plots.extend(distributions.lengths.plot("How long a run lasts"));
     page
 }
@@ -100,6 +119,9 @@ impl Tally {
                 1 => "runs, by seconds".to_owned(),
                 _ => format!("runs, by seconds (each bar is the {width} s from its label on)"),
             };
+            axis.extend(
+                (self.open > 0).then(|| format!("; in {} an open wait counts as its age", self.open)),
+            );
         }
         let others = self.others.iter().rev().map(|(label, &count)| Bin { label: label.clone(), count });
         if bins.is_empty() {

@@ -6,7 +6,7 @@ use brahms_export::timeline::{Page, Recorder, Row, Tone};
 use brahms_sim::{replay, time_of_day};
 
 use super::on_one_line;
-use crate::commands::verify::text::{coverage_titles, headline, remarks};
+use crate::commands::verify::text::{coverage_titles, headline, remarks, with_claims};
 use crate::outcome::Failure;
 use crate::terminal::counted;
 
@@ -30,7 +30,7 @@ pub fn of_verification(loaded: &Loaded, report: &Report) -> Result<Page, Failure
             runs: vec![(run, "The run".to_owned())],
         });
     }
-    for result in &report.results {
+    for (result, claim) in with_claims(report, loaded) {
         let runs = add_runs(&mut page, loaded, result)?;
         let differences = result
             .contrast
@@ -40,14 +40,14 @@ pub fn of_verification(loaded: &Loaded, report: &Report) -> Result<Page, Failure
         page.rows.push(Row {
             name: result.name.clone(),
             claim: on_one_line(&result.text),
-            result: headline(result, |time| time_of_day(loaded.start, time)),
+            result: headline(result, claim, |time| time_of_day(loaded.start, time)),
             tone: match result.against_expectation() {
                 Verdict::Fails => Tone::Bad,
                 Verdict::Holds if result.verdict.is_none() => Tone::Plain,
                 Verdict::Holds if result.vacuous != Some(true) => Tone::Good,
                 _ => Tone::Doubtful,
             },
-            remarks: remarks(result).map(str::to_owned).chain(differences).collect(),
+            remarks: remarks(result, claim).map(str::to_owned).chain(differences).collect(),
             runs,
         });
     }

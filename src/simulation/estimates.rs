@@ -3,13 +3,13 @@
 use std::io::{self, Write};
 
 use brahms::Loaded;
-use brahms_model::ir::{Claim, Optimum, Property};
+use brahms_model::ir::{Claim, Optimum, Property, Time};
 use brahms_semantics::Ending;
 use brahms_sim::{Estimate, Estimator, Figure, FigureLayout, Reason, Summary, duration_text, printable};
 use indicatif::HumanCount;
 use serde_json::{Map, Value, json};
 
-use super::{figures, problem};
+use super::{figures, problem, start_only};
 use crate::outcome::Exit;
 use crate::table::{number_text, seconds_text};
 use crate::terminal;
@@ -52,6 +52,8 @@ impl Report<'_> {
             };
             json!({"kind": kind, "message": message, "seed": problem.seed, "runs": count((&problem.ending).into())})
         });
+        let warnings = (summary.warnings.iter())
+            .map(|(&span, it)| json!({"message": it.message, "place": self.loaded.sources.location(span).to_string()}));
         let mut report = json!({
             "format": 1,
             "complete": self.complete,
@@ -63,6 +65,7 @@ impl Report<'_> {
             "time": figures::spread_json(&summary.time),
             "activities": figures::spread_json(&summary.activities),
             "problems": problems.collect::<Value>(),
+            "warnings": warnings.collect::<Value>(),
             "results": self.results().map(|(it, estimator)| self.result_json(it, estimator)).collect::<Value>(),
         });
         if let Some(layout) = self.layout.filter(|_| summary.runs > 0) {
@@ -87,6 +90,9 @@ impl Report<'_> {
         writeln!(output, "{}", self.method())?;
         for (property, estimator) in self.results() {
             self.write_result(output, property, estimator)?;
+        }
+        for (warning, command) in self.warnings() {
+            writeln!(output, "\n{DOUBTFUL}warning{DOUBTFUL:#}  {warning}\n  seen on: {command}")?;
         }
         let needing =
             self.results().filter(|it| *it.1 == Estimator::NeedsVerify).map(|it| it.0.name.as_str());
@@ -121,7 +127,7 @@ impl Report<'_> {
     /// Its line of a sweep's table: each heading with its cell.
     pub fn cells(&self) -> Vec<(String, String)> {
         let mut cells: Vec<_> = (self.results())
-            .map(|(property, estimator)| (property.name.clone(), estimate_text(estimator)))
+            .map(|(property, estimator)| (property.name.clone(), self.estimate_text(estimator)))
             .collect();
         cells.push(("run time".to_owned(), figures::text(Figure::Working, &self.summary.time)));
         cells.push(("runs".to_owned(), self.endings()));
@@ -145,6 +151,15 @@ impl Report<'_> {
         };
         let failures = self.results().filter_map(seed);
         failures.map(|(name, seed)| format!("{name} fails on: {} --seed {seed}", self.command)).collect()
+    }
+
+    /// Each run-time warning that some run met, with the command that shows it.
+    pub fn warnings(&self) -> impl Iterator<Item = (String, String)> {
+        self.summary.warnings.iter().map(|(&span, it)| {
+            let (place, runs) = (self.loaded.sources.location(span), counted(it.runs, "run"));
+            let warning = printable(&format!("{place}: {}, in {runs}", it.message));
+            (warning, format!("{} --seed {}", self.command, it.seed))
+        })
     }
 
     /// Shows the first divergence and the first error on standard error.
@@ -171,43 +186,78 @@ impl Report<'_> {
         if self.summary.runs == 0 { "none ended".to_owned() } else { each.collect::<Vec<_>>().join(", ") }
     }
 
+    /// The value and its interval. One that runs left undecided says how far it reaches.
+    pub fn estimate_text(&self, estimator: &Estimator) -> String {
+        let Some(Estimate { value, lower, upper }) = estimator.estimate() else {
+            return "needs verify".to_owned();
+        };
+        let is_time = matches!(estimator, Estimator::Time(_));
+        let show = if is_time { seconds_text } else { number_text };
+        let value = match (value, self.cut_at()) {
+            (None, _) => "unknown".to_owned(),
+            (Some(value), _) if estimator.undecided() == 0 || value.is_infinite() => show(value),
+            (Some(value), _) if is_time => format!("at least {}", show(value)),
+            (Some(value), Some(until)) => format!("{} by {}", show(value), duration_text(until)),
+            (Some(value), None) => format!("{} so far", show(value)),
+        };
+        format!("{value} [{}, {}]", show(lower), show(upper))
+    }
+
+    /// `until`, if some run reached it.
+    fn cut_at(&self) -> Option<Time> {
+        self.loaded.until.filter(|_| self.summary.endings.contains_key(&Reason::Until))
+    }
+
+    /// How many runs went each way.
+    pub fn counts_text(&self, property: &Property, estimator: &Estimator) -> String {
+        let when = start_only::suffix(&property.claim);
+        let counts = match estimator {
+            Estimator::NeedsVerify => Vec::new(),
+            Estimator::Frequency(it) => vec![
+                (it.holds, format!("true{when}")),
+                (it.holds_up_to_cut, format!("true up to {}", duration_text(self.loaded.until.unwrap_or(0)))),
+                (it.fails, format!("false{when}")),
+                (it.undecided, "cut off undecided".to_owned()),
+                (it.excluded, "left out by an assumption".to_owned()),
+            ],
+            Estimator::Time(it) => vec![
+                (
+                    it.times.count,
+                    format!("from {} to {}", seconds_text(it.times.least), seconds_text(it.times.most)),
+                ),
+                (it.undecided, "an open wait counts as its age".to_owned()),
+                (it.infinite, "infinite".to_owned()),
+                (it.excluded, "never triggered".to_owned()),
+            ],
+        };
+        let counts = counts.iter().filter(|it| it.0 > 0);
+        Vec::from_iter(counts.map(|(count, what)| format!("{what} in {}", counted(*count, "run")))).join("; ")
+    }
+
     fn write_result(
         &self,
         output: &mut impl Write,
         property: &Property,
         estimator: &Estimator,
     ) -> io::Result<()> {
-        let counts = match estimator {
+        let what = match estimator {
             Estimator::NeedsVerify => return Ok(()),
-            Estimator::Frequency(it) => vec![
-                (it.holds, "true".to_owned()),
-                (it.holds_up_to_cut, format!("true up to {}", duration_text(self.loaded.until.unwrap_or(0)))),
-                (it.fails, "false".to_owned()),
-                (it.undecided, "cut off undecided".to_owned()),
-                (it.excluded, "left out by an assumption".to_owned()),
-            ],
-            Estimator::Time(it) => vec![
-                (
-                    it.decided.count,
-                    format!("from {} to {}", seconds_text(it.decided.least), seconds_text(it.decided.most)),
-                ),
-                (it.infinite, "infinite".to_owned()),
-                (it.undecided, "cut off undecided".to_owned()),
-                (it.excluded, "never triggered".to_owned()),
-            ],
+            Estimator::Frequency(_) => "chance",
+            Estimator::Time(_) => "mean",
         };
-        let counts = counts
-            .iter()
-            .filter(|it| it.0 > 0)
-            .map(|(count, what)| format!("{what} in {}", counted(*count, "run")));
         writeln!(
             output,
             "\n{BOLD}{}{BOLD:#}  {DIM}{}{DIM:#}",
             property.name,
             printable(&question(property))
         )?;
-        let what = if matches!(estimator, Estimator::Time(_)) { "mean" } else { "chance" };
-        writeln!(output, "  {what} {}  {}", estimate_text(estimator), counts.collect::<Vec<_>>().join("; "))?;
+        writeln!(
+            output,
+            "  {what} {}  {}",
+            self.estimate_text(estimator),
+            self.counts_text(property, estimator)
+        )?;
+        start_only::hint(&property.claim).into_iter().try_for_each(|hint| writeln!(output, "  {hint}"))?;
         match (failing_seed(property, estimator), property.expected_to_fail) {
             (Some(seed), false) => writeln!(output, "  {BAD}fails{BAD:#} on: {} --seed {seed}", self.command),
             (Some(seed), true) => {
@@ -236,15 +286,15 @@ impl Report<'_> {
             Estimator::Frequency(it) => {
                 let holds = it.holds + it.holds_up_to_cut;
                 result["runs"] = json!({"true": holds, "false": it.fails, "undecided": it.undecided, "excluded": it.excluded});
-                if it.holds_up_to_cut > 0 {
-                    result["up_to"] = json!(self.loaded.until);
+                if let Some(until) = self.cut_at().filter(|_| it.holds_up_to_cut + it.undecided > 0) {
+                    result["up_to"] = json!(until);
                 }
             }
             Estimator::Time(it) => {
                 result["runs"] = json!({
-                    "measured": it.decided.count, "infinite": it.infinite, "undecided": it.undecided, "excluded": it.excluded,
+                    "measured": it.times.count - it.undecided, "infinite": it.infinite, "undecided": it.undecided, "excluded": it.excluded,
                 });
-                result["measured"] = json!((it.decided.count > 0).then(|| figures::spread_json(&it.decided)));
+                result["measured"] = json!((it.times.count > 0).then(|| figures::spread_json(&it.times)));
             }
             Estimator::NeedsVerify => {}
         }
@@ -276,13 +326,6 @@ pub fn failing_seed(property: &Property, estimator: &Estimator) -> Option<u64> {
         (Claim::Formula(_), Estimator::Frequency(frequency)) => frequency.failing_seed,
         _ => None,
     }
-}
-
-pub fn estimate_text(estimator: &Estimator) -> String {
-    let show = if matches!(estimator, Estimator::Time(_)) { seconds_text } else { number_text };
-    estimator.estimate().map_or("needs verify".to_owned(), |Estimate { value, lower, upper }| {
-        format!("{} [{}, {}]", value.map_or("unknown".to_owned(), show), show(lower), show(upper))
-    })
 }
 
 /// What is estimated. A query's `min` or `max` is left out, since a sample gives neither.

@@ -5,3 +5,4 @@ pub mod figures;
 pub mod narrator;
 pub mod problem;
 pub mod rows;
+pub mod start_only;

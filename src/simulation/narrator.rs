@@ -14,7 +14,7 @@ use brahms_sim::{
 use clap::Args;
 use serde_json::{Value, json};
 
-use super::{figures, problem, rows};
+use super::{figures, problem, rows, start_only};
 use crate::outcome::{Exit, Outcome};
 use crate::terminal;
 use crate::terminal::{BAD, BOLD, DIM, DOUBTFUL, GOOD, counted};
@@ -144,12 +144,18 @@ impl<'a> Narrator<'a> {
                 writeln!(output)?;
             }
             for (property, &reading) in loaded.properties.properties.iter().zip(&readings) {
-                writeln!(
-                    output,
-                    "{} on this run: {}",
-                    property.name,
-                    rows::reading_text(&property.claim, reading)
-                )?;
+                let (claim, name) = (&property.claim, &property.name);
+                let text = match reading {
+                    Reading::Outcome(Truth::HoldsUpToCut) => {
+                        format!("true up to {}", time_of_day(loaded.start, system.clock()))
+                    }
+                    Reading::Outcome(Truth::Holds | Truth::Fails) => {
+                        rows::reading_text(claim, reading) + start_only::suffix(claim)
+                    }
+                    _ => rows::reading_text(claim, reading),
+                };
+                writeln!(output, "{name} on this run: {text}")?;
+                start_only::hint(claim).into_iter().try_for_each(|hint| writeln!(output, "  {hint}"))?;
             }
             writeln!(output, "{}", summary(loaded, system, &ending, seed, why_stopped))?;
         }

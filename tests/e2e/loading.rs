@@ -149,3 +149,17 @@ fn a_failed_write_leaves_the_old_file() {
     assert_eq!(folder.read("model.b"), MODEL);
     assert_eq!(folder.path().read_dir().unwrap().count(), 1);
 }
+
+#[test]
+fn decimals_for_an_integer_are_refused_but_a_stored_setting_still_opens() {
+    let folder = Folder::with_model(include_str!("../models/countdown.b"));
+    folder.brahms(&["run", "model.b", "--set", "C.n=2.7"]).exits(2).says("`C.n` is an integer");
+    let swept = folder.brahms(&["verify", "model.b", "--sweep", "C.n=1,0.5"]).exits(2).says("is an integer");
+    assert_eq!(swept.stdout, "");
+    folder.brahms(&["run", "model.b", "--set", "C.n=2.0"]).exits(0).says("2 activities");
+
+    folder.write("scenario.ron", r#"(model: "model.b", set: { "C.n": "2.7" })"#);
+    folder.brahms(&["check", "."]).exits(0).says("they are cut off");
+    folder.write("old.ron", include_str!("../traces/decimals-format-1.ron"));
+    folder.brahms(&["replay", "model.b", "old.ron"]).exits(0).says("2 activities");
+}

@@ -15,6 +15,8 @@ mod reductions;
 mod running;
 mod sampling;
 mod scenarios;
+#[cfg(unix)]
+mod signals;
 mod slips;
 mod spin;
 mod support;

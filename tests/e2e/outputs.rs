@@ -4,7 +4,10 @@ use crate::support::Folder;
 
 const MODEL: &str = "agent Porter { activities: primitive_activity walk() { max_duration: 40; }
   workframes: workframe fetch { do { walk(); } } }";
-const FILES: [(&str, &str); 6] = [
+const FILES: [(&str, &str); 9] = [
+    ("misspelt.ron", "(format: 1, modle: \"model.b\")"),
+    ("notes.html", "<!doctype html><title>Notes</title>"),
+    ("data.csv", "run,seed\n1,2\n"),
     ("model.b", MODEL),
     ("unused.b", "agent Cook {}"),
     ("scenario.ron", "(model: \"model.b\", properties: \"claims.txt\")"),
@@ -38,8 +41,13 @@ fn an_output_that_would_lose_a_file_or_cannot_be_saved_is_refused_before_the_wor
         ("sample . --csv unused.props", "the name of a model"),
         ("sample . --csv both --html both", "another output"),
         ("sample . --strategy best.ron --csv best.ron", "an input"),
-        ("verify . --strategy fixed.ron", "it is a scenario"),
-        ("verify . --traces .", "it is a scenario"),
+        ("verify . --strategy fixed.ron", "is no strategy"),
+        ("run . --trace misspelt.ron", "is no trace"),
+        ("run . --trace best.ron", "is no trace"),
+        ("run . --html notes.html", "is no page"),
+        ("sample . --csv data.csv", "is no table of runs"),
+        ("export . --to ir -o misspelt.ron", "is no IR export"),
+        ("verify . --traces .", "is no trace"),
         ("verify . --traces out --strategy out/fixed.ron", "another output"),
         ("verify . --html missing/page.html", "its folder does not exist"),
         ("verify . --html .", "a folder"),
@@ -68,6 +76,65 @@ fn an_earlier_output_is_replaced() {
         folder.brahms(&["run", ".", "--seed", seed, "--trace", "run.ron"]).exits(0);
         assert!(folder.read("run.ron").contains(&format!("seed: Some({seed})")));
         folder.brahms(&["verify", ".", "--strategy", "best.ron", "--traces", "out"]).exits(1);
+        folder
+            .brahms(&["sample", "model.b", "--runs", "2", "--csv", "rows.csv", "--html", "page.html"])
+            .exits(0);
+        for format in ["promela", "prism", "dot", "ir"] {
+            folder.brahms(&["export", "model.b", "--to", format, "-o", format]).exits(0);
+        }
+    }
+    folder.write("empty", "");
+    folder.brahms(&["run", ".", "--trace", "empty", "--html", "page.html"]).exits(0);
+}
+
+#[test]
+fn a_read_only_output_is_kept() {
+    let folder = folder();
+    let sample = |runs| folder.brahms(&["sample", "model.b", "--runs", runs, "--csv", "rows.csv"]);
+    sample("1").exits(0);
+    let path = folder.path().join("rows.csv");
+    let mut permissions = path.metadata().unwrap().permissions();
+    permissions.set_readonly(true);
+    std::fs::set_permissions(path, permissions).unwrap();
+    sample("5").exits(2).says("read-only");
+    assert_eq!(folder.read("rows.csv").lines().count(), 2);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_file_that_is_not_yet_there_is_followed() {
+    let folder = folder();
+    folder.write("pages/index", "");
+    for (target, name) in
+        [("pages/link.html", "link.html"), ("run.html", "pages/link.html"), ("ring", "ring")]
+    {
+        std::os::unix::fs::symlink(target, folder.path().join(name)).unwrap();
+    }
+    folder.brahms(&["run", ".", "--html", "link.html"]).exits(0);
+    assert!(folder.path().join("link.html").is_symlink() && folder.read("pages/run.html").contains("Porter"));
+    folder.brahms(&["run", ".", "--html", "ring"]).exits(2).says("circle");
+}
+
+#[cfg(unix)]
+#[test]
+fn what_the_shell_has_opened_is_added_to() {
+    let folder = folder();
+    for (command, parts) in [
+        (
+            "sample model.b --runs 3 --csv /dev/stdout >> log",
+            &["earlier\n", "run,seed,", "3 runs with seed"][..],
+        ),
+        ("sample model.b --runs 3 --csv /dev/stdout > log", &["run,seed,", "\n2,", "3 runs with seed"]),
+        ("run . --trace /dev/stdout >> log", &["earlier\n", "Finished", "steps: ["]),
+        ("run . --trace /dev/fd/3 3>> log", &["earlier\n", "steps: ["]),
+    ] {
+        folder.write("log", "earlier\n");
+        let mut shell = std::process::Command::new("sh");
+        shell.args(["-c", &format!("\"$0\" {command}"), crate::support::BINARY]).current_dir(folder.path());
+        assert!(shell.output().unwrap().status.success(), "{command}");
+        let log = folder.read("log");
+        let places = Vec::from_iter(parts.iter().map(|part| log.find(part)));
+        assert!(places[0] == Some(0) && places.is_sorted(), "{command}: {log}");
     }
 }
 

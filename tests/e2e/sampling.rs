@@ -134,7 +134,7 @@ fn a_run_that_is_cut_off_widens_the_interval() {
     let [chance, time, never] = &report["results"].as_array().unwrap()[..] else { panic!("{report}") };
     let count = |word: &str| chance["runs"][word].as_f64().unwrap();
     assert_eq!(chance["runs"]["undecided"], report["endings"]["until"]);
-    assert_eq!(chance["value"], count("true") / (count("true") + count("false")));
+    assert_eq!(chance["value"], count("true") / 1000.0);
     assert!(chance["lower"].as_f64().unwrap() < count("true") / 1000.0);
     assert!(chance["upper"].as_f64().unwrap() > (count("true") + count("undecided")) / 1000.0);
     assert_eq!(time["upper"], "infinity");
@@ -142,11 +142,73 @@ fn a_run_that_is_cut_off_widens_the_interval() {
 }
 
 #[test]
+fn a_rare_event_is_counted_among_all_runs_though_the_others_are_undecided() {
+    let folder = Folder::with_model(include_str!("../models/stove.b"));
+    let fire = ["--until", "1h", "-p", "max probability (eventually fact (Stove.fire = true))"];
+    let with = |more: &[&str]| sampled(&folder, &[&fire, more].concat()).exits(3);
+    let result = &with(&["--json", "--csv", "rows.csv"]).json()["results"][0];
+    let fires = folder.read("rows.csv").matches(",true,").count() as f64;
+    assert!((8.0..35.0).contains(&fires), "{fires}");
+    assert_eq!(
+        json!([result["value"], result["upper"], result["up_to"]]),
+        json!([fires / 1000.0, 1.0, 3600])
+    );
+    let text = format!("{} by 1h [", fires / 1000.0);
+    with(&["--html", "page.html"]).says(&text).says("cut off undecided in 9");
+    assert!(folder.read("page.html").contains(&text));
+    with(&["--sweep", "Stove.risk=0,2"]).says(" 0 by 1h [0, 1]").says(&text);
+}
+
+#[test]
+fn a_wait_that_is_still_open_counts_as_its_age() {
+    let folder = Folder::with_model(include_str!("../models/waits.b"));
+    let longest = "max time from (fact (A.waiting = true)) to (fact (A.waiting = false))";
+    let with = |more: &[&str]| {
+        sampled(&folder, &[&["--until", "5m", "--runs", "200", "-p", longest], more].concat())
+    };
+    let result = &with(&["--json", "--csv", "rows.csv", "--html", "page.html"]).exits(3).json()["results"][0];
+    let rows = folder.read("rows.csv");
+    let cells = rows.lines().skip(1).map(|row| row.split(',').nth(5).unwrap());
+    let sum: f64 = cells.map(|cell| cell.trim_start_matches("at least ").parse::<f64>().unwrap()).sum();
+    let open = rows.matches("at least ").count();
+    assert!(open > 150, "{open}");
+    assert_eq!(json!([result["value"], result["runs"]["undecided"]]), json!([sum / 200.0, open]));
+    assert!(folder.read("page.html").contains(&format!("in {open} an open wait counts as its age")));
+    with(&[]).says("mean at least ").says("in 200 runs");
+}
+
+#[test]
+fn a_stub_that_binds_nothing_is_warned_of_and_so_is_the_conclude_that_it_skips() {
+    let model = include_str!("../models/battery.b");
+    let folder = Folder::with_model(model);
+    folder.write("scenario.ron", r#"(model: "model.b", stubs: ["org.me.Battery"])"#);
+    folder.brahms(&["check", "."]).exits(0).says("a stub binds nothing").says("`after` stays unbound");
+    let with = |more: &[&str]| {
+        let arguments = ["sample", ".", "--runs", "7", "-p", "always not Bot believes (Bot.charge < 20.0)"];
+        folder.brahms(&[&arguments, more].concat()).exits(0)
+    };
+    let warnings = with(&["--json", "--html", "page.html"]).json()["warnings"].clone();
+    let [warning] = &warnings.as_array().unwrap()[..] else { panic!("{warnings}") };
+    assert!(warning["place"].as_str().unwrap().contains("model.b:13:"), "{warning}");
+    assert!(warning["message"].as_str().unwrap().starts_with("a conclude was skipped"), "{warning}");
+    assert!(folder.read("page.html").contains("a conclude was skipped"));
+    with(&[]).says("a conclude was skipped").says(", in 7 runs");
+    with(&["--sweep", "Bot.load=1,2"]).says("a conclude was skipped");
+
+    for (old, new) in [("when(", "when(knownval(after = current.charge) and "), ("= after)", "= 50.0)")] {
+        folder.write("model.b", model.replace(old, new));
+        assert_eq!(folder.brahms(&["check", ".", "--json"]).exits(0).json()["warnings"], 0, "{new}");
+        assert_eq!(with(&["--json"]).json()["warnings"], json!([]));
+    }
+}
+
+#[test]
 fn a_model_that_never_ends_is_told_to_give_until() {
     let folder = Folder::with_model(&MODEL.replace("post {", "post { repeat: true;"));
-    folder.write("rows.csv", "kept");
+    sampled(&folder, &["--until", "1m", "--csv", "rows.csv", "--runs", "1"]).exits(0);
+    let kept = folder.read("rows.csv");
     sampled(&folder, &["-p", "true", "--csv", "rows.csv", "--runs", "1"]).exits(2).says("needs `until`");
-    assert_eq!(folder.read("rows.csv"), "kept");
+    assert_eq!(folder.read("rows.csv"), kept);
 }
 
 #[test]

@@ -185,6 +185,8 @@ fn verify_shows_both_tools_side_by_side() {
     let report = folder.brahms(&[&arguments[..], &["--json"]].concat()).exits(0).json();
     assert_eq!(verdicts(&report["spin"]), ["holds", "fails", "none", "holds"]);
     assert!(report["spin"]["results"][0]["states"].as_u64().unwrap() > 50);
+    let alone = folder.brahms(&["verify", "model.b", "--with", "spin", "-p", "deterministic"]);
+    alone.exits(3).says("There is no property that both tools decide");
 }
 
 #[test]

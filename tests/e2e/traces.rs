@@ -2,8 +2,10 @@
 
 use brahms::semantics::ir::Order;
 use brahms::semantics::load::model_from_text;
-use brahms::semantics::{Event, Interest, Moment, Observer, Program, RunOptions, System};
-use brahms::sim::{EventLog, JsonEvent, Seeded, Silent, Step, Together, Trace, record, replay};
+use brahms::semantics::{Ending, Event, Interest, Moment, Observer, Program, RunOptions, System};
+use brahms::sim::{
+    EventLog, JsonEvent, Seeded, Silent, Step, StepLines, Together, Trace, record, record_each, replay,
+};
 use std::ops::ControlFlow;
 
 use crate::generator::{Mode, generate, seeds};
@@ -115,5 +117,24 @@ fn generated_runs_replay_from_wherever_they_stop() {
                 assert_eq!(JsonEvent::end(&system, &ending, None), JsonEvent::end(&replayed, &same, None));
             }
         }
+    }
+}
+
+#[test]
+fn a_run_stops_where_its_trace_is_full_and_that_much_replays() {
+    let program = Program::new(model_from_text(MODEL).unwrap());
+    let options = RunOptions::default();
+    let whole = record(&program, options, &mut Seeded::new(1), &mut Silent).2.to_text();
+    let recorded = |room| {
+        let mut steps = StepLines::new(room);
+        let keep = &mut |step| steps.push(&step);
+        let (_, ending, trace) = record_each(&program, options, &mut Seeded::new(1), &mut Silent, keep);
+        (ending, steps.into_text(&trace))
+    };
+    assert_eq!(recorded(usize::MAX), (Ending::Finished, whole.clone()));
+    for room in (0..whole.len() / 3).step_by(7) {
+        let (ending, text) = recorded(room);
+        assert!(ending == Ending::Stopped && text.len() < whole.len(), "{room}");
+        assert_eq!(replay(&program, &Trace::from_text(&text).unwrap(), &mut Silent).unwrap().1, ending);
     }
 }

@@ -45,11 +45,13 @@ pub struct Assignment {
     pub origin: String,
     /// Such as `Person.patience=5`.
     pub text: String,
+    /// From a scenario or a trace. Those of format 1 may give decimals to an integer slot, and must still open.
+    pub is_stored: bool,
 }
 
 impl Assignment {
     pub fn new(origin: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { origin: origin.into(), text: text.into() }
+        Self { origin: origin.into(), text: text.into(), is_stored: false }
     }
 }
 
@@ -79,8 +81,8 @@ pub fn load_model(
     };
     let library =
         ModelFile::parse(map.add("<brahms.base>", include_str!("library.b")), "brahms/base".into(), map);
-    let set: Vec<FileId> =
-        settings.set.iter().map(|each| map.add(&each.origin, each.text.as_str())).collect();
+    let set: Vec<(FileId, bool)> =
+        settings.set.iter().map(|each| (map.add(&each.origin, each.text.as_str()), each.is_stored)).collect();
     // Only name lookup can tell which names are undeclared concepts, and each may be a file to add.
     while files.errors.is_empty() {
         let lowered = lower::model(map, &library, &files.in_declaration_order(), &set, &settings.stubs);

@@ -48,7 +48,7 @@ pub fn model(
     map: &SourceMap,
     library: &ModelFile,
     files: &[&ModelFile],
-    set: &[FileId],
+    set: &[(FileId, bool)],
     stubs: &[String],
 ) -> Lowered {
     let mut lowerer = Lowerer::new(map, Model::default());

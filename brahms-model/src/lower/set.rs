@@ -4,12 +4,12 @@ use brahms_syntax::{FileId, parse_test};
 
 use super::expression::Scope;
 use super::start::Statement;
-use super::{Lowerer, error_at};
+use super::{Lowerer, error_at, warning_at};
 use crate::ir::vocabulary::lineage;
 use crate::ir::{AttributeId, ConceptId, ConceptKind, Expr, Key, KeyRef, Slot, SlotRef, Value};
 
 impl Lowerer<'_> {
-    pub(super) fn apply_assignment(&mut self, text: FileId) {
+    pub(super) fn apply_assignment(&mut self, (text, is_stored): (FileId, bool)) {
         let tree = match parse_test(self.map, text) {
             Ok(tree) => tree,
             Err(errors) => return errors.into_iter().for_each(|error| self.report.add(error)),
@@ -17,10 +17,23 @@ impl Lowerer<'_> {
         // Here a group stands for its members, so the warnings about that do not apply.
         self.report.ignores_warnings = true;
         let Some(statement) = self.statement(&tree, &Scope::default()) else { return };
-        let replaced = [self.replace_in_start(statement), self.replace_in_templates(statement)];
+        let stored = [self.replace_in_start(statement), self.replace_in_templates(statement)].concat();
+        let has_decimals = matches!(statement.value, Value::Double(number) if number.get().fract() != 0.0);
+        if has_decimals && stored.iter().any(|value| matches!(value, Value::Integer(_))) {
+            let message =
+                format!("{} is an integer, so it cannot hold these decimals", self.quote(tree.left.span));
+            let report = if is_stored {
+                warning_at(tree.span, message + ", and they are cut off")
+            } else {
+                error_at(tree.span, message)
+            };
+            self.report.ignores_warnings = false;
+            self.report.add(report.with_hint("give a whole number, or declare the attribute as a `double`"));
+            self.report.ignores_warnings = true;
+        }
         match self.replace_locations(statement) {
             None => self.report.add(error_at(tree.span, "a `location:` can only be set to an area")),
-            Some(false) if replaced == [false; 2] => {
+            Some(false) if stored.is_empty() => {
                 let message = format!("{} has no initial value to replace", self.quote(tree.left.span));
                 let hint = "give it one in the model, under `initial_beliefs:` or `initial_facts:`";
                 self.report.add(error_at(tree.left.span, message).with_hint(hint));
@@ -38,25 +51,26 @@ impl Lowerer<'_> {
             && (slot.subject == target.subject || is_member(slot.subject))
     }
 
-    fn replace_in_start(&mut self, Statement { slot: target, value, .. }: Statement) -> bool {
+    /// Gives the values as they were stored.
+    fn replace_in_start(&mut self, Statement { slot: target, value, .. }: Statement) -> Vec<Value> {
         let mut start = std::mem::take(&mut self.model.start);
         let beliefs = start.beliefs.iter_mut().map(|(_, slot, value)| (*slot, value));
         let facts = start.facts.iter_mut().map(|(slot, value)| (*slot, value));
-        let mut replaced = false;
+        let mut stored = Vec::new();
         for (slot, old) in beliefs.chain(facts).filter(|&(slot, _)| self.stands_for(target, slot)) {
             *old = self.as_stored(&[slot.subject], slot, value);
-            replaced = true;
+            stored.push(*old);
         }
         self.model.start = start;
-        replaced
+        stored
     }
 
     /// A member that is created during the run is a member too.
-    fn replace_in_templates(&mut self, Statement { slot: target, value, .. }: Statement) -> bool {
+    fn replace_in_templates(&mut self, Statement { slot: target, value, .. }: Statement) -> Vec<Value> {
         let mut templates = std::mem::take(&mut self.model.templates);
         let key = target.key.value().map_or(KeyRef::None, |key| KeyRef::Is(Expr::Value(key)));
         let same_place = |slot: &SlotRef| slot.attribute == target.attribute && slot.key == key;
-        let mut replaced = false;
+        let mut stored = Vec::new();
         for template in templates.values_mut() {
             for (slot, old) in
                 template.beliefs.iter_mut().chain(&mut template.facts).filter(|each| same_place(&each.0))
@@ -70,12 +84,13 @@ impl Lowerer<'_> {
                     }
                     _ => continue,
                 };
-                *old = Expr::Value(self.as_stored(declarers, target, value));
-                replaced = true;
+                let new = self.as_stored(declarers, target, value);
+                *old = Expr::Value(new);
+                stored.push(new);
             }
         }
         self.model.templates = templates;
-        replaced
+        stored
     }
 
     /// `None` if there is one to replace, and the value is no area.

@@ -13,7 +13,7 @@ fn with(set: &[&str]) -> Model {
 #[test]
 fn a_setting_replaces_each_initial_value_of_its_slot_and_adds_none() {
     let cases: [(&[&str], &[&str]); 7] = [
-        (&["Ada.luck=7.9"], &["Ada: Ada.luck = 7"]),
+        (&["Ada.luck=7.0"], &["Ada: Ada.luck = 7"]),
         (&["Staff.luck=1", "Ben.luck=2"], &["Ada: Ada.luck = 1", "Ben: Ben.luck = 2"]),
         (&["Crate.weight = -4"], &["fact Box.weight = -4.0"]),
         (

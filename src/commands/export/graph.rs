@@ -1,14 +1,17 @@
 //! The exports that hold the explored graph.
 
 use brahms::{Loaded, Refusal};
+use brahms_explore::graph::End;
 use brahms_explore::space::{Detail, Question};
 use brahms_explore::verify::{Options, Plan, Verification, limit_text};
 use brahms_export::dot::Dot;
 use brahms_export::prism::Prism;
+use brahms_semantics::Ending;
 
 use super::{Export, Format};
 use crate::commands::verify::watchdog::Watchdog;
 use crate::outcome::{Exit, Outcome};
+use crate::simulation::problem;
 use crate::terminal::{self, counted};
 
 impl Export {
@@ -38,10 +41,17 @@ impl Export {
             return Ok(Exit::Inconclusive);
         }
         let (model, properties, graph) = (program.model(), &plan.properties, space.graph());
-        if is_drawing {
-            self.write(Dot { model, properties, graph })
+        let written = if is_drawing {
+            self.write(Dot { model, properties, graph })?
         } else {
-            self.write(Prism::new(model, properties, &plan.queries, graph))
-        }
+            self.write(Prism::new(model, properties, &plan.queries, graph))?
+        };
+        let Some(cut) = graph.nodes().find(|&node| graph.end(node) == Some(End::Error)) else {
+            return Ok(written);
+        };
+        let error = space.error(cut);
+        problem::report(loaded, &Ending::Error(error.clone()), error.message());
+        terminal::note("The graph ends wherever a run meets an error. `brahms verify` shows such runs.");
+        Ok(Exit::Fails)
     }
 }

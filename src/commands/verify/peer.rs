@@ -12,8 +12,9 @@ use indicatif::HumanCount;
 use serde::Serialize;
 
 use super::watchdog::{LimitArguments, affordable_memory};
-use crate::outcome::Failure;
-use crate::terminal::{self, BAD, BOLD, DIM, GOOD};
+use crate::outcome::{Exit, Failure};
+use crate::signals;
+use crate::terminal::{BAD, BOLD, DIM, GOOD};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Peer {
@@ -49,7 +50,7 @@ impl Comparison {
         elapsed: Duration,
         limits: LimitArguments,
     ) -> Result<Self, Failure> {
-        let (began, interrupted) = (Instant::now(), terminal::interrupt_flag());
+        let (began, interrupted) = (Instant::now(), signals::interrupt_flag());
         let options = spin::Options {
             optimise: ours.settled_states >= WORTH_OPTIMISING,
             max_memory: limits.max_memory.unwrap_or_else(affordable_memory),
@@ -80,6 +81,14 @@ impl Comparison {
             "brahms and Spin disagree on {}, so trust neither verdict",
             self.disagreements.join(", ")
         )))
+    }
+
+    /// Inconclusive unless Spin has borne out something, and has completed each search that could do so.
+    pub fn exit(&self, ours: &Report) -> Exit {
+        let verdicts = || ours.results.iter().zip(&self.spin.results).map(|it| (it.0.verdict, it.1.verdict));
+        let has_compared = verdicts().any(|(ours, theirs)| agreement(ours, theirs).is_some());
+        let has_doubt = verdicts().any(|(_, theirs)| theirs == Some(Verdict::Inconclusive));
+        if has_compared && !has_doubt { Exit::Done } else { Exit::Inconclusive }
     }
 
     pub fn write(&self, output: &mut dyn Write, ours: &Report) -> io::Result<()> {

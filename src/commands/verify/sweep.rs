@@ -8,10 +8,11 @@ use brahms_explore::verify::{ProblemKind, Report};
 use brahms_sim::duration_text;
 use serde_json::json;
 
-use super::text::headline;
+use super::text::{headline, with_claims};
 use super::{Verify, exit_for, verify};
 use crate::outcome::{Exit, Outcome};
 use crate::pages;
+use crate::signals;
 use crate::sweep::SweepTable;
 use crate::terminal::{self, counted};
 
@@ -20,7 +21,7 @@ impl Verify {
     pub(super) fn verify_each_point(&self, first: &Loaded) -> Outcome {
         let (mut table, mut exit) = (SweepTable::default(), Exit::Done);
         for point in self.sweep.points(&self.model, &self.properties)? {
-            if terminal::interrupt_flag().load(Ordering::Relaxed) {
+            if signals::interrupt_flag().load(Ordering::Relaxed) {
                 terminal::note("Interrupted, so the later settings are missing.");
                 exit = exit.max(Exit::Inconclusive);
                 break;
@@ -28,7 +29,8 @@ impl Verify {
             let loaded = brahms::load(&point.model.path, &point.model.options(Some(&self.properties)))?;
             let report = verify(&loaded, self.search)?;
             exit = exit.max(exit_for(&report));
-            let results = report.results.iter().map(|it| (it.name.clone(), headline(it, duration_text)));
+            let results = with_claims(&report, &loaded)
+                .map(|(it, claim)| (it.name.clone(), headline(it, claim, duration_text)));
             let cells = results.chain([("search".to_owned(), search_text(&report))]).collect();
             table.add(
                 &point,

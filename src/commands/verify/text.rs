@@ -8,9 +8,10 @@ use brahms::Loaded;
 use brahms_explore::verify::{
     Contrast, Judgement, Line, LineKind, ProblemKind, Quantity, Report, Shown, Verdict, limit_text, listed,
 };
-use brahms_model::ir::Time;
+use brahms_model::ir::{Claim, Time};
 use brahms_sim::{Tone, duration_text, printable, time_of_day};
 
+use crate::simulation::start_only;
 use crate::terminal::{BAD, BOLD, DIM, DOUBTFUL, GOOD, counted};
 
 /// A long run is shown by this many lines of its beginning, and of its end.
@@ -34,7 +35,7 @@ pub fn write_report(
         writer.run(title, &problem.trace, BAD, &problem.message)?;
     }
     report.results.iter().try_for_each(|result| writer.runs_of(result))?;
-    writer.results(report)?;
+    writer.results(report, loaded)?;
     writer.search(report, loaded, elapsed)
 }
 
@@ -149,15 +150,16 @@ impl Writer<'_> {
         shown.file.iter().try_for_each(|file| writeln!(self.output, "  {DIM}Saved as {file}{DIM:#}"))
     }
 
-    fn results(&mut self, report: &Report) -> Result<()> {
+    fn results(&mut self, report: &Report, loaded: &Loaded) -> Result<()> {
         for problem in &report.problems {
             writeln!(self.output, "{BAD}problem{BAD:#}  {}", printable(&problem.message))?;
         }
-        let headlines: Vec<String> =
-            report.results.iter().map(|result| headline(result, |time| self.clock(time))).collect();
+        let headlines: Vec<String> = with_claims(report, loaded)
+            .map(|(result, claim)| headline(result, claim, |time| self.clock(time)))
+            .collect();
         let name_width = report.results.iter().map(|result| result.name.chars().count()).max().unwrap_or(0);
         let width = headlines.iter().map(String::len).max().unwrap_or(0);
-        for (result, headline) in report.results.iter().zip(headlines) {
+        for ((result, claim), headline) in with_claims(report, loaded).zip(headlines) {
             let style = match result.against_expectation() {
                 Verdict::Fails => BAD,
                 Verdict::Holds if result.vacuous != Some(true) => GOOD,
@@ -169,7 +171,7 @@ impl Writer<'_> {
                 self.output,
                 "{name:name_width$}  {style}{headline:width$}{style:#}  {DIM}{text}{DIM:#}"
             )?;
-            for remark in remarks(result) {
+            for remark in remarks(result, claim) {
                 writeln!(self.output, "{:name_width$}    {}", "", printable(remark))?;
             }
         }
@@ -234,15 +236,24 @@ impl Writer<'_> {
     }
 }
 
+/// Each result, with what was asked.
+pub fn with_claims<'a>(
+    report: &'a Report,
+    loaded: &'a Loaded,
+) -> impl Iterator<Item = (&'a Judgement, &'a Claim)> {
+    report.results.iter().zip(loaded.properties.properties.iter().map(|property| &property.claim))
+}
+
 /// A result in a few words.
-pub fn headline(result: &Judgement, clock: impl Fn(Time) -> String) -> String {
+pub fn headline(result: &Judgement, claim: &Claim, clock: impl Fn(Time) -> String) -> String {
     let mut headline = match (result.verdict, result.quantity) {
         (Some(verdict), Some(quantity)) => {
             let [lower, upper] = [quantity.lower, quantity.upper].map(|bound| amount(quantity, bound));
             format!("{verdict}, from {lower} to {upper}")
         }
         (None, Some(quantity)) => amount(quantity, quantity.value),
-        (verdict, None) => verdict.unwrap_or(Verdict::Inconclusive).to_string(),
+        (None | Some(Verdict::Inconclusive), None) => Verdict::Inconclusive.to_string(),
+        (Some(verdict), None) => format!("{verdict}{}", start_only::suffix(claim)),
     };
     headline.extend(result.up_to.map(|until| format!(" up to {}", clock(until))));
     headline.extend((result.vacuous == Some(true)).then_some(", but is vacuous"));
@@ -254,7 +265,7 @@ pub fn headline(result: &Judgement, clock: impl Fn(Time) -> String) -> String {
     headline
 }
 
-pub fn remarks(result: &Judgement) -> impl Iterator<Item = &str> {
+pub fn remarks<'a>(result: &'a Judgement, claim: &Claim) -> impl Iterator<Item = &'a str> {
     let luck = "only endless bad luck breaks it: it holds with probability 1, whatever the free choices";
     result
         .reason
@@ -262,6 +273,7 @@ pub fn remarks(result: &Judgement) -> impl Iterator<Item = &str> {
         .chain(&result.notes)
         .map(String::as_str)
         .chain(result.probability_zero.then_some(luck))
+        .chain(start_only::hint(claim))
 }
 
 fn amount(quantity: Quantity, number: Option<f64>) -> String {

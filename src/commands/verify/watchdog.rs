@@ -9,6 +9,8 @@ use brahms_explore::limits::{Counts, Limit, Limits};
 use indicatif::{HumanBytes, HumanCount, ProgressBar};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
+use crate::signals;
+
 #[derive(clap::Args, Clone, Copy, Debug, Default)]
 pub struct LimitArguments {
     /// Stop the search once it has stored this many states
@@ -67,7 +69,7 @@ impl Watchdog {
         });
         let (hang_up, hung_up) = mpsc::channel();
         let watched = Arc::clone(&shared);
-        let interrupted = crate::terminal::interrupt_flag();
+        let interrupted = signals::interrupt_flag();
         std::thread::spawn(move || watched.watch(options, gauge, interrupted, &hung_up));
         Self { shared, _hang_up: hang_up }
     }

@@ -46,3 +46,15 @@ fn a_search_that_is_cut_short_exports_nothing() {
     folder.brahms(&["export", "model.b", "--to", "prism", "--max-states", "1", "-o", "out"]).exits(3);
     assert!(!folder.path().join("out").exists());
 }
+
+#[test]
+fn a_graph_that_an_error_cuts_is_exported_with_the_error() {
+    let folder = Folder::with_model(&SIGN.replace("fc:25", "fc:module.odds").replace(
+        "public string sign;",
+        "public string sign; public int odds; initial_beliefs: (current.odds = 101);",
+    ));
+    for format in ["prism", "dot"] {
+        let export = folder.brahms(&["export", "model.b", "--to", format]).exits(1);
+        assert!(export.stderr.contains("model.b:6:") && export.stdout.contains("error"), "{export:?}");
+    }
+}

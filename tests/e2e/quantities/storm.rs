@@ -31,8 +31,11 @@ impl Storm {
     /// The arguments are those of `verify`: the model's full path, its settings, and properties with no game.
     pub fn add(&mut self, arguments: &[&str]) {
         let file = format!("{}.prism", self.cases.len());
-        self.folder.brahms(&[&["export", "--to", "prism", "-o", &file], arguments].concat()).exits(0);
         let report = self.folder.brahms(&[&["verify", "--json"], arguments].concat()).json();
+        let errs = report["problems"].as_array().unwrap().iter().any(|problem| problem["kind"] == "error");
+        self.folder
+            .brahms(&[&["export", "--to", "prism", "-o", &file], arguments].concat())
+            .exits(errs.into());
         let export = self.folder.read(&file);
         let indexes =
             export.lines().filter_map(|line| line.strip_prefix("//? \"q")?.split('_').next()?.parse().ok());

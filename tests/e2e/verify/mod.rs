@@ -234,3 +234,17 @@ fn an_atom_with_an_error_at_the_start_decides_nothing() {
         assert_eq!(result["verdict"], "inconclusive");
     }
 }
+
+#[test]
+fn a_formula_with_no_temporal_operator_is_said_to_hold_only_at_the_start() {
+    let folder = Folder::with_model(include_str!("../../models/countdown.b"));
+    let ask = |command, formula| folder.brahms(&[command, "model.b", "--html", "page.html", "-p", formula]);
+    ask("run", "fact (C.n = 5)").exits(0).says("true at the start").says("write `always");
+    ask("sample", "fact (C.n = 5)").exits(0).says("true at the start").says("write `always");
+    ask("verify", "fact (C.n = 4)").exits(1).says("fails at the start");
+    ask("verify", "fact (C.n = 5)").exits(0).says("holds at the start").says("write `always");
+    assert!(folder.read("page.html").contains("holds at the start"));
+    assert!(!ask("verify", "always fact (C.n <= 5)").exits(0).stdout.contains("the start"));
+    let cut = folder.brahms(&["run", "model.b", "--until", "3", "-p", "always fact (C.n > 0)"]);
+    cut.exits(0).says("true up to 00:00:03");
+}

@@ -1,0 +1,70 @@
+//! Ctrl-C and other signals. Work that can stop in good order does so, and none leaves half a file behind.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+static CAN_STOP: AtomicBool = AtomicBool::new(false);
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// From now on Ctrl-C, SIGTERM or SIGHUP sets the flag, and a second one ends the program.
+pub fn interrupt_flag() -> &'static AtomicBool {
+    CAN_STOP.store(true, Relaxed);
+    &INTERRUPTED
+}
+
+/// Asks the work to stop. False if it cannot, or has been asked before.
+fn interrupt() -> bool {
+    CAN_STOP.load(Relaxed) && !INTERRUPTED.swap(true, Relaxed)
+}
+
+/// Call it once, before anything is saved.
+#[cfg(unix)]
+pub fn watch() {
+    use std::time::{Duration, Instant};
+
+    use signal_hook::consts::*;
+
+    /// `timeout` and batch systems signal a process and then its group, and mean one request.
+    const ONE_REQUEST: Duration = Duration::from_secs(1);
+
+    let fatal =
+        [SIGHUP, SIGTERM, SIGQUIT, SIGUSR1, SIGUSR2, SIGALRM, SIGVTALRM, SIGPROF, SIGXCPU, SIGXFSZ, SIGABRT];
+    let watched = fatal.into_iter().filter(|&signal| has_default_action(signal)).chain([SIGINT]);
+    let Ok(mut signals) = signal_hook::iterator::Signals::new(watched) else { return };
+    std::thread::spawn(move || {
+        let mut asked: Option<Instant> = None;
+        for signal in &mut signals {
+            match signal {
+                SIGINT | SIGTERM | SIGHUP if interrupt() => asked = Some(Instant::now()),
+                SIGTERM | SIGHUP if asked.is_some_and(|at| at.elapsed() < ONE_REQUEST) => {}
+                _ => {
+                    brahms::abandon_writes();
+                    if signal != SIGINT || asked.is_none() {
+                        signal_hook::low_level::emulate_default_handler(signal).ok();
+                    }
+                    std::process::exit(128 + signal);
+                }
+            }
+        }
+    });
+}
+
+/// A signal that is ignored, as SIGHUP is under `nohup`, must stay so.
+#[cfg(unix)]
+fn has_default_action(signal: libc::c_int) -> bool {
+    // SAFETY: all zeros is a valid `sigaction`, and with no new action the call only fills it in.
+    unsafe {
+        let mut action: libc::sigaction = std::mem::zeroed();
+        libc::sigaction(signal, std::ptr::null(), &mut action) == 0 && action.sa_sigaction == libc::SIG_DFL
+    }
+}
+
+#[cfg(not(unix))]
+pub fn watch() {
+    let handler = || {
+        if !interrupt() {
+            brahms::abandon_writes();
+            std::process::exit(130);
+        }
+    };
+    ctrlc::set_handler(handler).ok();
+}

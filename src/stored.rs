@@ -1,0 +1,52 @@
+//! Reading and saving traces and strategies, under one limit, so that whatever is saved can be read.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::Path;
+
+use brahms_sim::{Trace, TraceError};
+use brahms_syntax::SourceMap;
+
+use crate::outcome::Failure;
+use crate::terminal;
+
+/// A trace is as long as its run, so the limit on a source file would be too low.
+pub const MOST_BYTES: usize = 1 << 30;
+const TOO_LARGE: &str = "a trace or a strategy can be at most 1 GiB";
+
+pub fn save(path: &Path, text: &str) -> Result<(), Failure> {
+    terminal::save(path, |file| {
+        if text.len() > MOST_BYTES {
+            Err(io::Error::other(TOO_LARGE))
+        } else {
+            file.write_all(text.as_bytes())
+        }
+    })
+}
+
+/// Gives `parse` the file's name, and its text, decoded as a model is.
+pub fn read<T>(path: &Path, parse: impl FnOnce(&str, &str) -> Result<T, String>) -> Result<T, Failure> {
+    let (name, mut sources) = (path.display().to_string(), SourceMap::default());
+    let file = match bytes_of(path) {
+        Ok(bytes) => sources.add_bytes(name.clone(), &bytes),
+        Err(error) => return Err(Failure::new(format!("cannot read `{name}`: {error}"))),
+    };
+    parse(&name, sources.text(file)).map_err(Failure::new)
+}
+
+pub fn read_trace(path: &Path) -> Result<Trace, Failure> {
+    read(path, |name, text| {
+        Trace::from_text(text).map_err(|error| match error {
+            TraceError::Malformed { line, column, .. } => format!("{name}:{line}:{column}: {error}"),
+            TraceError::OtherFormat(_) => format!("{name}: {error}"),
+        })
+    })
+}
+
+fn bytes_of(path: &Path) -> io::Result<Vec<u8>> {
+    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    // A pipe or a device gives no length beforehand.
+    let is_too_large = file.metadata()?.len() > MOST_BYTES as u64
+        || file.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)? > MOST_BYTES;
+    if is_too_large { Err(io::Error::other(TOO_LARGE)) } else { Ok(bytes) }
+}
