@@ -58,7 +58,7 @@ pub enum End {
     Finished { deadlock: bool },
     /// The settled state at the time `until`, with more to come.
     Until,
-    /// The next rule, or an atom, meets a run-time error. The valuation is that of the last good state.
+    /// The next rule meets a run-time error. The valuation is that of the last good state.
     Error,
     /// The search did not go on from here. Its valuation means nothing, and must not be read.
     Unexplored,

@@ -10,7 +10,6 @@ use crate::limits::{Limit, Limits};
 /// Atoms that are read from a node's shape, so that the search need not be asked for them.
 pub const SETTLED: AtomId = AtomId(u32::MAX);
 pub const FINISHED: AtomId = AtomId(u32::MAX - 1);
-pub const DEADLOCK: AtomId = AtomId(u32::MAX - 2);
 
 pub struct Subject<'a> {
     pub graph: &'a Graph,
@@ -67,7 +66,6 @@ impl<'a> Subject<'a> {
         match atom {
             SETTLED => shape.settled,
             FINISHED => matches!(shape.branching, Branching::End(End::Finished { .. })),
-            DEADLOCK => shape.branching == Branching::End(End::Finished { deadlock: true }),
             _ => self.graph.valuations()[shape.valuation as usize].get(atom),
         }
     }

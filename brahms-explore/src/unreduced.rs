@@ -5,7 +5,7 @@
 
 mod states;
 
-use brahms_model::ir::{Action, Atom, AtomId, Double, Time};
+use brahms_model::ir::{Action, Atom, Double, Time};
 use brahms_semantics::{
     Asked, Enumerator, Event, Phase, Position, RoundKind, RunError, Standing, Stepped, Stepper, System, Topic,
 };
@@ -75,7 +75,7 @@ impl<'a> Unreduced<'a> {
             limit: None,
         };
         let system = System::new(question.program);
-        search.arrive(&system, Position::think(&system), None);
+        search.arrive(&system, Position::think(&system));
         let mut next_look = 100_000;
         while search.expanded < search.found.len() {
             if let Err(limit) = search.expand(search.expanded as u32, limits) {
@@ -155,9 +155,9 @@ impl<'a> Unreduced<'a> {
             let target = match self.step(&mut system, &mut position, &mut enumerator, Some(&mut events)) {
                 Ok(_) => {
                     self.cover(&events);
-                    self.arrive(&system, position, Some(valuation))
+                    self.arrive(&system, position)
                 }
-                Err(error) => self.fail(error, Some(valuation)),
+                Err(error) => self.fail(error, valuation),
             };
             outcomes.push(Outcome { asked: enumerator.asked().to_vec(), target });
             if !enumerator.advance() {
@@ -195,20 +195,12 @@ impl<'a> Unreduced<'a> {
     }
 
     /// The node of a state, which is added if it is new.
-    fn arrive(&mut self, system: &System, position: Position, last_valuation: Option<u32>) -> NodeId {
+    fn arrive(&mut self, system: &System, position: Position) -> NodeId {
         let settled = position == Position::Settled;
         let time = system.clock().min(self.latest_time());
         let standing = Standing { time, settled, finished: settled && position.wait_ahead(system).is_none() };
-        let truths = self.question.properties.atoms.iter().zip(0..).map(|(named, index)| {
-            let is_read = settled || !self.question.settled_only.contains(&AtomId(index));
-            system
-                .is_true(&named.atom, standing)
-                .or_else(|error| if is_read { Err(error) } else { Ok(false) })
-        });
-        let valuation = match truths.collect::<Result<Valuation, RunError>>() {
-            Ok(valuation) => valuation,
-            Err(error) => return self.fail(error, last_valuation),
-        };
+        let atoms = self.question.properties.atoms.iter();
+        let valuation: Valuation = atoms.map(|named| system.is_true(&named.atom, standing)).collect();
         let parts = self.states.parts(system.snapshot());
         let state = self.states.add(&State { parts, position, clock: time });
         if state as usize == self.found.len() {
@@ -219,9 +211,8 @@ impl<'a> Unreduced<'a> {
         self.found[state as usize].0
     }
 
-    fn fail(&mut self, error: RunError, last_valuation: Option<u32>) -> NodeId {
+    fn fail(&mut self, error: RunError, valuation: u32) -> NodeId {
         let node = self.add_node(Origin::Error(error));
-        let valuation = last_valuation.unwrap_or_else(|| self.graph.intern_valuation(&Valuation::default()));
         let branching = Branching::End(End::Error);
         self.define(node, Shape { valuation, settled: false, delay: 0, branching, degree: 0 }, Vec::new());
         node

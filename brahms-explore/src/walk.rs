@@ -214,20 +214,7 @@ pub(crate) fn components(
 pub(crate) fn accepted(graph: &impl Digraph, from: u32, pace: &Pace) -> Result<Option<Path>, Stop> {
     let mut accepting = Vec::new();
     let component = components(graph, [from], pace, |members, component| {
-        let mut always_postponed: Option<Vec<u32>> = None;
-        'members: for &node in members {
-            for (edge, target) in graph.edges(node) {
-                if component[target as usize] == component[node as usize] {
-                    let postponed = graph.postponed(node, edge);
-                    let duties = always_postponed.get_or_insert_with(|| postponed.to_vec());
-                    duties.retain(|duty| postponed.contains(duty));
-                    if duties.is_empty() {
-                        break 'members;
-                    }
-                }
-            }
-        }
-        accepting.push(always_postponed.is_some_and(|duties| duties.is_empty()));
+        accepting.push(has_accepted_loop(graph, members, component));
         Ok(())
     })?;
     let goal = |node| graph.accepts_at_once(node) || accepting[component[node as usize] as usize];
@@ -237,6 +224,21 @@ pub(crate) fn accepted(graph: &impl Digraph, from: u32, pace: &Pace) -> Result<O
         path.extend(cycle(graph, entry, pace, |node| component[node as usize] == component[entry as usize])?);
     }
     Ok(Some(path))
+}
+
+/// Whether a component has a loop that puts off no duty for ever.
+pub(crate) fn has_accepted_loop(graph: &impl Digraph, members: &[u32], component: &[u32]) -> bool {
+    let mut always_postponed: Option<Vec<u32>> = None;
+    members.iter().any(|&node| {
+        let mut inside =
+            graph.edges(node).filter(|&(_, to)| component[to as usize] == component[node as usize]);
+        inside.any(|(edge, _)| {
+            let postponed = graph.postponed(node, edge);
+            let duties = always_postponed.get_or_insert_with(|| postponed.to_vec());
+            duties.retain(|duty| postponed.contains(duty));
+            duties.is_empty()
+        })
+    })
 }
 
 /// A loop in an accepting component: the shortest, or else one that visits each duty that this puts off.

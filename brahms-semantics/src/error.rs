@@ -13,7 +13,7 @@ impl RunError {
         Self(Box::new((None, span, message.into())))
     }
 
-    /// Whose turn it was; nobody's for an error in a property.
+    /// Whose turn it was; nobody's for an error in an atom.
     pub fn performer(&self) -> Option<ConceptId> {
         self.0.0
     }

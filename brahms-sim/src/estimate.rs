@@ -178,7 +178,7 @@ impl Frequency {
         *match reading {
             Reading::Outcome(Outcome::Holds) => &mut self.holds,
             Reading::Outcome(Outcome::HoldsUpToCut) => &mut self.holds_up_to_cut,
-            Reading::Outcome(Outcome::Undecided) => &mut self.undecided,
+            Reading::Outcome(Outcome::Undecided) | Reading::Errs => &mut self.undecided,
             Reading::Outcome(Outcome::Fails) => {
                 self.failing_seed.get_or_insert(seed);
                 &mut self.fails
@@ -208,6 +208,7 @@ impl MeanTime {
                 self.times.add(seconds as f64);
                 self.undecided += 1;
             }
+            Reading::Errs => self.add(Reading::Measure(Measure::AtLeast(0))),
             Reading::Measure(Measure::Infinite) => self.infinite += 1,
             _ => self.excluded += 1,
         }

@@ -111,8 +111,8 @@ impl Sampler<'_> {
         let mut observers = Together(vec![&mut judge, &mut brake]);
         observers.0.extend(figures.as_mut().map(|it| it as &mut dyn Observer));
         let mut chooser = chooser(plan.strategy, plan.program, plan.options, seed);
-        let (system, mut ending) = simulate(plan.program, plan.options, &mut *chooser, &mut observers);
-        let (readings, time) = (judge.readings(&system, &mut ending), system.clock());
+        let (system, ending) = simulate(plan.program, plan.options, &mut *chooser, &mut observers);
+        let (readings, time) = (judge.readings(&system, &ending), system.clock());
         let message = match &ending {
             Ending::Stopped if brake.ran_too_long => {
                 self.first_endless.fetch_min(index, Ordering::Relaxed);

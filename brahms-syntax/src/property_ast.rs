@@ -114,4 +114,6 @@ pub enum Connective {
 pub enum Quantifier {
     ForAll,
     Exists,
+    /// `count (x in Group: F) OP N`
+    Count(Comparison, u64),
 }

@@ -4,7 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
 
 use brahms::Loaded;
-use brahms_model::ir::Time;
+use brahms_model::ir::{Property, Time};
 use brahms_semantics::{Ending, Event, Interest, Moment, Observer, System};
 use brahms_sim::monitor::{Outcome as Truth, Reading};
 use brahms_sim::{
@@ -116,12 +116,19 @@ impl<'a> Narrator<'a> {
     }
 
     /// Tells how the run ended. `why_stopped` finishes the sentence for one that was stopped.
-    pub fn conclude(mut self, system: &System, mut ending: Ending, why_stopped: &str) -> Outcome {
+    pub fn conclude(mut self, system: &System, ending: Ending, why_stopped: &str) -> Outcome {
         self.failure.take().map_or(Ok(()), Err)?;
         self.story.flush(system);
         self.write_pending()?;
         let Self { loaded, view, seed, judge, figures, page: Page { mut output, clock, .. }, .. } = self;
-        let readings = judge.readings(system, &mut ending);
+        let readings = judge.readings(system, &ending);
+        let error_in = |property: &Property, reading| {
+            let error = judge.error_in(property).filter(|_| reading == Reading::Errs)?;
+            Some(format!(
+                "it reads an atom that meets an error: {}: {error}",
+                loaded.sources.location(error.span())
+            ))
+        };
         let figures = figures.map(|(layout, figures)| (layout, figures.values(system.clock())));
         let end = JsonEvent::end(system, &ending, None);
         if view.json {
@@ -131,7 +138,17 @@ impl<'a> Narrator<'a> {
             }
             if !readings.is_empty() {
                 let results = loaded.properties.properties.iter().zip(&readings);
-                let result = |(it, &reading): (&brahms_model::ir::Property, _)| json!({"name": it.name, "reading": rows::reading_text(&it.claim, reading)});
+                let result = |(it, &reading): (&Property, _)| {
+                    let mut result =
+                        json!({"name": it.name, "reading": rows::reading_text(&it.claim, reading)});
+                    if reading == Reading::Outcome(Truth::HoldsUpToCut) {
+                        result["up_to"] = system.clock().into();
+                    }
+                    if let Some(error) = error_in(it, reading) {
+                        result["reason"] = error.into();
+                    }
+                    result
+                };
                 end["results"] = results.map(result).collect::<Value>();
             }
             writeln!(output, "{end}")?;
@@ -146,6 +163,7 @@ impl<'a> Narrator<'a> {
             for (property, &reading) in loaded.properties.properties.iter().zip(&readings) {
                 let (claim, name) = (&property.claim, &property.name);
                 let text = match reading {
+                    _ if let Some(error) = error_in(property, reading) => format!("undecided, as {error}"),
                     Reading::Outcome(Truth::HoldsUpToCut) => {
                         format!("true up to {}", time_of_day(loaded.start, system.clock()))
                     }
@@ -164,13 +182,14 @@ impl<'a> Narrator<'a> {
             problem::report(loaded, &ending, &message);
             return Ok(Exit::Fails);
         }
+        let otherwise = if readings.contains(&Reading::Errs) { Exit::Inconclusive } else { Exit::Done };
         let mut results = loaded.properties.properties.iter().zip(readings);
         let fails = results.any(|(property, reading)| {
             rows::is_claim_of_each_run(&property.claim)
                 && !property.expected_to_fail
                 && reading == Reading::Outcome(Truth::Fails)
         });
-        Ok(if fails { Exit::Fails } else { Exit::Done })
+        Ok(if fails { Exit::Fails } else { otherwise })
     }
 
     fn write_pending(&mut self) -> io::Result<()> {

@@ -77,7 +77,7 @@ pub fn reading_text(claim: &Claim, reading: Reading) -> String {
         Reading::Outcome(Outcome::HoldsUpToCut) if !is_query => "true",
         Reading::Outcome(Outcome::HoldsUpToCut) => "true so far",
         Reading::Outcome(Outcome::Fails) => "false",
-        Reading::Outcome(Outcome::Undecided) => "undecided",
+        Reading::Outcome(Outcome::Undecided) | Reading::Errs => "undecided",
         Reading::Measure(Measure::AtLeast(seconds)) => return format!("at least {seconds}"),
         Reading::Measure(Measure::Seconds(seconds)) => return seconds.to_string(),
         Reading::Measure(Measure::Infinite) => "infinity",

@@ -146,8 +146,11 @@ impl Pan<'_> {
     fn decide(&mut self, block: &Block, doubt: Option<&str>) -> Result<(Verdict, Search), Diagnostic> {
         let mut doubt = doubt.map(str::to_owned);
         let mut search = self.search(if doubt.is_some() { &block.lenient_name } else { &block.name })?;
-        if self.promela.has_until && doubt.is_none() {
-            let left_open = Some("it is left open at the `until` time".to_owned());
+        if (self.promela.has_until || block.is_stricter) && doubt.is_none() {
+            let left_open = Some(match block.is_stricter {
+                true => "a wait may not end, and Spin cannot tell whether it could".to_owned(),
+                false => "it is left open at the `until` time".to_owned(),
+            });
             match search.ending {
                 Ending::Violation => (search, doubt) = (self.search(&block.lenient_name)?, left_open),
                 Ending::Complete if block.negated && self.search(NEVER_CUT)?.ending != Ending::Complete => {

@@ -87,10 +87,18 @@ fn with_spin(generated: &Generated) -> Result<(), Outcome> {
         return Err(Outcome::TooLarge);
     }
     let is_cut = spin["meets_error"] == true || generated.options.iter().any(|option| option == "--until");
-    for ((formula, ours), theirs) in formulas.iter().zip(verdicts(&report)).zip(verdicts(spin)) {
+    for (index, ((formula, ours), theirs)) in
+        formulas.iter().zip(verdicts(&report)).zip(verdicts(spin)).enumerate()
+    {
         // Of a run that is cut, Spin sees that no continuation will do only where the formula's shape shows it.
         let settled_by_logic = if formula.starts_with("possible") { "holds" } else { "fails" };
-        if ours != theirs && !(is_cut && theirs == "inconclusive" && ours == settled_by_logic) {
+        let reason = spin["results"][index]["reason"].as_str().unwrap_or_default();
+        let is_beyond_spin =
+            reason.contains("an atom that may meet an error") || reason.contains("a wait may not end");
+        if ours != theirs
+            && !is_beyond_spin
+            && !(is_cut && theirs == "inconclusive" && ours == settled_by_logic)
+        {
             return Err(Outcome::Differ(format!(
                 "{:?} -p '{formula}': {ours}, but Spin says {theirs}",
                 generated.options

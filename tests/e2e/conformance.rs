@@ -28,6 +28,11 @@ fn quantities() {
 }
 
 #[test]
+fn errors() {
+    run_folder("errors");
+}
+
+#[test]
 fn corners() {
     run_folder("corners");
 }

@@ -76,7 +76,11 @@ fn unmet_by_spin(case: &Case) -> Option<Vec<String>> {
         };
         let is_known_limit = BEYOND_SPIN.contains(&case.name.as_str())
             && (answer.verdict.is_none() || (verdict == "inconclusive" && expected == "fails"));
-        if verdict != *expected && !is_known_limit {
+        let reason = answer.reason.as_deref().unwrap_or_default();
+        let is_named = (reason.contains("an atom that may meet an error") && formula.contains(" / "))
+            || (reason.contains("a wait may not end") && case.name == "deadlock_beside_a_clock.b")
+            || (reason.contains("a wait may not end") && case.name == "waiting_is_no_deadlock.b");
+        if verdict != *expected && !is_known_limit && !is_named {
             unmet.push(format!("{}: {expected}: {formula}: got {verdict} {:?}", case.name, answer.reason));
         }
     }
@@ -91,8 +95,10 @@ fn spin_agrees_on_each_conformance_case_but_those_that_the_manual_lists() {
     if !has_spin() {
         return;
     }
-    let mut cases: Vec<Case> =
-        ["core", "language", "checks", "quantities", "corners"].into_iter().flat_map(Case::all_in).collect();
+    let mut cases: Vec<Case> = ["core", "language", "checks", "quantities", "corners", "errors"]
+        .into_iter()
+        .flat_map(Case::all_in)
+        .collect();
     cases.retain(|case| case.rejected.is_empty());
     let outcomes: Vec<_> = cases.par_iter().map(unmet_by_spin).collect();
     let unmet: Vec<_> = outcomes.iter().flatten().flatten().cloned().collect();
@@ -258,23 +264,18 @@ fn a_number_past_32_bits_leaves_spin_inconclusive() {
 }
 
 #[test]
-fn an_error_in_an_atom_stops_a_run_even_between_settled_states() {
-    if !has_spin() {
-        return;
-    }
+fn a_property_with_an_atom_that_may_err_is_left_out() {
     let folder = Folder::with_model(
         "agent A {
            attributes: public int n;
            initial_beliefs: (current.n = 1);
-           thoughtframes:
-             thoughtframe down { do { conclude((current.n = 0)); } }
-             thoughtframe up { when((current.n = 0)) do { conclude((current.n = 2)); } }
+           thoughtframes: thoughtframe down { do { conclude((current.n = 0)); } }
          }",
     );
-    let formula = "always (settled -> A believes (2 / A.n > 0))";
-    let report =
-        folder.brahms(&["verify", "model.b", "--with", "spin", "--json", "-p", formula]).exits(1).json();
-    assert_eq!([verdicts(&report), verdicts(&report["spin"])], [["inconclusive"]; 2]);
+    let formulas = ["-p", "always A believes (2 / A.n > 0)", "-p", "always A believes (A.n / 2 = 0)"];
+    let done = folder.brahms(&[&["export", "model.b", "--to", "promela"], &formulas[..]].concat()).exits(0);
+    let done = done.says("an atom that may meet an error");
+    assert!(done.stdout.contains("ltl property_p2 ") && !done.stdout.contains("ltl property_p1 "));
 }
 
 #[test]

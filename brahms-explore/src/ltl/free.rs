@@ -2,7 +2,6 @@
 
 use brahms_model::analysis::Pattern;
 use brahms_model::ir::{Atom, AtomId, Formula, Properties, Time};
-use brahms_sim::monitor::atoms_of;
 use rustc_hash::FxHashMap;
 
 use super::automaton::{Automaton, Duty, Effort, STEPS_FOR_A_TERM};
@@ -94,14 +93,7 @@ pub(super) fn satisfy(
 
 /// The times at which one of the automaton's `time` atoms may change, in order.
 pub(super) fn boundaries(properties: &Properties, automaton: &Automaton) -> Vec<Time> {
-    let atoms = automaton.normal.propositions.iter().flat_map(atoms_of);
-    let bounds = atoms.filter_map(|atom| match properties.atoms.get(atom.index())?.atom {
-        Atom::Time(_, bound) => Some([bound, bound.saturating_add(1)]),
-        _ => None,
-    });
-    let mut boundaries: Vec<Time> = bounds.flatten().collect();
-    boundaries.sort_unstable();
-    boundaries
+    properties.time_boundaries(automaton.normal.propositions.iter().flat_map(Formula::atoms))
 }
 
 struct Free<'a> {

@@ -13,11 +13,11 @@ mod propositional;
 pub(crate) mod tests;
 mod vacuity;
 
-use brahms_model::analysis::{Pattern, Response};
+use brahms_model::analysis::{Pattern, Response, promises_for_ever};
 use brahms_model::ir::{Atom, Formula, Time};
-use brahms_sim::monitor::atoms_of;
 
 pub use free::{Refutation, Step, prove};
+pub(crate) use product::Product;
 pub use vacuity::{Vacuity, atoms_seen_unsettled, vacuity};
 
 use crate::graph::Graph;
@@ -62,7 +62,7 @@ pub fn check(
             Err(stop) => return Err(stop),
         }
     }
-    Ok(finding)
+    Ok(if finding == Finding::HoldsUpToCut && promises_for_ever(formula) { Finding::Open } else { finding })
 }
 
 /// As [`check`], but a run that is cut counts against the formula only if the breach is plain to see.
@@ -174,7 +174,7 @@ fn check_response(subject: &Subject, pattern: &Response) -> Result<Part, Stop> {
 
 /// Whether one state, repeated, would satisfy whatever is still owed by any run that has broken nothing.
 fn can_always_be_mended(subject: &Subject, assumptions: &[Formula], formula: &Formula) -> bool {
-    let on_the_clock = atoms_of(formula).into_iter().any(|atom| {
+    let on_the_clock = formula.atoms().into_iter().any(|atom| {
         subject.properties.atoms.get(atom.index()).is_some_and(|named| matches!(named.atom, Atom::Time(..)))
     });
     let owed = Pattern::split(formula).into_iter().map(|pattern| match pattern {

@@ -15,11 +15,11 @@ use crate::walk::Digraph;
 pub(super) fn check(subject: &Subject, formula: &Formula) -> Result<Part, Stop> {
     let graph = subject.graph;
     let mut automaton = Automaton::new(Normal::new(formula, false), Effort::new(&subject.pace, MAX_STEPS));
-    let product = Product::build(subject, &mut automaton)?;
+    let product = Product::build(subject, &mut automaton, false)?;
     let Some(path) = walk::accepted(&product, 0, &subject.pace)? else {
         return Ok(if product.open_at_cut { Part::OpenAtCut } else { Part::Unbroken });
     };
-    let mut nodes: Vec<NodeId> = path.nodes.iter().map(|&pair| product.pairs[pair as usize].node).collect();
+    let mut nodes: Vec<NodeId> = path.nodes.iter().map(|&pair| product.node(pair)).collect();
     let mut breach = Breach::AtTheEnd;
     if product.pairs[path.last() as usize].moves == Moves::NOTHING_OWED {
         // The node before broke the formula, perhaps by the time that it let pass.
@@ -36,12 +36,14 @@ pub(super) fn check(subject: &Subject, formula: &Formula) -> Result<Part, Stop> 
 }
 
 /// Edges are not stored: those of a pair are its moves times its node's successors.
-struct Product<'a> {
+pub(crate) struct Product<'a> {
     graph: &'a Graph,
     pairs: Vec<Pair>,
     moves: Vec<Vec<Move>>,
     index: Index,
     open_at_cut: bool,
+    /// Whether it goes on where a path is accepted with no loop.
+    whole: bool,
 }
 
 /// A node, with the duties that are owed before it is read.
@@ -73,15 +75,24 @@ struct Move {
 }
 
 impl<'a> Product<'a> {
-    /// Stops early if it finds a path that is accepted with no loop.
-    fn build(subject: &Subject<'a>, automaton: &mut Automaton) -> Result<Self, Stop> {
+    /// Its accepted paths, from pair 0, are all the runs that satisfy the formula.
+    pub fn satisfying(subject: &Subject<'a>, formula: &Formula) -> Result<Self, Stop> {
+        let effort = Effort::new(&subject.pace, MAX_STEPS);
+        Self::build(subject, &mut Automaton::new(Normal::new(formula, true), effort), true)
+    }
+
+    pub fn node(&self, pair: u32) -> NodeId {
+        self.pairs[pair as usize].node
+    }
+
+    fn build(subject: &Subject<'a>, automaton: &mut Automaton, whole: bool) -> Result<Self, Stop> {
         let Subject { graph, pace, .. } = subject;
         let letters = automaton.letters(subject);
         let mut states = Interner::default();
         let mut known = FxHashMap::default();
         let moves = (0..=Moves::MET_IF_REPEATED.0).map(|_| Vec::new()).collect();
         let mut product =
-            Self { graph, pairs: Vec::new(), moves, index: Index::default(), open_at_cut: false };
+            Self { graph, pairs: Vec::new(), moves, index: Index::default(), open_at_cut: false, whole };
         product.reach(Graph::START, states.intern(&automaton.start()), pace)?;
         let mut at = 0;
         while let Some(&Pair { node, state, .. }) = product.pairs.get(at) {
@@ -97,7 +108,7 @@ impl<'a> Product<'a> {
             };
             product.pairs[at].moves = moves;
             product.open_at_cut |= moves == Moves::MET_IF_REPEATED;
-            if moves.accept() {
+            if moves.accept() && !whole {
                 break;
             }
             for index in 0..product.moves[moves.0 as usize].len() {
@@ -116,7 +127,7 @@ impl<'a> Product<'a> {
         (state, letter, delay, end): (u32, Letter, Time, Option<End>),
     ) -> Result<Moves, Stop> {
         let duties = states.items[state as usize].clone();
-        if duties.is_empty() {
+        if duties.is_empty() && !self.whole {
             return Ok(Moves::NOTHING_OWED);
         }
         let owing = vec![automaton.owing(duties.clone())];

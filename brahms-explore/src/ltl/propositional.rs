@@ -1,7 +1,6 @@
 //! Satisfiability of a formula with no temporal operator.
 
 use brahms_model::ir::{AtomId, Formula};
-use brahms_sim::monitor::atoms_of;
 
 use super::automaton::Effort;
 use crate::subject::Stop;
@@ -12,14 +11,14 @@ pub(super) fn satisfy(
     given: &dyn Fn(AtomId) -> Option<bool>,
     effort: &Effort,
 ) -> Result<Option<Vec<AtomId>>, Stop> {
-    let mut free = atoms_of(formula);
+    let mut free = formula.atoms();
     free.retain(|&atom| given(atom).is_none());
     // The values of the first few free atoms, tried false and then true.
     let mut chosen: Vec<bool> = Vec::new();
     loop {
         effort.spend(1 + free.len())?;
         let value = |atom| given(atom).or_else(|| chosen.get(free.binary_search(&atom).ok()?).copied());
-        match truth(formula, &value) {
+        match formula.truth(&value) {
             None => chosen.push(false),
             Some(true) => {
                 return Ok(Some(free.iter().zip(chosen).filter(|it| it.1).map(|it| *it.0).collect()));
@@ -30,31 +29,5 @@ pub(super) fn satisfy(
                 *last = true;
             }
         }
-    }
-}
-
-/// The truth of a formula, if the atoms that have values settle it.
-pub(super) fn truth(formula: &Formula, value: &dyn Fn(AtomId) -> Option<bool>) -> Option<bool> {
-    let junction = |decisive: bool, truths: &mut dyn Iterator<Item = Option<bool>>| {
-        let mut result = Some(!decisive);
-        for truth in truths {
-            if truth == Some(decisive) {
-                return truth;
-            }
-            result = result.and(truth);
-        }
-        result
-    };
-    match formula {
-        Formula::Constant(constant) => Some(*constant),
-        Formula::Atom(atom) => value(*atom),
-        Formula::Not(only) => truth(only, value).map(|it| !it),
-        Formula::And(all) => junction(false, &mut all.iter().map(|each| truth(each, value))),
-        Formula::Or(any) => junction(true, &mut any.iter().map(|each| truth(each, value))),
-        Formula::Implies(left, right) => {
-            junction(true, &mut [truth(left, value).map(|it| !it), truth(right, value)].into_iter())
-        }
-        Formula::Iff(left, right) => Some(truth(left, value)? == truth(right, value)?),
-        _ => None,
     }
 }

@@ -204,7 +204,7 @@ fn a_cut_run_fails_only_if_no_continuation_satisfies_the_formula() {
         let context = format!("{formula:?} gives {found:?} and {direct:?} on {graph:?}");
         assert_eq!(
             found == Finding::HoldsUpToCut,
-            end == End::Until && word.satisfies(&formula),
+            end == End::Until && word.satisfies(&formula) && !promises_for_ever(&formula),
             "{context}"
         );
         assert_ne!(found, Finding::Holds, "{context}");
@@ -239,12 +239,14 @@ fn the_monitor_agrees_with_direct_evaluation() {
             time += graph.shape(node).delay;
         }
         let word = word_of(&graph, &run, &formula);
-        for ending in [Ending::Finished { deadlock: false }, Ending::Until, Ending::Error] {
-            let [Reading::Outcome(streamed)] = monitor.readings(ending)[..] else { panic!("one outcome") };
+        for ending in [Ending::Finished, Ending::Until, Ending::Error] {
+            let [Reading::Outcome(streamed)] = monitor.readings(ending, false)[..] else {
+                panic!("one outcome")
+            };
             let direct = word.outcome(&properties, &formula, ending);
             // Only direct evaluation sees that a constant settles a formula early.
             let constant = format!("{formula:?}").contains("Constant");
-            let early = constant && !matches!(ending, Ending::Finished { .. }) && streamed != Outcome::Fails;
+            let early = constant && !matches!(ending, Ending::Finished) && streamed != Outcome::Fails;
             assert!(streamed == direct || early, "{formula:?} at {ending:?}: {streamed:?} on {word:?}");
         }
     }

@@ -2,7 +2,6 @@
 
 use brahms_model::ir::{Atom, AtomId, Formula, Properties};
 
-use super::propositional::truth;
 use super::{MAX_OPTIONAL_STEPS, always, find_breach, free, not};
 use crate::subject::{Finding, SETTLED, Subject};
 
@@ -115,7 +114,7 @@ pub fn atoms_seen_unsettled(properties: &Properties, formula: &Formula) -> Vec<A
         Some(_) => None,
     };
     match formula {
-        _ if !formula.is_temporal() && truth(formula, &unsettled).is_some() => Vec::new(),
+        _ if !formula.is_temporal() && formula.truth(&unsettled).is_some() => Vec::new(),
         Formula::Atom(atom) => vec![*atom],
         _ => formula.operands().into_iter().flat_map(|each| atoms_seen_unsettled(properties, each)).collect(),
     }

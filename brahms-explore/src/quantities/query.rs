@@ -1,5 +1,7 @@
 //! The forms of query that can be answered exactly.
 
+use std::cmp::Ordering;
+
 use brahms_model::ir::{Atom, Claim, Comparison, ConceptId, Formula, Optimum, Properties, Time};
 use brahms_syntax::Diagnostic;
 
@@ -21,7 +23,7 @@ pub fn prepare(
             if let Formula::Within(deadline, goal) = formula {
                 let atom = Atom::Time(Comparison::LessOrEqual, deadline);
                 let in_time = Formula::Atom(properties.intern(atom, &format!("time <= {deadline}")));
-                formula = Formula::Until(in_time.clone().into(), Formula::And(vec![*goal, in_time]).into());
+                formula = Formula::Until(in_time.clone().into(), Formula::And(vec![in_time, *goal]).into());
                 properties.properties[index].claim =
                     Claim::Probability { optimum, team: team.clone(), formula: formula.clone() };
             }
@@ -42,7 +44,13 @@ pub fn prepare(
     };
     let over_by_until = match (&form, until) {
         (Form::Reach { goal, .. } | Form::Time { goal }, Some(until)) => {
-            truth_after(goal, until, properties) == Some(false)
+            let later = |atom| match *properties.atom(atom) {
+                Atom::Time(comparison, named) if named <= until => {
+                    Some(comparison.accepts(Ordering::Greater))
+                }
+                _ => None,
+            };
+            goal.truth(&later) == Some(false)
         }
         _ => false,
     };
@@ -173,32 +181,5 @@ fn unsupported(formula: &Formula) -> String {
         _ if !formula.is_temporal() => "its formula has no temporal operator".to_owned(),
         Some(inner) => format!("it has {} inside {}", word(inner), word(formula)),
         None => format!("it uses {}", word(formula)),
-    }
-}
-
-/// The truth of a formula in every state after a time, if the clock alone settles it.
-fn truth_after(formula: &Formula, time: Time, properties: &Properties) -> Option<bool> {
-    let truth = |operand: &Formula| truth_after(operand, time, properties);
-    let any_is = |decisive: bool, truths: Vec<Option<bool>>| {
-        if truths.contains(&Some(decisive)) {
-            Some(decisive)
-        } else {
-            (!truths.contains(&None)).then_some(!decisive)
-        }
-    };
-    match formula {
-        Formula::Constant(constant) => Some(*constant),
-        Formula::Atom(atom) => match *properties.atom(*atom) {
-            Atom::Time(comparison, named) if named <= time => {
-                Some(comparison.accepts(std::cmp::Ordering::Greater))
-            }
-            _ => None,
-        },
-        Formula::Not(only) => truth(only).map(|it| !it),
-        Formula::And(all) => any_is(false, all.iter().map(truth).collect()),
-        Formula::Or(all) => any_is(true, all.iter().map(truth).collect()),
-        Formula::Implies(left, right) => any_is(true, vec![truth(left).map(|it| !it), truth(right)]),
-        Formula::Iff(left, right) => Some(truth(left)? == truth(right)?),
-        _ => None,
     }
 }

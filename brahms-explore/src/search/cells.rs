@@ -187,14 +187,21 @@ impl<B: Bits> Cells<B> {
             }
             Part::Atom(_) | Part::Clock | Part::Resides(..) => {}
         }
-        let reads_work = |id: &AtomId| matches!(shared.question.properties.atom(*id), Atom::Does(who, _) | Atom::Idle(who) if part == Part::Work(*who));
+        let reads_part = |id: &AtomId| {
+            let reads = || shared.question.properties.atom(*id).reads();
+            match part {
+                Part::Work(who) => reads().work.iter().any(|read| read.is_none_or(|read| read == who)),
+                Part::Population => reads().population,
+                _ => false,
+            }
+        };
         let atoms = shared
             .watched
             .iter()
             .zip(&mut self.watched)
             .chain(shared.deferred.iter().zip(&mut self.deferred));
         atoms
-            .filter(|((id, slots), _)| reads_work(id) || reaches(slots))
+            .filter(|((id, slots), _)| reads_part(id) || reaches(slots))
             .for_each(|(_, mask)| field.add_to(mask));
     }
 }

@@ -42,7 +42,6 @@ pub struct Instant<'s, 'a, B: Bits> {
 pub struct Source {
     pub settled: bool,
     pub delay: Time,
-    /// For `Error`, the entry's kind says which.
     pub end: Option<End>,
 }
 
@@ -121,13 +120,7 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
         let mut state = machine.cells.zero.clone();
         machine.restore(&state);
         for &(atom, _) in &machine.shared.watched {
-            match machine.evaluate(atom) {
-                Ok(truth) => state.put(atom.index(), truth),
-                Err(error) => {
-                    self.draft.add(state, Kind::Error(machine.shared.intern_error(error)));
-                    return Source { settled: false, delay: 0, end: Some(End::Error) };
-                }
-            }
+            state.put(atom.index(), machine.evaluate(atom));
         }
         self.set_clock(&mut state, 0);
         let (awake, pending) = (self.present(&state), self.turns.nobody.clone());
@@ -148,11 +141,7 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
         let clock = cells.cells[cells.clock].get(settled);
         let mut seen = settled.or(if finished { &cells.when_finished } else { &cells.when_settled });
         let ends = |end| Ok(Source { settled: true, delay: 0, end: Some(end) });
-        if let Err(error) = self.evaluate_deferred(&mut seen) {
-            // The last good state is the one just before it settled.
-            self.draft.add(settled.clone(), Kind::Error(shared.intern_error(error)));
-            return Ok(Source { settled: false, delay: 0, end: Some(End::Error) });
-        }
+        self.evaluate_deferred(&mut seen);
         let entry = self.draft.add(seen, Kind::Plain);
         if finished {
             return ends(End::Finished { deadlock: self.has_work_under_way(settled) });
@@ -360,7 +349,7 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
     }
 
     #[inline]
-    fn evaluate_deferred(&mut self, state: &mut B) -> Result<(), brahms_semantics::RunError> {
+    fn evaluate_deferred(&mut self, state: &mut B) {
         let machine = &mut self.turns.machine;
         for (index, (truths, &(atom, _))) in self.truths.iter_mut().zip(&machine.shared.deferred).enumerate()
         {
@@ -369,7 +358,7 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
                 Some(&truth) => truth,
                 None => {
                     machine.restore_under(state, &machine.cells.deferred[index].clone());
-                    let truth = machine.evaluate(atom)?;
+                    let truth = machine.evaluate(atom);
                     if truths.len() == REMEMBERED_TRUTHS {
                         truths.clear();
                     }
@@ -379,7 +368,6 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
             };
             state.put(atom.index(), truth);
         }
-        Ok(())
     }
 
     fn has_work_under_way(&self, state: &B) -> bool {

@@ -98,13 +98,9 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
                 let truth = self.evaluate(atom);
                 self.note_reads(&mut footprint.reads);
                 footprint.reads.put(atom.index(), true);
-                match truth {
-                    Ok(truth) if truth == next.has(atom.index()) => {}
-                    Ok(truth) => {
-                        next.put(atom.index(), truth);
-                        footprint.writes.put(atom.index(), true);
-                    }
-                    Err(error) => return Ok(Fired::Error(error)),
+                if truth != next.has(atom.index()) {
+                    next.put(atom.index(), truth);
+                    footprint.writes.put(atom.index(), true);
                 }
             }
         }
@@ -112,7 +108,7 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
     }
 
     /// An atom that reads the system, in the state last restored.
-    pub fn evaluate(&mut self, atom: AtomId) -> Result<bool, RunError> {
+    pub fn evaluate(&mut self, atom: AtomId) -> bool {
         let truth = self.system.is_true(self.shared.question.properties.atom(atom), Standing::default());
         self.accesses.clear();
         self.system.take_accesses(&mut self.accesses);

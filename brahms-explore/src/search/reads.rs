@@ -40,13 +40,14 @@ impl Reach {
 }
 
 pub fn of_atom(atom: &Atom) -> Vec<Reach> {
-    match atom {
-        Atom::Believes(who, test) => {
-            test.slots().iter().map(|slot| Reach::new(slot, false, Some(*who))).collect()
-        }
-        Atom::Fact(test) => test.slots().iter().map(|slot| Reach::new(slot, true, None)).collect(),
-        _ => Vec::new(),
-    }
+    let reads = atom.reads();
+    let facts = reads.facts.into_iter().map(|test| (true, None, test));
+    let tests = facts.chain(reads.beliefs.into_iter().map(|(who, test)| (false, who, test)));
+    tests
+        .flat_map(|(of_facts, who, test)| {
+            test.slots().into_iter().map(move |it| Reach::new(it, of_facts, who))
+        })
+        .collect()
 }
 
 /// The slots whose change can give a performer something to do in a think turn.

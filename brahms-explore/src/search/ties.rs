@@ -64,7 +64,8 @@ impl TieBreaker<'_> {
             Binding::One(value) => Term::Is(value),
             _ => Term::Any,
         });
-        let mut seen = visible.iter().filter(|reach| reach.holder == Some(who)).map(Pattern::of_reach);
+        let is_own = |reach: &&Reach| !reach.of_facts && reach.holder.is_none_or(|holder| holder == who);
+        let mut seen = visible.iter().filter(is_own).map(Pattern::of_reach);
         if seen.any(|seen| own.writes.iter().any(|written| written.overlaps(&seen))) {
             return false;
         }

@@ -2,19 +2,23 @@
 
 use std::cell::Cell;
 
-use brahms_model::ir::{Claim, Formula, Optimum, Order, Property, Time};
+use brahms_model::ir::{Atom, Claim, Formula, Optimum, Order, Properties, Property, Time};
 
 use super::replay::{Replayer, Shown};
 use super::wording::{formula_text, limit_text, listed, stop_text, vacuity_text};
-use super::{Contrast, Judgement, Problem, ProblemKind, Quantity, Refusal, Verdict, Verification, plan};
+use super::{
+    Contrast, Judgement, Plan, Problem, ProblemKind, Quantity, Refusal, Verdict, Verification, plan,
+};
 use crate::checks::{Fork, Seconds};
-use crate::graph::{End, Graph};
+use crate::graph::End;
 use crate::limits::Limit;
 use crate::ltl::{Breach, Counterexample};
 use crate::quantities::Query;
 use crate::space::Space;
-use crate::subject::{Finding, Stop, Subject};
+use crate::subject::{Finding, Run, SETTLED, Stop, Subject};
 use crate::{checks, ltl};
+
+const UNSATISFIED: &str = "no run satisfies its assumptions by then";
 
 pub(super) struct Judge<'a, 'q> {
     pub subject: Subject<'a>,
@@ -73,19 +77,93 @@ impl<'a, 'q> Judge<'a, 'q> {
             expected_to_fail: property.expected_to_fail,
             ..Judgement::default()
         };
-        // An atom with an error in the very first state leaves no good state to judge.
-        let no_state = self.subject.graph.end(Graph::START) == Some(End::Error)
-            && self.space.error(Graph::START).performer().is_none();
+        let errorless = match checks::errorless(&self.subject, property) {
+            Ok(Finding::Fails((run, broken))) => return self.erring(result, property, &run, &broken),
+            other => other,
+        };
         match (&property.claim, plan::as_formula(&property.claim), &plan.queries[index]) {
-            _ if no_state => self.leave_open(&mut result, None),
             (_, _, Some(query)) => self.solve(&mut result, query, &property.claim),
             (Claim::TimeFrom { optimum, from, to }, ..) => self.time_from(&mut result, *optimum, from, to),
             (Claim::Possible(_), Some(never), _) => self.possible(&mut result, property, never)?,
             (_, Some(formula), _) => self.formula(&mut result, property, formula, satisfiable)?,
+            (Claim::DeadlockFree, ..) => self.deadlock(&mut result, property, satisfiable)?,
             (Claim::RaceFree, ..) => self.fork(&mut result, checks::race_free(&self.subject), true)?,
             _ => self.fork(&mut result, checks::deterministic(&self.subject), false)?,
         }
+        // Where a run that is cut has read an error, only a run that is shown can decide.
+        if errorless.is_err()
+            || (errorless == Ok(Finding::Open) && result.trace.is_none() && result.quantity.is_none())
+        {
+            (result.up_to, result.vacuous) = (None, None);
+            self.leave_open(&mut result, errorless.err());
+        }
         Ok(result)
+    }
+
+    fn erring(
+        &self,
+        mut result: Judgement,
+        property: &Property,
+        run: &Run,
+        broken: &Formula,
+    ) -> Result<Judgement, Refusal> {
+        let trace = self.replayer.show(run, Some(broken))?;
+        result.reason = Some(match &trace.atom_error {
+            Some((time, error)) => {
+                let place = self.verification.sources.location(error.span());
+                format!("it reads an atom that meets an error: {place}: {error}, at {}", self.clock(*time))
+            }
+            None => "it reads an atom that meets an error".to_owned(),
+        });
+        let anything = |upper: f64| Quantity {
+            value: None,
+            lower: Some(0.0),
+            upper: Some(upper),
+            in_seconds: upper.is_infinite(),
+        };
+        result.quantity = match property.claim {
+            Claim::Probability { .. } => Some(anything(1.0)),
+            Claim::ExpectedTime { .. } | Claim::TimeFrom { .. } => Some(anything(f64::INFINITY)),
+            _ => None,
+        };
+        Ok(Judgement { verdict: Some(Verdict::Inconclusive), trace: Some(trace), ..result })
+    }
+
+    fn deadlock(
+        &self,
+        result: &mut Judgement,
+        property: &Property,
+        satisfiable: bool,
+    ) -> Result<(), Refusal> {
+        let Subject { properties, .. } = self.subject;
+        let found = checks::deadlock_free(&self.subject, &property.assumptions);
+        let later = properties.atom_ids().find(|&atom| matches!(properties.atom(atom), Atom::WaitsFrom(_)));
+        let is_seen = |atom| self.subject.shapes_where(&Formula::Atom(atom), true).contains(&true);
+        if let Some(found) = self.record(result, found) {
+            let for_ever = Formula::And(found.stuck.iter().copied().map(Formula::Atom).collect()).always();
+            let never = Formula::And(vec![Formula::Atom(SETTLED), for_ever]).negated().always();
+            let trace = self.replayer.show(&found.run, Some(&ltl::assuming(&property.assumptions, never)))?;
+            let since = self.clock(self.subject.time_after(&found.run.path[..=found.since]));
+            let is_stuck = |who| found.stuck.iter().any(|&atom| *properties.atom(atom) == Atom::Waits(who));
+            let work = trace.under_way.iter().filter(|(who, _)| is_stuck(*who)).map(|(_, work)| work.clone());
+            let work =
+                if trace.truncated { "a performer".to_owned() } else { listed(&Vec::from_iter(work), 6) };
+            result.reason =
+                Some(format!("from {since}, {work} can never go on: {}", self.fate(&found.run, &trace)));
+            result.trace = Some(trace);
+        } else if self.space.complete() && later.is_some_and(is_seen) {
+            // One that waits has no atom of its own, so the search is made again with more.
+            let mut properties = Properties { properties: vec![property.clone()], ..properties.clone() };
+            properties.tell_apart_waiters(3 * properties.atoms.len() as u32);
+            let plan =
+                &Plan::new(properties, self.verification.plan.options).expect("only a query is refused");
+            let mut report = Verification { plan, ..self.verification }.run()?;
+            report.stopped_by.inspect(|&limit| self.note(Stop::Limit(limit)));
+            *result = report.results.remove(0);
+        } else if result.verdict == Some(Verdict::Holds) && !satisfiable {
+            (result.vacuous, result.reason) = (Some(true), Some(UNSATISFIED.to_owned()));
+        }
+        Ok(())
     }
 
     fn formula(
@@ -101,8 +179,7 @@ impl<'a, 'q> Judge<'a, 'q> {
             result.reason = Some(self.breach_text(&property.claim, &found, &trace));
             result.trace = Some(trace);
         } else if result.verdict == Some(Verdict::Holds) && !satisfiable {
-            result.vacuous = Some(true);
-            result.reason = Some("no run satisfies its assumptions by then".to_owned());
+            (result.vacuous, result.reason) = (Some(true), Some(UNSATISFIED.to_owned()));
         } else if result.verdict == Some(Verdict::Holds) && matches!(property.claim, Claim::Formula(_)) {
             let parts = ltl::vacuity(&self.subject, assumptions, &formula);
             let mut reasons: Vec<_> =
@@ -229,25 +306,26 @@ impl<'a, 'q> Judge<'a, 'q> {
         }
     }
 
-    fn breach_text(&self, claim: &Claim, found: &Counterexample, trace: &Shown) -> String {
+    fn fate(&self, run: &Run, trace: &Shown) -> String {
         let end = self.clock(trace.end_time);
-        let finishes = matches!(
-            self.subject.graph.end(found.run.path[found.run.path.len() - 1]),
-            Some(End::Finished { .. })
-        );
-        let fate = match found.run.loop_from {
-            Some(from) if self.subject.time_after(&found.run.path[from..]) == 0 => {
+        match run.loop_from {
+            Some(from) if self.subject.time_after(&run.path[from..]) == 0 => {
                 format!("the run diverges at {end}")
             }
             Some(_) => "the run goes round a loop for ever".to_owned(),
-            None if finishes => format!("the run ends at {end}"),
+            None if self.finishes(run) => format!("the run ends at {end}"),
             None => format!("the run is at {end}"),
-        };
+        }
+    }
+
+    fn finishes(&self, run: &Run) -> bool {
+        matches!(self.subject.graph.end(run.path[run.path.len() - 1]), Some(End::Finished { .. }))
+    }
+
+    fn breach_text(&self, claim: &Claim, found: &Counterexample, trace: &Shown) -> String {
+        let (end, fate) = (self.clock(trace.end_time), self.fate(&found.run, trace));
         match (claim, found.breach) {
-            (Claim::DeadlockFree, _) if !trace.truncated => {
-                format!("{fate}, with work under way: {}", listed(&trace.under_way, 6))
-            }
-            (Claim::Terminates | Claim::DeadlockFree | Claim::DivergenceFree, _) => fate,
+            (Claim::Terminates | Claim::DivergenceFree, _) => fate,
             (_, Breach::AtTheEnd) => format!("it is broken at {end}"),
             (_, Breach::WholeRun) => format!("it is false when {fate}"),
             (_, Breach::Unanswered { since, deadline: None }) => {
@@ -260,7 +338,7 @@ impl<'a, 'q> Judge<'a, 'q> {
                     self.clock(since),
                     self.clock(due)
                 );
-                if trace.end_time > due || !(finishes || found.run.loop_from.is_some()) {
+                if trace.end_time > due || !(self.finishes(&found.run) || found.run.loop_from.is_some()) {
                     late
                 } else {
                     format!("{late}: {fate}")

@@ -111,7 +111,8 @@ impl<'a> Verification<'a> {
     fn is_decided(&self, graph: &Graph) -> bool {
         let properties = &self.plan.properties;
         let can_be_decided = |claim| {
-            plan::as_formula(claim).is_some() || matches!(claim, Claim::RaceFree | Claim::Deterministic)
+            plan::as_formula(claim).is_some()
+                || matches!(claim, Claim::RaceFree | Claim::Deterministic | Claim::DeadlockFree)
         };
         let here =
             || properties.properties.iter().filter(|it| !plan::needs_own_search(it, self.plan.options));
@@ -120,6 +121,10 @@ impl<'a> Verification<'a> {
         }
         let subject = Subject::new(graph, properties, false, self.search_limits);
         here().all(|property| match (&property.claim, plan::as_formula(&property.claim)) {
+            _ if matches!(checks::errorless(&subject, property), Ok(Finding::Fails(_)) | Err(_)) => false,
+            (Claim::DeadlockFree, _) => {
+                matches!(checks::deadlock_free(&subject, &property.assumptions), Ok(Finding::Fails(_)))
+            }
             (_, Some(formula)) => {
                 matches!(ltl::find_breach(&subject, &property.assumptions, &formula), Ok(Finding::Fails(_)))
             }
@@ -142,7 +147,9 @@ impl<'a> Verification<'a> {
             let all = Formula::And(property.assumptions.clone());
             let never_mended = Pattern::split(&all).iter().all(|it| matches!(it, Pattern::Invariant(_)));
             let none = ltl::find_breach(subject, &[], &ltl::not(all));
-            if none == Ok(Finding::Holds) || none == Ok(Finding::HoldsUpToCut) && never_mended {
+            if (none == Ok(Finding::Holds) || none == Ok(Finding::HoldsUpToCut) && never_mended)
+                && checks::errorless(subject, property) == Ok(Finding::Holds)
+            {
                 let refusal =
                     Diagnostic::error(format!("no run satisfies the assumptions of `{}`", property.name))
                         .with_label(property.span, "this would hold of nothing")

@@ -1,17 +1,14 @@
 //! What one search must keep, so as to answer every property.
 
-use brahms_model::analysis::Pattern;
-use brahms_model::ir::{
-    Atom, AtomId, Claim, Expr, Formula, Operator, Order, Properties, Property, Test, Time, Value,
-};
+use brahms_model::analysis::{Errorless, Pattern};
+use brahms_model::ir::{Atom, AtomId, Claim, Formula, Order, Properties, Property, Time};
 use brahms_model::program::Program;
-use brahms_sim::monitor::atoms_of;
 use brahms_syntax::Diagnostic;
 
 use crate::ltl::{always, not};
 use crate::quantities::Query;
 use crate::space::{Detail, Question};
-use crate::subject::{DEADLOCK, FINISHED, SETTLED};
+use crate::subject::{FINISHED, SETTLED};
 use crate::{ltl, quantities};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -50,7 +47,8 @@ impl Plan {
             return Err(refusals);
         }
         let counts_seconds = |property: &Property| {
-            as_formula(&property.claim).is_some_and(|it| ltl::needs_every_instant(&property.assumptions, &it))
+            let formula = as_formula(&property.claim).unwrap_or(Formula::Constant(true));
+            ltl::needs_every_instant(&property.assumptions, &formula)
         };
         // With this atom, the first state of an instant differs from the settled one before it, and is kept.
         if properties.properties.iter().any(counts_seconds) {
@@ -61,8 +59,9 @@ impl Plan {
             let all = properties.properties.iter().zip(&queries);
             all.filter(|(property, _)| !needs_own_search(property, options))
         };
-        let detail =
-            here().map(|(property, query)| query.as_ref().map_or(detail_for(property), Query::detail)).max();
+        let detail = here()
+            .map(|(property, query)| query.as_ref().map_or(detail_for(&properties, property), Query::detail))
+            .max();
         let every_slot =
             here().any(|(property, _)| matches!(property.claim, Claim::RaceFree | Claim::Deterministic));
         let settled_only = settled_only(&properties);
@@ -96,19 +95,26 @@ pub(super) fn as_formula(claim: &Claim) -> Option<Formula> {
         Claim::Formula(formula) => Some(formula.clone()),
         Claim::Possible(goal) => Some(always(not(goal.clone()))),
         Claim::Terminates => Some(eventually(FINISHED)),
-        Claim::DeadlockFree => Some(always(not(Formula::Atom(DEADLOCK)))),
         Claim::DivergenceFree => Some(always(eventually(SETTLED))),
         _ => None,
     }
 }
 
-fn detail_for(property: &Property) -> Detail {
+fn detail_for(properties: &Properties, property: &Property) -> Detail {
     let invariants = |formula| Pattern::split(&formula).iter().all(|it| matches!(it, Pattern::Invariant(_)));
     match &property.claim {
         Claim::RaceFree => Detail::Game,
         _ if !property.assumptions.is_empty() => Detail::Paths,
         Claim::DivergenceFree => Detail::Reachable,
-        claim if as_formula(claim).is_some_and(invariants) => Detail::Reachable,
+        Claim::DeadlockFree if !properties.atoms.iter().any(|it| matches!(it.atom, Atom::Waits(_))) => {
+            Detail::Reachable
+        }
+        claim
+            if as_formula(claim).is_some_and(invariants)
+                && Errorless::of(properties, property).claim.is_none_or(invariants) =>
+        {
+            Detail::Reachable
+        }
         _ => Detail::Paths,
     }
 }
@@ -117,33 +123,17 @@ fn detail_for(property: &Property) -> Detail {
 fn settled_only(properties: &Properties) -> Vec<AtomId> {
     let (mut read, mut read_unsettled) = (Vec::new(), vec![false; properties.atoms.len()]);
     for property in &properties.properties {
-        for formula in property.formulas() {
-            read.extend(atoms_of(formula));
+        let errorless = Errorless::of(properties, property);
+        for formula in property.formulas().into_iter().chain(errorless.formulas()) {
+            read.extend(formula.atoms());
             for atom in ltl::atoms_seen_unsettled(properties, formula) {
                 read_unsettled[atom.index()] = true;
             }
         }
     }
     // The clock's atoms are left whole, since what can follow a cut depends on them.
-    let hideable = |atom: &AtomId| match properties.atom(*atom) {
-        Atom::Time(..) | Atom::Settled | Atom::Finished => false,
-        Atom::Believes(_, test) | Atom::Fact(test) => !may_divide_by_zero(test),
-        _ => true,
-    };
-    read.retain(|atom| !read_unsettled[atom.index()] && hideable(atom));
+    read.retain(|&atom| !read_unsettled[atom.index()] && !properties.atom(atom).is_about_the_scheduler());
     read.sort_unstable();
     read.dedup();
     read
-}
-
-/// Or raise to a negative power. Either stops a run in whatever state it happens, settled or not.
-fn may_divide_by_zero(test: &Test) -> bool {
-    let mut may = false;
-    test.walk(&mut |expr| {
-        if let Expr::Binary(binary) = expr {
-            let is_total = matches!(binary.operator, Operator::Add | Operator::Subtract | Operator::Multiply);
-            may |= !is_total && !matches!(binary.right, Expr::Value(Value::Integer(1..)));
-        }
-    });
-    may
 }

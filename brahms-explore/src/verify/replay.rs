@@ -6,9 +6,9 @@ use std::ops::ControlFlow;
 
 use brahms_model::ir::{Atom, AtomId, ConceptId, Formula, Order, Properties, Slot, Time};
 use brahms_semantics::{
-    Cause, Ending, Event, Interest, Moment, Observer, Phase, RunOptions, Standing, System,
+    Cause, Ending, Event, Interest, Moment, Observer, Phase, RunError, RunOptions, Standing, System,
 };
-use brahms_sim::monitor::{Word, atoms_of, time_boundaries};
+use brahms_sim::monitor::Word;
 use brahms_sim::{Detail, EventLog, JsonEvent, Point, Silent, Story, Tone, Trace, printable};
 use serde::Serialize;
 
@@ -17,7 +17,7 @@ use super::script::Script;
 use super::{Refusal, Verification};
 use crate::graph::End;
 use crate::space::Space;
-use crate::subject::{DEADLOCK, FINISHED, Run, SETTLED};
+use crate::subject::{FINISHED, Run, SETTLED};
 
 /// A run, ready to be shown or saved.
 #[derive(Clone, Debug, Serialize)]
@@ -43,7 +43,10 @@ pub struct Shown {
     pub(super) in_loop: Vec<String>,
     /// The workframes that are under way at the end.
     #[serde(skip)]
-    pub(super) under_way: Vec<String>,
+    pub(super) under_way: Vec<(ConceptId, String)>,
+    /// The last error that one of the formula's atoms began to meet.
+    #[serde(skip)]
+    pub(super) atom_error: Option<(Time, RunError)>,
     /// Who changed which slot in the last instant.
     #[serde(skip)]
     pub(super) last_writes: Vec<(ConceptId, Slot)>,
@@ -109,7 +112,7 @@ impl Replayer<'_, '_> {
             properties: &plan.properties,
             stop: (!errs && !matches!(last, Some(End::Finished { .. } | End::Until))).then_some(end),
             loop_point,
-            watched: broken.map(atoms_of).unwrap_or_default(),
+            watched: broken.map(Formula::atoms).unwrap_or_default(),
             choices: &choices,
             log: EventLog { sources: Some(sources), ..EventLog::default() },
             story: Story::new(Detail::Changes),
@@ -149,7 +152,9 @@ impl Replayer<'_, '_> {
             .extend((ending != Ending::Stopped).then(|| JsonEvent::end(&system, &ending, Some(sources))));
         let under_way = system.concepts().flat_map(|who| {
             let (system, workframes) = (&system, system.performer(who).work.under_way());
-            workframes.map(move |it| format!("`{}.{}`", system.name(who), system.instance_text(&it.instance)))
+            workframes.map(move |it| {
+                (who, format!("`{}.{}`", system.name(who), system.instance_text(&it.instance)))
+            })
         });
         Ok(Shown {
             events: log.events,
@@ -162,6 +167,7 @@ impl Replayer<'_, '_> {
             in_loop: heard.in_loop.into_iter().collect(),
             under_way: under_way.collect(),
             last_writes: heard.last_writes,
+            atom_error: heard.atom_error,
         })
     }
 }
@@ -186,6 +192,7 @@ struct Heard {
     lines: Vec<Line>,
     loop_from: Option<usize>,
     in_loop: BTreeSet<String>,
+    atom_error: Option<(Time, RunError)>,
     last_writes: Vec<(ConceptId, Slot)>,
 }
 
@@ -277,23 +284,24 @@ impl Audience<'_> {
         let truth = |&atom: &AtomId| match atom {
             SETTLED => settled,
             FINISHED => finished,
-            DEADLOCK => finished && system.has_work_under_way(),
-            // The search got past this state, so an atom with an error here is one that is not read here.
-            _ => system
-                .is_true(self.properties.atom(atom), Standing { time, settled, finished })
-                .unwrap_or(false),
+            _ => system.is_true(self.properties.atom(atom), Standing { time, settled, finished }),
         };
         let truths: Vec<bool> = self.watched.iter().map(truth).collect();
         for (index, &truth) in truths.iter().enumerate() {
             let before = self.heard.states.last().map(|(_, before)| before[index]);
             let named = self.properties.atoms.get(self.watched[index].index());
-            if let Some(named) =
-                named.filter(|it| !matches!(it.atom, Atom::Time(..) | Atom::Settled | Atom::Finished))
+            if let Some(named) = named.filter(|it| !it.atom.is_about_the_scheduler())
                 && before.unwrap_or(false) != truth
             {
                 self.take_lines(system, true);
                 let verb = if before.is_some() { "becomes" } else { "is" };
-                self.say(time, LineKind::Atom, format!("{} {verb} {truth}", named.text));
+                let text = match named.atom {
+                    Atom::Waits(who) => format!("{} waits", system.name(who)),
+                    _ => named.text.clone(),
+                };
+                self.say(time, LineKind::Atom, format!("{text} {verb} {truth}"));
+                let error = system.error_of(&named.atom).map(|error| (time, error));
+                self.heard.atom_error = error.or(self.heard.atom_error.take());
             }
         }
         self.heard.states.push((self.heard.point, truths));
@@ -301,7 +309,7 @@ impl Audience<'_> {
 
     /// The states that were heard, with those in mid-wait at which the clock's atoms change or the loop begins.
     fn word(&self, formula: &Formula) -> Word {
-        let mut stops = time_boundaries(self.properties);
+        let mut stops = self.properties.time_boundaries(self.properties.atom_ids());
         stops.extend(self.loop_point.map(|point| point.time));
         stops.sort_unstable();
         let (mut word, mut loop_point) = (Word::new(formula), self.loop_point);

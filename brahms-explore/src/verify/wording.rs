@@ -8,30 +8,7 @@ use crate::subject::Stop;
 
 /// A formula as it could be written.
 pub fn formula_text(properties: &Properties, formula: &Formula) -> String {
-    let whole = |formula| formula_text(properties, formula);
-    let part = |formula| match formula {
-        &Formula::Constant(_) | Formula::Atom(_) | Formula::Not(_) => whole(formula),
-        _ => format!("({})", whole(formula)),
-    };
-    let joined =
-        |word: &str| Vec::from_iter(formula.operands().into_iter().map(part)).join(&format!(" {word} "));
-    match formula {
-        Formula::Constant(truth) => truth.to_string(),
-        Formula::Atom(atom) => properties.atoms[atom.index()].text.clone(),
-        Formula::Not(only) => format!("not {}", part(only)),
-        Formula::And(all) if all.is_empty() => "true".to_owned(),
-        Formula::Or(any) if any.is_empty() => "false".to_owned(),
-        Formula::And(_) => joined("and"),
-        Formula::Or(_) => joined("or"),
-        Formula::Implies(..) => joined("->"),
-        Formula::Iff(..) => joined("<->"),
-        Formula::Until(..) => joined("until"),
-        Formula::Unless(..) => joined("unless"),
-        Formula::Always(only) => format!("always {}", part(only)),
-        Formula::Eventually(only) => format!("eventually {}", part(only)),
-        Formula::Within(seconds, only) => format!("within {seconds} ({})", whole(only)),
-        Formula::Whenever(trigger, body) => format!("whenever ({}) ({})", whole(trigger), whole(body)),
-    }
+    formula.text(&properties.atoms)
 }
 
 pub(super) fn vacuity_text(properties: &Properties, vacuity: &Vacuity) -> String {

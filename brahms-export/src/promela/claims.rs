@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 
-use brahms_model::ir::{Claim, Formula, Property, Time};
+use brahms_model::analysis::promises_for_ever;
+use brahms_model::ir::{Atom, AtomId, Claim, Formula, Property, Time};
 
 use super::code::Code;
 use super::ltl::Ltl;
 use super::translator::{Faults, Translator};
-use super::{Block, Check};
+use super::{Block, Check, Request};
 
 /// All that the properties watch.
 #[derive(Default)]
@@ -59,6 +60,7 @@ impl Translator<'_> {
     fn block(&mut self, claims: &mut Claims, index: usize, property: &Property) -> Block {
         let name =
             self.variables.identifier(format!("property {index}"), &format!("property_{}", property.name));
+        let Request { properties, until, .. } = self.request;
         let mut writer = Writer { translator: self, claims, name: &name };
         let claim = match &property.claim {
             Claim::Formula(formula) => writer.top(formula),
@@ -72,11 +74,26 @@ impl Translator<'_> {
             _ => writer
                 .refuse(&format!("the query `{}`", property.name), "Spin computes no probabilities or times"),
         };
+        // A deadlock is about all the ways on from a state, which Spin can only close in on from both sides.
+        let is_waiting = |id: &AtomId| {
+            matches!(property.claim, Claim::DeadlockFree) && matches!(properties.atom(*id), Atom::Waits(_))
+        };
+        let go_on = properties
+            .atom_ids()
+            .filter(is_waiting)
+            .map(|it| writer.nested(&Formula::Atom(it)).negated().eventually().always());
+        let go_on: Vec<Ltl> = go_on.collect();
+        let is_stricter = !go_on.is_empty();
         let assumed: Vec<Ltl> =
             property.assumptions.iter().map(|assumption| writer.top(assumption)).collect();
-        let whole = if assumed.is_empty() { claim } else { Ltl::And(assumed).implies(claim) };
-        let (formula, lenient_formula) = (whole.text(true, false), whole.text(true, true));
-        if lenient_formula.len() > LONGEST_FORMULA {
+        let whole = |claim| if assumed.is_empty() { claim } else { Ltl::And(assumed.clone()).implies(claim) };
+        let mut strict = whole(if is_stricter { Ltl::And(go_on) } else { claim.clone() });
+        if until.is_some() && matches!(&property.claim, Claim::Formula(formula) if promises_for_ever(formula))
+        {
+            strict = Ltl::And(vec![strict, Ltl::Flag("cut".into()).negated().always()]);
+        }
+        let (formula, lenient_formula) = (strict.text(true, false), whole(claim).text(true, true));
+        if formula.len().max(lenient_formula.len()) > LONGEST_FORMULA {
             writer.refuse(
                 &format!("`{}`, which is too long for an `ltl` block", property.name),
                 "split it into several properties",
@@ -88,6 +105,7 @@ impl Translator<'_> {
             formula,
             lenient_name,
             lenient_formula,
+            is_stricter,
             negated: matches!(property.claim, Claim::Possible(_)),
         }
     }
@@ -192,31 +210,22 @@ impl Writer<'_, '_> {
     }
 
     fn flag(&mut self, formula: &Formula) -> Code {
-        self.translator.state_formula(formula, &mut Faults::default());
+        let mut faults = Faults::default();
+        self.translator.state_formula(formula, &mut faults);
+        if let Some((cause, span)) = faults.0.iter().find_map(|fault| Some((fault.cause?, fault.span))) {
+            let what = format!("an atom that may meet an error ({cause})");
+            self.translator.refuse(&what, span, "Spin has no verdict for one property that is left open");
+        }
         if self.translator.refusal.is_some() {
             return Code::name("false");
         }
-        let meaning = self.describe(formula);
+        let meaning = formula.text(&self.translator.request.properties.atoms);
         let Claims { flags, flag_of, .. } = &mut *self.claims;
         let index = *flag_of.entry(formula.clone()).or_insert_with(|| {
             flags.push((Code::name(format!("sees_{}", flags.len() + 1)), formula.clone(), meaning));
             flags.len() - 1
         });
         flags[index].0.clone()
-    }
-
-    fn describe(&self, formula: &Formula) -> String {
-        let parts: Vec<String> = formula.operands().into_iter().map(|part| self.describe(part)).collect();
-        match formula {
-            Formula::Constant(truth) => truth.to_string(),
-            Formula::Atom(id) => self.translator.request.properties.atoms[id.index()].text.clone(),
-            Formula::Not(_) => format!("not {}", parts[0]),
-            Formula::And(_) if parts.is_empty() => "true".into(),
-            Formula::And(_) => format!("({})", parts.join(" and ")),
-            Formula::Or(_) => format!("({})", parts.join(" or ")),
-            Formula::Implies(..) => format!("({})", parts.join(" -> ")),
-            _ => format!("({})", parts.join(" <-> ")),
-        }
     }
 
     fn refuse(&mut self, what: &str, hint: &str) -> Ltl {

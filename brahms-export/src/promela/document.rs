@@ -198,19 +198,22 @@ fn blocks(printer: &mut Printer<impl Fn(Tag) -> String>, translator: &Translator
         section(printer, "Visits every state, and so every assertion.");
         printer.line(0, &format!("ltl {NO_ERRORS} {{ [] !failed }}"));
     }
-    if can_fail || until {
+    let blocks = || program.claims.checks.iter().filter_map(|check| check.block.as_ref().ok());
+    let is_optional = !until && !blocks().any(|block| block.is_stricter);
+    if can_fail || !is_optional {
         section(
             printer,
             "False on a run that is cut only if nothing that could follow would make the property true.",
         );
-        printer.line(
-            0,
-            &if until { format!("ltl {NEVER_CUT} {{ [] !cut }}") } else { "#ifdef PAST_ERRORS".into() },
-        );
-        for block in program.claims.checks.iter().filter_map(|check| check.block.as_ref().ok()) {
+        if until {
+            printer.line(0, &format!("ltl {NEVER_CUT} {{ [] !cut }}"));
+        } else if is_optional {
+            printer.line(0, "#ifdef PAST_ERRORS");
+        }
+        for block in blocks() {
             printer.line(0, &format!("ltl {} {{ {} }}", block.lenient_name, block.lenient_formula));
         }
-        printer.line(0, if until { "" } else { "#endif" });
+        printer.line(0, if is_optional { "#endif" } else { "" });
     }
 }
 
@@ -249,6 +252,12 @@ fn header(translator: &Translator, program: &Program, compiler_flags: &[String])
                 .into(),
         );
     }
+    lines.extend(blocks().filter(|block| block.is_stricter).map(|block| {
+        format!(
+            "If {} fails, there may be no deadlock; there is one if {} fails.",
+            block.name, block.lenient_name
+        )
+    }));
     let lines: String = lines.iter().map(|line| format!(" * {line}").trim_end().to_owned() + "\n").collect();
     format!("/*\n{lines} */\n")
 }

@@ -73,9 +73,12 @@ pub struct Block {
     pub name: String,
     pub formula: String,
     /// This one is false on a run that is cut only if nothing that could follow would make it true. It is
-    /// there with `until`, or with [`PAST_ERRORS`].
+    /// there with `until`, with [`PAST_ERRORS`], or if the first [is stricter](Block::is_stricter).
     pub lenient_name: String,
     pub lenient_formula: String,
+    /// Whether the first may be false though the property holds, and the second true though it fails. For
+    /// `deadlock free` they say that every wait ends, and that no run ends in one.
+    pub is_stricter: bool,
     /// Whether they say the opposite of the property, as for `possible`.
     pub negated: bool,
 }

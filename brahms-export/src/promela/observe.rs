@@ -1,13 +1,13 @@
 //! Keeps the flags that the properties read up to date.
 
-use brahms_model::ir::{Atom, ConceptId, Formula, Time};
+use brahms_model::ir::{Atom, AtomId, ConceptId, Formula, Name, Time, Who};
 
 use super::claims::{Claims, Deadline, Trigger};
 use super::code::Code;
 use super::evaluate::Scope;
-use super::instances::{Status, calls};
+use super::instances::{Instance, Level, Status, calls};
 use super::statement::Statement;
-use super::term::LARGEST;
+use super::term::{LARGEST, Term};
 use super::translator::{Faults, Translator};
 use super::variables::Store;
 
@@ -85,14 +85,24 @@ impl Translator<'_> {
     }
 
     pub fn state_formula(&mut self, formula: &Formula, faults: &mut Faults) -> Code {
+        let atoms = &self.request.properties.atoms;
+        self.connected(formula, faults, &mut |this, id, faults| {
+            this.place = atoms[id.index()].span.or(this.place);
+            this.atom(&atoms[id.index()].atom, &[], faults)
+        })
+    }
+
+    fn connected(
+        &mut self,
+        formula: &Formula,
+        faults: &mut Faults,
+        atom: &mut dyn FnMut(&mut Self, AtomId, &mut Faults) -> Code,
+    ) -> Code {
         let parts: Vec<Code> =
-            formula.operands().into_iter().map(|part| self.state_formula(part, faults)).collect();
+            formula.operands().into_iter().map(|part| self.connected(part, faults, atom)).collect();
         match formula {
             Formula::Constant(truth) => Code::truth(*truth),
-            Formula::Atom(id) => {
-                self.place = self.request.properties.atoms[id.index()].span.or(self.place);
-                self.atom(self.request.properties.atom(*id), faults)
-            }
+            Formula::Atom(id) => atom(self, *id, faults),
             Formula::Not(_) => !&parts[0],
             Formula::And(_) => Code::all(parts),
             Formula::Or(_) => Code::any(parts),
@@ -102,14 +112,28 @@ impl Translator<'_> {
         }
     }
 
-    fn atom(&mut self, atom: &Atom, faults: &mut Faults) -> Code {
+    /// `members` has one for each count around the atom.
+    fn atom(&mut self, atom: &Atom, members: &[ConceptId], faults: &mut Faults) -> Code {
         let (performers, running) = (self.performers.clone(), Code::truth(!self.at_start));
+        let concept = |who: Who| match who {
+            Who::Is(who) => who,
+            Who::Member(variable) => members[variable as usize],
+        };
         let level_of = |who| {
-            performers.iter().find(|performer| performer.concept == who).map(|performer| &performer.level)
+            performers
+                .iter()
+                .find(|performer| performer.concept == concept(who))
+                .map(|performer| &performer.level)
+        };
+        let scope = |who, store| {
+            let names = (0..).map(Name::Variable).zip(members.iter().copied().map(Term::concept)).collect();
+            Scope { names, ..Scope::new(who, store) }
         };
         match atom {
-            Atom::Believes(who, test) => self.test(&Scope::new(*who, Store::Beliefs(*who)), test, faults),
-            Atom::Fact(test) => self.test(&Scope::new(ConceptId(0), Store::Facts), test, faults),
+            Atom::Believes(who, test) => {
+                self.test(&scope(concept(*who), Store::Beliefs(concept(*who))), test, faults)
+            }
+            Atom::Fact(test) => self.test(&scope(ConceptId(0), Store::Facts), test, faults),
             Atom::Does(who, name) => {
                 let doing = level_of(*who).into_iter().flat_map(|level| level.all_work()).map(|instance| {
                     let frame = &self.model.frames[instance.frame];
@@ -122,14 +146,30 @@ impl Translator<'_> {
                 running & Code::any(doing)
             }
             Atom::Idle(who) => {
-                !(running
-                    & Code::any(
-                        level_of(*who)
-                            .into_iter()
-                            .flat_map(|level| &level.work)
-                            .map(|instance| instance.is(Status::Current)),
-                    ))
+                let work = level_of(*who).into_iter().flat_map(|level| &level.work);
+                !(running & Code::any(work.map(|instance| instance.is(Status::Current))))
             }
+            Atom::Count(count) => {
+                let (model, mut terms) = (self.model, Vec::new());
+                for member in model.concept_ids().filter(|&id| count.over.ranges_over(model.concept(id))) {
+                    let members = [members, &[member]].concat();
+                    let truth = self.connected(&count.body, faults, &mut |this, id, faults| {
+                        this.atom(&count.atoms[id.index()], &members, faults)
+                    });
+                    terms.push(truth.then(&Code::number(1), &Code::number(0)));
+                }
+                sum(&terms).compare(count.comparison, &Code::number(count.number.min(LARGEST as u64) as i64))
+            }
+            Atom::Waits(who) => {
+                let levels = level_of(Who::Is(*who)).into_iter().flat_map(Level::levels);
+                let halted = levels.map(|level| {
+                    let at_rest = |it: &Instance| it.is(Status::Inactive) | it.is(Status::Impasse);
+                    &level.active & Code::all(level.work.iter().map(at_rest))
+                });
+                let work = level_of(Who::Is(*who)).into_iter().flat_map(|level| &level.work);
+                running & Code::any(work.map(|instance| !instance.is(Status::Inactive))) & Code::any(halted)
+            }
+            Atom::Errs(_) | Atom::WaitsFrom(_) => unreachable!("no flag reads these"),
             Atom::Time(comparison, time) => {
                 let time = Code::number(self.seconds(*time));
                 if self.at_start { Code::number(0) } else { Code::name("present_time") }
@@ -147,5 +187,13 @@ impl Translator<'_> {
             return 0;
         }
         time as i64
+    }
+}
+
+/// By halves, so that the brackets stay shallow.
+fn sum(terms: &[Code]) -> Code {
+    match terms.split_at(terms.len() / 2) {
+        ([], rest) => rest.first().cloned().unwrap_or_else(|| Code::number(0)),
+        (left, right) => sum(left).with('+', &sum(right)),
     }
 }

@@ -1,5 +1,7 @@
 //! What can be known without running. Each question has one answer, here.
 
 mod pattern;
+mod reading;
 
-pub use pattern::{Pattern, Response, Trigger};
+pub use pattern::{Pattern, Response, Trigger, promises_for_ever};
+pub use reading::Errorless;

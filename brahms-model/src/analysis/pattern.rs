@@ -68,6 +68,9 @@ fn split_at_start(formula: &Formula, patterns: &mut Vec<Pattern>) {
         Formula::Not(negated) => match &**negated {
             Formula::Not(body) => split_at_start(body, patterns),
             Formula::Eventually(body) => split_under_always(&[], &Formula::Not(body.clone()), patterns),
+            Formula::Or(any) if formula.is_temporal() => {
+                any.iter().for_each(|each| split_at_start(&each.clone().negated(), patterns));
+            }
             _ => patterns.push(general()),
         },
         Formula::Whenever(trigger, body) => {
@@ -113,4 +116,38 @@ fn response(trigger: Trigger, body: &Formula) -> Option<Pattern> {
         _ => return None,
     };
     Some(Pattern::Response(Response { trigger, response: (**response).clone(), deadline }))
+}
+
+/// Whether, with its negations pushed inwards, it has an `always` or `unless` inside an `eventually` or `until`.
+/// A run that is cut delivers no such promise.
+pub fn promises_for_ever(formula: &Formula) -> bool {
+    #[derive(Clone, Copy, Default)]
+    struct Has {
+        always: bool,
+        promise: bool,
+    }
+    /// For its negation, and for itself.
+    fn survey(formula: &Formula) -> [Has; 2] {
+        let operands: Vec<[Has; 2]> = formula.operands().into_iter().map(survey).collect();
+        [false, true].map(|positive| {
+            let mut has = Has::default();
+            for (index, operand) in operands.iter().enumerate() {
+                let signs: &[bool] = match (formula, index) {
+                    (Formula::Not(_), _) | (Formula::Implies(..), 0) => &[!positive],
+                    (Formula::Iff(..), _) => &[false, true],
+                    _ => &[positive],
+                };
+                for inner in signs.iter().map(|&sign| operand[usize::from(sign)]) {
+                    has = Has { always: has.always || inner.always, promise: has.promise || inner.promise };
+                }
+            }
+            let lasts = match formula {
+                Formula::Always(_) | Formula::Unless(..) | Formula::Whenever(..) => positive,
+                Formula::Eventually(_) | Formula::Until(..) => !positive,
+                _ => return has,
+            };
+            Has { always: has.always || lasts, promise: has.promise || (has.always && !lasts) }
+        })
+    }
+    survey(formula)[1].promise
 }

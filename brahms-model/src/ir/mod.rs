@@ -3,16 +3,20 @@
 //! No packages, inheritance or overloading are left. Names and spans stay for reports.
 
 mod activity;
+mod atom;
 mod concept;
 mod expression;
+mod formula;
 mod frame;
 mod property;
 mod value;
 pub(crate) mod vocabulary;
 
 pub use activity::*;
+pub use atom::*;
 pub use concept::*;
 pub use expression::*;
+pub use formula::*;
 pub use frame::*;
 pub use property::*;
 pub use value::*;

@@ -3,7 +3,7 @@
 use brahms_syntax::Span;
 use serde::Serialize;
 
-use super::{Comparison, ConceptId, Test, Time};
+use super::{Atom, AtomId, ConceptId, Formula, NamedAtom, Time};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Properties {
@@ -20,44 +20,38 @@ impl Properties {
     /// The id of an atom, which is added if it is new.
     pub fn intern(&mut self, atom: Atom, text: &str) -> AtomId {
         let index = self.atoms.iter().position(|named| named.atom == atom).unwrap_or_else(|| {
-            self.atoms.push(NamedAtom { atom, text: text.to_owned(), span: None });
+            self.atoms.push(NamedAtom { atom, text: text.to_owned(), span: None, errs: None });
             self.atoms.len() - 1
         });
         AtomId(index as u32)
     }
-}
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-pub struct AtomId(pub u32);
-
-impl AtomId {
-    pub fn index(self) -> usize {
-        self.0 as usize
+    pub fn atom_ids(&self) -> impl Iterator<Item = AtomId> + use<> {
+        (0..self.atoms.len() as u32).map(AtomId)
     }
-}
 
-#[derive(Clone, Debug, Serialize)]
-pub struct NamedAtom {
-    pub atom: Atom,
-    /// As a user would write it, with quantified variables filled in.
-    pub text: String,
-    pub span: Option<Span>,
-}
+    /// The times above 0 at which some of these atoms, those about the clock, may change; in order.
+    pub fn time_boundaries(&self, atoms: impl IntoIterator<Item = AtomId>) -> Vec<Time> {
+        let bounds = atoms.into_iter().filter_map(|atom| match self.atoms.get(atom.index())?.atom {
+            Atom::Time(_, bound) => Some([bound, bound.saturating_add(1)]),
+            _ => None,
+        });
+        let mut boundaries: Vec<Time> = bounds.flatten().filter(|&time| time > 0).collect();
+        boundaries.sort_unstable();
+        boundaries.dedup();
+        boundaries
+    }
 
-/// Tests here have no variables and no `current`.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-pub enum Atom {
-    Believes(ConceptId, Test),
-    Fact(Test),
-    /// The name of a workframe or an activity.
-    Does(ConceptId, String),
-    Idle(ConceptId),
-    /// In seconds from the start.
-    Time(Comparison, Time),
-    Settled,
-    Finished,
-    /// A bare name, for `brahms prove`. It never occurs with a model.
-    Proposition(String),
+    /// Gives an [`Atom::Waits`] each to the first `count` concepts of the [`Atom::WaitsFrom`], if there is one.
+    pub fn tell_apart_waiters(&mut self, count: u32) {
+        let first = self.atoms.iter_mut().find_map(|named| match &mut named.atom {
+            Atom::WaitsFrom(first) => Some(std::mem::replace(first, ConceptId(first.0 + count))),
+            _ => None,
+        });
+        for who in first.into_iter().flat_map(|first| first.0..first.0 + count) {
+            self.intern(Atom::Waits(ConceptId(who)), &format!("concept {who} waits"));
+        }
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -120,73 +114,6 @@ pub enum Claim {
 pub enum Optimum {
     Min,
     Max,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
-pub enum Formula {
-    Constant(bool),
-    Atom(AtomId),
-    Not(Box<Formula>),
-    And(Vec<Formula>),
-    Or(Vec<Formula>),
-    Implies(Box<Formula>, Box<Formula>),
-    Iff(Box<Formula>, Box<Formula>),
-    Always(Box<Formula>),
-    Eventually(Box<Formula>),
-    Until(Box<Formula>, Box<Formula>),
-    Unless(Box<Formula>, Box<Formula>),
-    /// The operand has no temporal operator.
-    Within(Time, Box<Formula>),
-    /// The first operand has no temporal operator.
-    Whenever(Box<Formula>, Box<Formula>),
-}
-
-impl Formula {
-    pub fn operands(&self) -> Vec<&Formula> {
-        match self {
-            Self::Constant(_) | Self::Atom(_) => Vec::new(),
-            Self::Not(only) | Self::Always(only) | Self::Eventually(only) | Self::Within(_, only) => {
-                vec![only]
-            }
-            Self::And(all) | Self::Or(all) => all.iter().collect(),
-            Self::Implies(left, right)
-            | Self::Iff(left, right)
-            | Self::Until(left, right)
-            | Self::Unless(left, right)
-            | Self::Whenever(left, right) => vec![left, right],
-        }
-    }
-
-    /// Whether it has a temporal operator anywhere.
-    pub fn is_temporal(&self) -> bool {
-        match self {
-            Self::Constant(_) | Self::Atom(_) => false,
-            Self::Not(_) | Self::And(_) | Self::Or(_) | Self::Implies(..) | Self::Iff(..) => {
-                self.operands().into_iter().any(Self::is_temporal)
-            }
-            _ => true,
-        }
-    }
-
-    /// Its truth in a state that repeats for ever, which for a formula with no temporal operator is its
-    /// truth in that state.
-    pub fn is_true(&self, atom: &impl Fn(AtomId) -> bool) -> bool {
-        match self {
-            Self::Constant(truth) => *truth,
-            Self::Atom(id) => atom(*id),
-            Self::Not(only) => !only.is_true(atom),
-            Self::And(all) => all.iter().all(|each| each.is_true(atom)),
-            Self::Or(all) => all.iter().any(|each| each.is_true(atom)),
-            Self::Implies(left, right) | Self::Whenever(left, right) => {
-                !left.is_true(atom) || right.is_true(atom)
-            }
-            Self::Iff(left, right) => left.is_true(atom) == right.is_true(atom),
-            Self::Always(only) | Self::Eventually(only) | Self::Within(_, only) | Self::Until(_, only) => {
-                only.is_true(atom)
-            }
-            Self::Unless(left, right) => left.is_true(atom) || right.is_true(atom),
-        }
-    }
 }
 
 /// The order of the turns in a round.

@@ -4,7 +4,7 @@ use brahms_syntax::{Diagnostic, SourceMap};
 
 use super::stores::{Stores, Way};
 use super::{Cast, Suspects, quote};
-use crate::ir::{Atom, Formula, Model, NamedAtom, Properties, Property, SlotRef};
+use crate::ir::{Atom, Formula, Model, NamedAtom, Properties, Property, SlotRef, Who};
 
 /// The warnings about properties.
 #[derive(Debug, Default)]
@@ -23,15 +23,9 @@ pub fn lint_properties(model: &Model, properties: &Properties, map: &SourceMap) 
         atom.span.into_iter().for_each(|span| suspects.judge(span, || never_true(model, &stores, map, atom)));
     }
     let notes_on = |property: &Property| {
-        let (mut pending, mut notes) = (property.formulas(), Vec::new());
-        while let Some(formula) = pending.pop() {
-            pending.extend(formula.operands());
-            if let Formula::Atom(id) = formula {
-                let warning =
-                    properties.atoms[id.index()].span.and_then(|span| suspects.0.get(&span)?.as_ref());
-                notes.extend(warning.map(|warning| warning.message.clone()));
-            }
-        }
+        let atoms = property.formulas().into_iter().flat_map(Formula::atoms);
+        let warnings = atoms.filter_map(|id| suspects.0.get(&properties.atoms[id.index()].span?)?.as_ref());
+        let mut notes: Vec<String> = warnings.map(|warning| warning.message.clone()).collect();
         notes.sort();
         notes.dedup();
         notes
@@ -50,7 +44,7 @@ fn never_true(model: &Model, stores: &Stores, map: &SourceMap, atom: &NamedAtom)
             "there is never a fact".to_owned(),
             "an initial belief is no fact, nor is what a thoughtframe concludes: `A believes (...)` reads those",
         ),
-        Atom::Believes(who, test) => {
+        Atom::Believes(Who::Is(who), test) => {
             let who = model.concept(*who);
             let beliefs = Way::into_beliefs(who.behaviour?);
             (

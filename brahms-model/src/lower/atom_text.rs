@@ -1,54 +1,74 @@
 //! An atom as a user would write it. Different atoms have different texts.
 
-use crate::ir::{Atom, AttributeKind, Comparison, Expr, KeyRef, Model, Operator, SlotRef, Test, Value};
+use crate::ir::{
+    Atom, AttributeKind, Comparison, Expr, KeyRef, Model, Name, Operator, SlotRef, Test, Value, Who,
+};
 
-pub fn of(model: &Model, atom: &Atom) -> String {
-    let name = |id| &model.concept(id).name;
+/// `variables` names those of the counts around it.
+pub fn of(model: &Model, variables: &[String], atom: &Atom) -> String {
+    let name = |who: Who| match who {
+        Who::Is(who) => &model.concept(who).name,
+        Who::Member(variable) => &variables[variable as usize],
+    };
     match atom {
-        Atom::Believes(who, believed) => format!("{} believes ({})", name(*who), test(model, believed)),
-        Atom::Fact(fact) => format!("fact ({})", test(model, fact)),
+        Atom::Believes(who, believed) => {
+            format!("{} believes ({})", name(*who), test(model, variables, believed))
+        }
+        Atom::Fact(fact) => format!("fact ({})", test(model, variables, fact)),
         Atom::Does(who, work) => format!("{} does {work}", name(*who)),
         Atom::Idle(who) => format!("{} idle", name(*who)),
         Atom::Time(comparison, seconds) => format!("time {} {seconds}", sign(*comparison)),
         Atom::Settled => "settled".to_owned(),
         Atom::Finished => "finished".to_owned(),
         Atom::Proposition(name) => name.clone(),
+        Atom::Count(_) | Atom::Errs(_) | Atom::Waits(_) | Atom::WaitsFrom(_) => {
+            unreachable!("its maker names it")
+        }
     }
 }
 
-fn test(model: &Model, test: &Test) -> String {
+fn test(model: &Model, variables: &[String], test: &Test) -> String {
     match test {
-        Test::Present(present) => slot(model, present),
+        Test::Present(present) => slot(model, variables, present),
         Test::Compare(Expr::Slot(pair), _, truth)
             if model.attribute(pair.attribute).kind == AttributeKind::Relation =>
         {
-            format!("{} is {}", slot(model, pair), expr(model, truth)).trim_end_matches(" is true").to_owned()
+            format!("{} is {}", slot(model, variables, pair), expr(model, variables, truth))
+                .trim_end_matches(" is true")
+                .to_owned()
         }
         Test::Compare(left, comparison, right) => {
-            format!("{} {} {}", expr(model, left), sign(*comparison), expr(model, right))
+            format!(
+                "{} {} {}",
+                expr(model, variables, left),
+                sign(*comparison),
+                expr(model, variables, right)
+            )
         }
     }
 }
 
-fn slot(model: &Model, slot: &SlotRef) -> String {
-    let (subject, attribute) = (expr(model, &slot.subject), model.attribute(slot.attribute));
+fn slot(model: &Model, variables: &[String], slot: &SlotRef) -> String {
+    let (subject, attribute) = (expr(model, variables, &slot.subject), model.attribute(slot.attribute));
     let name = &attribute.name;
     match (attribute.kind, &slot.key) {
-        (AttributeKind::Relation, KeyRef::Is(right)) => format!("{subject} {name} {}", expr(model, right)),
+        (AttributeKind::Relation, KeyRef::Is(right)) => {
+            format!("{subject} {name} {}", expr(model, variables, right))
+        }
         (AttributeKind::Relation, _) => format!("{subject} {name}"),
-        (_, KeyRef::Is(key)) => format!("{subject}.{name}({})", expr(model, key)),
+        (_, KeyRef::Is(key)) => format!("{subject}.{name}({})", expr(model, variables, key)),
         _ => format!("{subject}.{name}"),
     }
 }
 
-fn expr(model: &Model, expression: &Expr) -> String {
+fn expr(model: &Model, variables: &[String], expression: &Expr) -> String {
     let operand = |inner: &Expr| match inner {
-        Expr::Binary(_) => format!("({})", expr(model, inner)),
-        _ => expr(model, inner),
+        Expr::Binary(_) => format!("({})", expr(model, variables, inner)),
+        _ => expr(model, variables, inner),
     };
     match expression {
         Expr::Value(constant) => value(model, *constant),
-        Expr::Slot(inner) => slot(model, inner),
+        Expr::Slot(inner) => slot(model, variables, inner),
         Expr::Negate(inner, _) => format!("-{}", operand(inner)),
         Expr::Binary(binary) => {
             let operator = match binary.operator {
@@ -62,7 +82,8 @@ fn expr(model: &Model, expression: &Expr) -> String {
             };
             format!("{} {operator} {}", operand(&binary.left), operand(&binary.right))
         }
-        Expr::Current | Expr::Name(_) => unreachable!("an atom has no variables and no `current`"),
+        Expr::Name(Name::Variable(variable)) => variables[*variable as usize].clone(),
+        Expr::Current | Expr::Name(_) => unreachable!("an atom has no parameters, wildcards or `current`"),
     }
 }
 
@@ -85,7 +106,7 @@ fn value(model: &Model, value: Value) -> String {
     }
 }
 
-fn sign(comparison: Comparison) -> &'static str {
+pub fn sign(comparison: Comparison) -> &'static str {
     match comparison {
         Comparison::Equal => "=",
         Comparison::NotEqual => "!=",

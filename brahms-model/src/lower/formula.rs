@@ -1,15 +1,17 @@
-//! Formulas, with `let`, `forall` and `exists` written out.
+//! Formulas, with each `let` written out.
 
 use brahms_syntax::limits::MAX_OPERATOR_DEPTH;
-use brahms_syntax::property_ast::{self as tree, Connective, FormulaKind, Prefix, Quantifier};
+use brahms_syntax::property_ast::{self as tree, Connective, FormulaKind, Prefix};
 use brahms_syntax::{Span, ast, did_you_mean, suggest, token_texts};
 use rustc_hash::FxHashMap;
 
 use super::expression::Scope;
 use super::test::comparison_of;
-use super::{Lowerer, atom_text, error_at, warning_at};
+use super::{Lowerer, atom_text, error_at};
 use crate::ir::vocabulary::lineage;
-use crate::ir::{Atom, AtomId, ConceptId, Expr, Formula, NamedAtom, Time, Type, Value};
+use crate::ir::{
+    Atom, AtomId, ConceptId, ConceptKind, Expr, Formula, Name, NamedAtom, Time, Type, Value, Who,
+};
 
 /// Operators and atoms, in all the formulas together.
 pub const MAX_FORMULA_SIZE: usize = 1_000_000;
@@ -21,7 +23,10 @@ pub struct FormulaLowerer<'a> {
     pub atoms: Atoms,
     /// Each `let` so far; a faulty one has no formula.
     pub definitions: FxHashMap<&'a str, (Span, Option<&'a tree::Formula>)>,
-    members: FxHashMap<Type, Vec<ConceptId>>,
+    /// The declared members of each type, and whether a run can create more.
+    pub members: FxHashMap<Type, (Vec<ConceptId>, bool)>,
+    /// The names of the variables of the counts that are open, outermost first.
+    pub variables: Vec<String>,
     start: Time,
     size: usize,
     depth: usize,
@@ -35,10 +40,20 @@ pub struct Atoms {
     by_text: FxHashMap<String, AtomId>,
 }
 
+impl Atoms {
+    /// Different atoms have different keys.
+    pub fn intern(&mut self, key: String, named: NamedAtom) -> Formula {
+        Formula::Atom(*self.by_text.entry(key).or_insert_with(|| {
+            self.list.push(named);
+            AtomId(self.list.len() as u32 - 1)
+        }))
+    }
+}
+
 impl<'a> FormulaLowerer<'a> {
     pub fn new(names: Lowerer<'a>, has_model: bool, start: Time) -> Self {
-        let (atoms, definitions, members, outermost) = Default::default();
-        Self { names, has_model, atoms, definitions, members, start, size: 0, depth: 0, outermost }
+        let (atoms, definitions, members, variables, outermost) = Default::default();
+        Self { names, has_model, atoms, definitions, members, variables, start, size: 0, depth: 0, outermost }
     }
 
     /// Reports a formula's errors but keeps none of its atoms, since each atom costs the explorer states.
@@ -179,52 +194,23 @@ impl<'a> FormulaLowerer<'a> {
         })
     }
 
-    fn quantified(
-        &mut self,
-        quantifier: Quantifier,
-        variable: ast::Name,
-        over: &ast::Path,
-        body: &'a tree::Formula,
-        scope: &Scope<'a>,
-    ) -> Option<Formula> {
-        let of_type = self.names.concept_type(over)?;
-        let model = &self.names.model;
-        let declared = || model.concept_ids().filter(|&id| of_type.ranges_over(model.concept(id))).collect();
-        let members = self.members.entry(of_type).or_insert_with(declared).clone();
-        let mut scope = scope.clone();
-        scope.locals.push((self.names.text(variable), Expr::Value(Value::Unknown), of_type));
-        if members.is_empty() {
-            let always = quantifier == Quantifier::ForAll;
-            let message =
-                format!("{} has no declared members, so this is {always}", self.names.quote(over.span()));
-            self.names.report.add(warning_at(over.span(), message));
-            return self.check(body, &scope).map(|()| Formula::Constant(always));
-        }
-        let each = members.into_iter().map(|member| {
-            scope.locals.last_mut()?.1 = Expr::Value(Value::Concept(member));
-            self.formula(body, &scope)
-        });
-        each.collect::<Option<_>>().map(if quantifier == Quantifier::ForAll {
-            Formula::And
-        } else {
-            Formula::Or
-        })
-    }
-
     // Inlined, its locals would be on the stack at every level of a deep formula.
     #[inline(never)]
     fn atom(&mut self, formula: &tree::Formula, scope: &Scope<'a>) -> Option<Formula> {
         let atom = match &formula.kind {
             FormulaKind::Believes(who, test) => {
                 let (who, of_type) = self.performer(who, scope)?;
-                let scope =
-                    Scope { current: Some((Expr::Value(Value::Concept(who)), of_type)), ..scope.clone() };
+                let current = match who {
+                    Who::Is(who) => Expr::Value(Value::Concept(who)),
+                    Who::Member(variable) => Expr::Name(Name::Variable(variable)),
+                };
+                let scope = Scope { current: Some((current, of_type)), ..scope.clone() };
                 Atom::Believes(who, self.names.test(test, &scope)?)
             }
             FormulaKind::Fact(test) => Atom::Fact(self.names.test(test, scope)?),
             FormulaKind::Does(who, name) => {
-                let (who, _) = self.performer(who, scope)?;
-                Atom::Does(who, self.work(who, *name)?)
+                let (who, of_type) = self.performer(who, scope)?;
+                Atom::Does(who, self.work(who, of_type, *name)?)
             }
             FormulaKind::Idle(who) => Atom::Idle(self.performer(who, scope)?.0),
             FormulaKind::Time(comparison, time) => {
@@ -236,20 +222,24 @@ impl<'a> FormulaLowerer<'a> {
     }
 
     /// With the type by which its attributes are looked up.
-    pub fn performer(&mut self, path: &ast::Path, scope: &Scope<'a>) -> Option<(ConceptId, Type)> {
+    pub fn performer(&mut self, path: &ast::Path, scope: &Scope<'a>) -> Option<(Who, Type)> {
         let (subject, rest) = self.names.subject(&path.0, scope)?;
         let found = match (subject.expr, subject.of_type, rest) {
             (Expr::Value(Value::Concept(who)), of_type, [])
                 if self.names.model.concept(who).kind.is_performer() =>
             {
-                return Some((who, of_type));
+                return Some((Who::Is(who), of_type));
             }
-            // The variable of a quantifier with no members: its formula is only being checked.
-            (Expr::Value(Value::Unknown), of_type @ Type::Instance(parent), []) => {
-                return Some((parent, of_type));
+            (Expr::Name(Name::Variable(_)), Type::Instance(parent), [])
+                if !matches!(
+                    self.names.model.concept(parent).kind,
+                    ConceptKind::Group | ConceptKind::Class
+                ) =>
+            {
+                format!("an instance of `{}` is not", self.names.name_of(parent))
             }
-            (Expr::Value(Value::Unknown), of_type @ Type::Meta(_), []) => {
-                return Some((ConceptId(0), of_type));
+            (Expr::Name(Name::Variable(variable)), of_type, []) => {
+                return Some((Who::Member(variable), of_type));
             }
             (Expr::Value(Value::Concept(other)), _, []) => format!("{}, not", self.names.kind_of(other)),
             _ => format!("{} is not the name of", self.names.quote(path.span())),
@@ -257,34 +247,34 @@ impl<'a> FormulaLowerer<'a> {
         self.names.fail(error_at(path.span(), format!("{found} an agent or an object")))
     }
 
-    fn work(&mut self, who: ConceptId, name: ast::Name) -> Option<String> {
+    fn work(&mut self, who: Who, of_type: Type, name: ast::Name) -> Option<String> {
         let (model, word) = (&self.names.model, self.names.text(name));
-        let names = lineage(model, who)
-            .filter_map(|owner| model.vocabulary.work.get(&owner))
-            .flatten()
-            .map(|name| &**name);
+        let (holders, whose): (Vec<ConceptId>, _) = match (who, of_type) {
+            (Who::Is(who), _) => (vec![who], format!("`{}` has no", self.names.name_of(who))),
+            (_, Type::Instance(parent)) => (
+                model.concept_ids().filter(|&id| lineage(model, id).any(|it| it == parent)).collect(),
+                format!("no member of `{}` has a", self.names.name_of(parent)),
+            ),
+            _ => (model.concept_ids().collect(), "nothing has a".to_owned()),
+        };
+        let owners = holders.iter().flat_map(|&holder| lineage(model, holder));
+        let names =
+            owners.filter_map(|owner| model.vocabulary.work.get(&owner)).flatten().map(|name| &**name);
         if names.clone().any(|each| each == word) {
             return Some(word.to_owned());
         }
-        let error =
-            error_at(name, format!("`{}` has no workframe or activity `{word}`", self.names.name_of(who)));
+        let error = error_at(name, format!("{whose} workframe or activity `{word}`"));
         let hint = did_you_mean(word, names);
         self.names.fail(error.with_optional_hint(hint))
     }
 
-    fn intern(&mut self, atom: Atom, span: Span) -> Formula {
-        let key = atom_text::of(&self.names.model, &atom);
-        if let Some(&id) = self.atoms.by_text.get(&key) {
-            return Formula::Atom(id);
-        }
-        let id = AtomId(self.atoms.list.len() as u32);
+    pub fn intern(&mut self, atom: Atom, span: Span) -> Formula {
+        let key = atom_text::of(&self.names.model, &self.variables, &atom);
         // A time of day reads better than its seconds.
         let written =
             || self.one_line(span).trim_start_matches(['(', ' ']).trim_end_matches([')', ' ']).to_owned();
         let text = if matches!(atom, Atom::Time(..)) { written() } else { key.clone() };
-        self.atoms.list.push(NamedAtom { atom, text, span: Some(span) });
-        self.atoms.by_text.insert(key, id);
-        Formula::Atom(id)
+        self.atoms.intern(key, NamedAtom { atom, text, span: Some(span), errs: None })
     }
 
     /// Source text with each run of layout and comments as one space.

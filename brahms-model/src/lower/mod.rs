@@ -20,6 +20,7 @@ mod inheritance;
 mod link;
 mod names;
 mod property;
+mod quantifier;
 mod report;
 mod set;
 mod start;

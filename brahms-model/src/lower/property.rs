@@ -6,8 +6,15 @@ use rustc_hash::FxHashMap;
 
 use super::expression::Scope;
 use super::formula::{FormulaLowerer, WORDS};
+use super::quantifier::originals;
 use super::{Lowerer, all, error_at};
-use crate::ir::{Claim, ConceptId, Formula, Model, Optimum, Properties, Property, Time};
+use crate::ir::{
+    Action, Atom, AtomId, BehaviourKey, Claim, ConceptId, EndCondition, Formula, Model, NamedAtom, Optimum,
+    Properties, Property, Time, Who,
+};
+
+/// `deadlock free` looks at this many created concepts at first, and at more if a later one waits.
+const CREATED_WAITERS: u32 = 8;
 
 /// With no model, bare names are propositions.
 pub fn properties(
@@ -37,14 +44,53 @@ pub fn properties(
         }
     }
     let FormulaLowerer { names, atoms, .. } = asker.formulas;
+    let mut properties = Properties { atoms: atoms.list, properties: asker.properties };
+    add_error_atoms(&mut properties.atoms);
+    if properties.properties.iter().any(|it| matches!(it.claim, Claim::DeadlockFree)) {
+        add_waiting_atoms(&mut properties, &names.model);
+    }
     if let Some(model) = model {
         *model = names.model;
     }
     let diagnostics = names.report.finish();
-    (
-        (!has_errors(&diagnostics)).then_some(Properties { atoms: atoms.list, properties: asker.properties }),
-        diagnostics,
-    )
+    ((!has_errors(&diagnostics)).then_some(properties), diagnostics)
+}
+
+fn add_error_atoms(atoms: &mut Vec<NamedAtom>) {
+    for index in 0..atoms.len() {
+        let NamedAtom { atom, text, span, .. } = &atoms[index];
+        if atom.has_arithmetic() {
+            let (atom, text) = (Atom::Errs(Box::new(atom.clone())), format!("an error in {text}"));
+            atoms.push(NamedAtom { atom, text, span: *span, errs: None });
+            atoms[index].errs = Some(AtomId(atoms.len() as u32 - 1));
+        }
+    }
+}
+
+/// One for each performer that has a way to wait: an impasse, or a composite that only a detectable ends.
+fn add_waiting_atoms(properties: &mut Properties, model: &Model) {
+    let mut known = FxHashMap::default();
+    let mut can_wait = |behaviour: Option<BehaviourKey>| {
+        behaviour.is_some_and(|behaviour| {
+            *known.entry(behaviour).or_insert_with(|| {
+                let calls =
+                    model.frames_within(behaviour).into_iter().flat_map(|it| model.frames[it].calls());
+                let mut composites = calls.filter_map(|call| model.activities[call.activity].composite());
+                let mut detectables = model.detectables_within(behaviour).into_iter();
+                composites.any(|composite| composite.end_condition == EndCondition::Detectable)
+                    || detectables.any(|key| model.detectables[key].action == Action::Impasse)
+            })
+        })
+    };
+    for who in model.performers().filter(|&who| can_wait(model.concept(who).behaviour)) {
+        let text = format!("{} waits", model.concept(who).name);
+        properties.atoms.push(NamedAtom { atom: Atom::Waits(who), text, span: None, errs: None });
+    }
+    let copied = originals(model).map(|original| model.concept(original).behaviour);
+    if model.templates.values().map(|template| template.behaviour).chain(copied).any(can_wait) {
+        properties.intern(Atom::WaitsFrom(ConceptId(model.concepts.len() as u32)), "a later concept waits");
+        properties.tell_apart_waiters(CREATED_WAITERS);
+    }
 }
 
 struct Asker<'a> {
@@ -146,7 +192,10 @@ impl<'a> Asker<'a> {
     }
 
     fn team(&mut self, players: &[ast::Path]) -> Option<Vec<ConceptId>> {
-        all(players.iter().map(|player| Some(self.formulas.performer(player, &Scope::default())?.0)))
+        all(players.iter().map(|player| match self.formulas.performer(player, &Scope::default())?.0 {
+            Who::Is(player) => Some(player),
+            Who::Member(_) => unreachable!("no quantifier is around a team"),
+        }))
     }
 
     fn formula(&mut self, formula: &'a tree::Formula) -> Option<Formula> {

@@ -1,10 +1,10 @@
 //! The truth of a property's atoms in one state.
 
-use brahms_model::ir::{Atom, ConceptId, Time};
+use brahms_model::ir::{Atom, AtomId, ConceptId, Count, EndCondition, Time, Type, Value, Who};
 
 use super::scope::Scope;
-use crate::error::Result;
-use crate::state::{Holder, System};
+use crate::error::{Result, RunError};
+use crate::state::{Binding, Holder, Status, System};
 
 /// What a property sees that is not in the system itself.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -15,13 +15,43 @@ pub struct Standing {
 }
 
 impl System<'_> {
-    /// It fails where the atom's arithmetic does.
-    pub fn is_true(&self, atom: &Atom, standing: Standing) -> Result<bool> {
+    pub fn is_true(&self, atom: &Atom, standing: Standing) -> bool {
+        self.evaluate(atom, standing, &[]).unwrap_or(false)
+    }
+
+    /// What makes an [`Atom::Errs`] true.
+    pub fn error_of(&self, errs: &Atom) -> Option<RunError> {
+        let Atom::Errs(atom) = errs else { return None };
+        self.evaluate(atom, Standing::default(), &[]).err()
+    }
+
+    /// See [`Atom::Waits`]. Whatever a performer starts or resumes, this is false just before or just after.
+    pub fn waits(&self, who: ConceptId) -> bool {
+        let work = self.work_of(who);
+        let innermost = work.active().last().unwrap_or(work);
+        let caller = self.innermost_workframe(who).and_then(|workframe| workframe.progress.as_ref());
+        let composite = caller.and_then(|progress| self.model().activities[progress.activity].composite());
+        innermost.under_way().all(|workframe| workframe.status == Status::Impasse)
+            && (!innermost.is_empty()
+                || composite.is_some_and(|it| it.end_condition == EndCondition::Detectable))
+    }
+
+    /// `members` has one for each count around the atom.
+    fn evaluate(&self, atom: &Atom, standing: Standing, members: &[Binding]) -> Result<bool> {
+        let concept = |who: &Who| match *who {
+            Who::Is(who) => who,
+            Who::Member(variable) => match members[variable as usize] {
+                Binding::One(Value::Concept(member)) => member,
+                _ => unreachable!("a count binds its variable to a concept"),
+            },
+        };
+        let scope = |who, store| Scope { variables: members, ..Scope::new(self, who, store) };
         Ok(match atom {
-            Atom::Believes(who, test) => Scope::new(self, *who, Holder::Beliefs(*who)).test(test)?,
-            Atom::Fact(test) => Scope::new(self, ConceptId(0), Holder::Facts).test(test)?,
+            Atom::Believes(who, test) => scope(concept(who), Holder::Beliefs(concept(who))).test(test)?,
+            Atom::Fact(test) => scope(ConceptId(0), Holder::Facts).test(test)?,
             Atom::Does(who, name) => {
-                self.work_of(*who).active().filter_map(|level| level.current.as_ref()).any(|workframe| {
+                let levels = self.work_of(concept(who)).active();
+                levels.filter_map(|level| level.current.as_ref()).any(|workframe| {
                     let model = self.model();
                     model.frames[workframe.instance.frame].name == *name
                         || workframe
@@ -30,11 +60,35 @@ impl System<'_> {
                             .is_some_and(|it| model.activities[it.activity].name == *name)
                 })
             }
-            Atom::Idle(who) => self.work_of(*who).current.is_none(),
+            Atom::Idle(who) => self.work_of(concept(who)).current.is_none(),
+            Atom::Count(count) => self.count(count, members)?,
+            Atom::Errs(_) => self.error_of(atom).is_some(),
+            Atom::Waits(who) => who.index() < self.performers.len() && self.waits(*who),
+            Atom::WaitsFrom(first) => self.concepts().skip(first.index()).any(|who| self.waits(who)),
             Atom::Time(comparison, time) => comparison.accepts(standing.time.cmp(time)),
             Atom::Settled => standing.settled,
             Atom::Finished => standing.finished,
             Atom::Proposition(_) => false,
         })
+    }
+
+    fn count(&self, count: &Count, outer: &[Binding]) -> Result<bool> {
+        let is_member = |&concept: &ConceptId| match (self.created(concept), count.over) {
+            (None, over) => over.ranges_over(self.model().concept(concept)),
+            (Some(created), Type::Instance(parent)) => created.ancestors.contains(&parent),
+            (Some(created), over) => matches!(over, Type::Meta(kinds) if kinds.contains(created.kind)),
+        };
+        let (mut members, mut found) = (outer.to_vec(), 0);
+        for member in self.concepts().filter(is_member) {
+            members.push(Binding::One(Value::Concept(member)));
+            let mut atom =
+                |id: AtomId| self.evaluate(&count.atoms[id.index()], Standing::default(), &members);
+            found += u64::from(count.body.evaluate(&mut atom)?);
+            members.pop();
+            if found > count.number {
+                break;
+            }
+        }
+        Ok(count.comparison.accepts(found.cmp(&count.number)))
     }
 }

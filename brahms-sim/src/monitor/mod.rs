@@ -4,8 +4,8 @@ mod word;
 
 pub use word::Word;
 
-use brahms_model::analysis::{Pattern, Response, Trigger};
-use brahms_model::ir::{Atom, AtomId, Claim, Formula, Optimum, Properties, Property, Time};
+use brahms_model::analysis::{Errorless, Pattern, Response, Trigger};
+use brahms_model::ir::{Atom, Claim, Formula, Optimum, Properties, Property, Time};
 
 /// Follows one run. Invariants, `eventually`, `within` and responses take constant memory; any other formula
 /// keeps each change of its atoms.
@@ -19,7 +19,7 @@ use brahms_model::ir::{Atom, AtomId, Claim, Formula, Optimum, Properties, Proper
 /// let mut monitor = Monitor::of_formula(&properties, &Formula::Within(60, Box::new(served)));
 /// monitor.observe(0, &[false]);
 /// monitor.observe(61, &[true]);
-/// let readings = monitor.readings(Ending::Finished { deadlock: false });
+/// let readings = monitor.readings(Ending::Finished, false);
 /// assert_eq!(readings, [Reading::Outcome(Outcome::Fails)]);
 /// ```
 #[derive(Clone, Debug)]
@@ -35,9 +35,7 @@ pub struct Monitor<'a> {
 /// Why the run has no more states.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
-    Finished {
-        deadlock: bool,
-    },
+    Finished,
     /// The last state is the settled one at the time `until`.
     Until,
     /// A run-time error, or any other stop in mid-instant.
@@ -53,6 +51,8 @@ pub enum Reading {
     Outcome(Outcome),
     /// Of `time from` (the least or the most on this run) or of `expected time`.
     Measure(Measure),
+    /// It reads an atom that meets an error on this run.
+    Errs,
     /// The run breaks an assumption.
     Excluded,
     /// `race free` and `deterministic` compare runs.
@@ -82,24 +82,32 @@ pub enum Measure {
 impl<'a> Monitor<'a> {
     /// Gives one reading for each property, in order.
     pub fn new(properties: &'a Properties) -> Self {
-        Self::with(properties, properties.properties.iter().map(Watch::of_property).collect())
+        Self::with(
+            properties,
+            properties.properties.iter().map(|it| Watch::of_property(properties, it)).collect(),
+        )
     }
 
     pub fn of_formula(properties: &'a Properties, formula: &Formula) -> Self {
         Self::with(
             properties,
-            vec![Watch { assumed: Vec::new(), parts: parts(formula), kind: Kind::Formula }],
+            vec![Watch {
+                assumed: Vec::new(),
+                parts: parts(formula),
+                errorless: Default::default(),
+                kind: Kind::Formula,
+            }],
         )
     }
 
     fn with(properties: &'a Properties, watches: Vec<Watch>) -> Self {
-        let mut boundaries = time_boundaries(properties);
+        let mut boundaries = properties.time_boundaries(properties.atom_ids());
         boundaries.reverse();
         Self { properties, watches, boundaries, last_time: None, last_atoms: Vec::new() }
     }
 
     /// Takes the state at the start, after a rule, on settling, or at the end of a wait. `atoms` is indexed by
-    /// [`AtomId`]. The seconds in the middle of a wait are filled in, with the `time` atoms as they then are.
+    /// `AtomId`. The seconds in the middle of a wait are filled in, with the `time` atoms as they then are.
     pub fn observe(&mut self, time: Time, atoms: &[bool]) {
         if self.last_time == Some(time) && self.last_atoms == atoms {
             return;
@@ -122,7 +130,7 @@ impl<'a> Monitor<'a> {
 
     fn feed(&mut self, time: Time) {
         for watch in &mut self.watches {
-            for part in watch.assumed.iter_mut().chain(&mut watch.parts) {
+            for part in watch.all_parts() {
                 part.observe(time, &self.last_atoms);
             }
         }
@@ -131,7 +139,7 @@ impl<'a> Monitor<'a> {
     /// Says that the last state begins a loop within the instant. The run must then go round it once.
     pub fn mark_loop(&mut self) {
         for watch in &mut self.watches {
-            for part in watch.assumed.iter_mut().chain(&mut watch.parts) {
+            for part in watch.all_parts() {
                 match part {
                     Part::Invariant { looped, .. } => *looped = true,
                     Part::Response(_, waits) => waits.answered_in_loop = Some(waits.answered),
@@ -141,43 +149,19 @@ impl<'a> Monitor<'a> {
         }
     }
 
-    pub fn readings(&self, ending: Ending) -> Vec<Reading> {
+    /// `waiting` is whether some performer waits in the last state.
+    pub fn readings(&self, ending: Ending, waiting: bool) -> Vec<Reading> {
         let now = self.last_time.unwrap_or(0);
-        self.watches.iter().map(|watch| watch.reading(self.properties, now, ending)).collect()
+        self.watches.iter().map(|watch| watch.reading(self.properties, now, ending, waiting)).collect()
     }
-}
-
-/// The times above 0 at which some `time` atom may change, in order.
-pub fn time_boundaries(properties: &Properties) -> Vec<Time> {
-    let bounds = properties.atoms.iter().filter_map(|named| match named.atom {
-        Atom::Time(_, bound) => Some([bound, bound.saturating_add(1)]),
-        _ => None,
-    });
-    let mut boundaries: Vec<Time> = bounds.flatten().filter(|&time| time > 0).collect();
-    boundaries.sort_unstable();
-    boundaries.dedup();
-    boundaries
-}
-
-/// The atoms of a formula, each once, in order.
-pub fn atoms_of(formula: &Formula) -> Vec<AtomId> {
-    let mut atoms = Vec::new();
-    let mut open = vec![formula];
-    while let Some(formula) = open.pop() {
-        if let Formula::Atom(atom) = formula {
-            atoms.push(*atom);
-        }
-        open.extend(formula.operands());
-    }
-    atoms.sort_unstable();
-    atoms.dedup();
-    atoms
 }
 
 #[derive(Clone, Debug)]
 struct Watch {
     assumed: Vec<Part>,
     parts: Vec<Part>,
+    /// That the assumptions, and that the claim, read no atom that meets an error.
+    errorless: [Vec<Part>; 2],
     kind: Kind,
 }
 
@@ -193,7 +177,7 @@ enum Kind {
 }
 
 impl Watch {
-    fn of_property(property: &Property) -> Self {
+    fn of_property(properties: &Properties, property: &Property) -> Self {
         let timing = |trigger, response: &Formula| {
             let response = Response { trigger, response: response.clone(), deadline: None };
             vec![Part::Response(response, Waits::default())]
@@ -212,16 +196,24 @@ impl Watch {
                 (Kind::Time(*optimum), timing(Trigger::Rise(from.clone()), to))
             }
         };
-        Self { assumed: property.assumptions.iter().flat_map(self::parts).collect(), parts, kind }
+        let Errorless { assumptions, claim } = Errorless::of(properties, property);
+        let errorless = [assumptions, claim].map(|formula| formula.iter().flat_map(self::parts).collect());
+        Self { assumed: property.assumptions.iter().flat_map(self::parts).collect(), parts, errorless, kind }
     }
 
-    fn reading(&self, properties: &Properties, now: Time, ending: Ending) -> Reading {
+    fn all_parts(&mut self) -> impl Iterator<Item = &mut Part> {
+        self.assumed.iter_mut().chain(&mut self.parts).chain(self.errorless.iter_mut().flatten())
+    }
+
+    fn reading(&self, properties: &Properties, now: Time, ending: Ending, waiting: bool) -> Reading {
         let all = |parts: &[Part]| {
             parts.iter().map(|part| part.outcome(properties, now, ending)).min().unwrap_or(Outcome::Holds)
         };
         let assumed = all(&self.assumed);
-        if assumed == Outcome::Fails {
-            return Reading::Excluded;
+        match self.errorless.each_ref().map(|parts| all(parts) == Outcome::Fails) {
+            [false, _] if assumed == Outcome::Fails => return Reading::Excluded,
+            [false, false] => {}
+            _ => return Reading::Errs,
         }
         let outcome = match (self.kind, ending) {
             (Kind::NotOfOneRun, _) => return Reading::NotOfOneRun,
@@ -235,9 +227,11 @@ impl Watch {
                 outcome => outcome,
             },
             (_, Ending::Error) | (Kind::Terminates, Ending::Until) => Outcome::Undecided,
+            (Kind::DeadlockFree, Ending::Finished) if waiting => Outcome::Fails,
+            // Another run could have set it free.
+            (Kind::DeadlockFree, _) if waiting => Outcome::Undecided,
             (_, Ending::Until) => Outcome::HoldsUpToCut,
-            (Kind::DeadlockFree, Ending::Finished { deadlock: true })
-            | (Kind::Terminates | Kind::DivergenceFree, Ending::Diverged) => Outcome::Fails,
+            (Kind::Terminates | Kind::DivergenceFree, Ending::Diverged) => Outcome::Fails,
             _ => Outcome::Holds,
         };
         // A run that may yet break an assumption is no counterexample, and no witness.
@@ -289,7 +283,7 @@ impl Part {
 
     fn outcome(&self, properties: &Properties, now: Time, ending: Ending) -> Outcome {
         let so_far = |looped: bool| match ending {
-            Ending::Finished { .. } => Outcome::Holds,
+            Ending::Finished => Outcome::Holds,
             Ending::Diverged if looped => Outcome::Holds,
             Ending::Until => Outcome::HoldsUpToCut,
             Ending::Error | Ending::Diverged => Outcome::Undecided,
@@ -350,7 +344,7 @@ impl Waits {
     fn never_answered(&self, ending: Ending) -> bool {
         self.open.is_some()
             && match ending {
-                Ending::Finished { .. } => true,
+                Ending::Finished => true,
                 Ending::Diverged => self.answered_in_loop == Some(false),
                 Ending::Until | Ending::Error => false,
             }

@@ -1,8 +1,9 @@
 //! The meaning of a formula, worked out directly on a recorded run.
 
+use brahms_model::analysis::promises_for_ever;
 use brahms_model::ir::{Atom, AtomId, Formula, Properties, Time};
 
-use super::{Ending, Outcome, atoms_of};
+use super::{Ending, Outcome};
 
 /// The changes that a run makes to one formula's atoms. Each state is seen at its own time, and at each
 /// second before the time of the next.
@@ -17,7 +18,7 @@ pub struct Word {
 
 impl Word {
     pub fn new(formula: &Formula) -> Self {
-        Self { atoms: atoms_of(formula), times: Vec::new(), truths: Vec::new(), loop_from: None }
+        Self { atoms: formula.atoms(), times: Vec::new(), truths: Vec::new(), loop_from: None }
     }
 
     pub fn push(&mut self, time: Time, truth: impl Fn(AtomId) -> bool) {
@@ -56,7 +57,7 @@ impl Word {
             return Outcome::Undecided;
         }
         let whole = match ending {
-            Ending::Finished { .. } => true,
+            Ending::Finished => true,
             Ending::Diverged => self.loop_from.is_some(),
             Ending::Until | Ending::Error => false,
         };
@@ -66,7 +67,7 @@ impl Word {
         let cut = ending == Ending::Until;
         match (self.whatever_follows(properties, formula, Time::from(cut)), self.satisfies(formula)) {
             (Truth::True, true) => Outcome::Holds,
-            (_, true) if cut => Outcome::HoldsUpToCut,
+            (_, true) if cut && !promises_for_ever(formula) => Outcome::HoldsUpToCut,
             (Truth::False, false) => Outcome::Fails,
             _ => Outcome::Undecided,
         }

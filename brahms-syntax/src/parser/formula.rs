@@ -6,7 +6,7 @@ use super::expression::{COMPARISONS, test};
 use super::failure::Failure;
 use super::recovery::{items, semicolon};
 use super::token::{
-    Cursor, Parse, bracketed, keyword, many, name, operator, path, position, quiet, span_of, token,
+    Cursor, Parse, bracketed, keyword, many, name, one, operator, path, position, quiet, span_of, token,
 };
 use crate::lexer::Kind;
 use crate::property_ast::{
@@ -118,14 +118,13 @@ fn operand<'a>(formula: Parse<'a, Formula>) -> Parse<'a, Formula> {
     let inner = bracketed(formula.clone());
     let test = bracketed(test()).map(Box::new).boxed();
     let quantifier = operator(&[("forall", Quantifier::ForAll), ("exists", Quantifier::Exists)]);
-    let quantified = group((quantifier, name(), token("in"), path(), token(":"), formula.map(Box::new))).map(
-        |(quantifier, variable, _, over, _, body)| FormulaKind::Quantified {
-            quantifier,
-            variable,
-            over,
-            body,
-        },
-    );
+    let range = group((name(), token("in"), path(), token(":"), formula.map(Box::new))).boxed();
+    let number = one(&["a whole number"], |source, at| source.word(at).parse().ok());
+    let count = group((quiet("count"), bracketed(range.clone()), keyword(COMPARISONS), number))
+        .map(|(_, range, comparison, number)| (Quantifier::Count(comparison, number), range));
+    let quantified = quantifier.then(range).or(count).map(|(quantifier, (variable, _, over, _, body))| {
+        FormulaKind::Quantified { quantifier, variable, over, body }
+    });
     let whenever = group((quiet("whenever"), inner.clone(), inner.clone())).map(|(_, trigger, response)| {
         FormulaKind::Binary(Connective::Whenever, Box::new([trigger, response]))
     });

@@ -2,6 +2,7 @@
 
 mod limits;
 mod prove;
+mod verdicts;
 
 use serde_json::{Value, json};
 
@@ -230,7 +231,7 @@ fn a_time_from_what_never_happens_is_null() {
 #[test]
 fn an_atom_with_an_error_at_the_start_decides_nothing() {
     let model = "agent Clerk { attributes: public int n; initial_facts: (current.n = 0); }";
-    for result in results(model, "always fact (1 / Clerk.n = 1)", 1) {
+    for result in results(model, "always fact (1 / Clerk.n = 1)", 3) {
         assert_eq!(result["verdict"], "inconclusive");
     }
 }

@@ -1,0 +1,29 @@
+//! Whether a property reads an atom that meets an error.
+
+use brahms_model::analysis::Errorless;
+use brahms_model::ir::{Atom, Formula, Property};
+
+use crate::ltl;
+use crate::subject::{Finding, Run, Stop, Subject};
+
+/// It fails with a run that does, and the formula that the run breaks.
+pub fn errorless(subject: &Subject, property: &Property) -> Result<Finding<(Run, Formula)>, Stop> {
+    let Errorless { assumptions, claim } = Errorless::of(subject.properties, property);
+    let mut finding = Finding::Holds;
+    for (assumed, formula) in [(&[][..], assumptions), (&property.assumptions[..], claim)] {
+        let can_err = |formula: &Formula| {
+            let errs = formula
+                .atoms()
+                .into_iter()
+                .filter(|&it| matches!(subject.properties.atom(it), Atom::Errs(_)));
+            subject.shapes_where(&Formula::Or(errs.map(Formula::Atom).collect()), true).contains(&true)
+        };
+        let Some(formula) = formula.filter(can_err) else { continue };
+        match ltl::check(subject, assumed, &formula)? {
+            Finding::Fails(found) => return Ok(Finding::Fails((found.run, ltl::assuming(assumed, formula)))),
+            Finding::Open => finding = Finding::Open,
+            Finding::Holds | Finding::HoldsUpToCut => {}
+        }
+    }
+    Ok(finding)
+}

@@ -1,0 +1,89 @@
+//! When a property reads an atom whose arithmetic meets an error, which leaves it inconclusive.
+
+use crate::ir::{Claim, Formula, Properties, Property};
+
+/// That a run reads no such atom. Each is `None` where no run could.
+#[derive(Clone, Debug, Default)]
+pub struct Errorless {
+    pub assumptions: Option<Formula>,
+    /// Asked only of the runs that satisfy the assumptions.
+    pub claim: Option<Formula>,
+}
+
+impl Errorless {
+    pub fn of(properties: &Properties, property: &Property) -> Self {
+        if properties.atoms.iter().all(|named| named.errs.is_none()) {
+            return Self::default();
+        }
+        let claim = match &property.claim {
+            Claim::Formula(formula) | Claim::Probability { formula, .. } => formula.clone(),
+            Claim::Possible(goal) => goal.clone().always(),
+            Claim::ExpectedTime { until, .. } => until.clone().eventually(),
+            Claim::TimeFrom { from, to, .. } => {
+                Formula::Whenever(from.clone().into(), to.clone().eventually().into())
+            }
+            _ => Formula::Constant(true),
+        };
+        let assumed = property.assumptions.iter().map(|it| reads_an_error(properties, it));
+        Self {
+            assumptions: any(assumed).map(Formula::negated),
+            claim: reads_an_error(properties, &claim).map(Formula::negated),
+        }
+    }
+
+    pub fn formulas(&self) -> impl Iterator<Item = &Formula> {
+        self.assumptions.iter().chain(&self.claim)
+    }
+}
+
+/// What has a temporal operator is not known in time to spare the reading of anything else.
+fn reads_an_error(properties: &Properties, formula: &Formula) -> Option<Formula> {
+    let errs = |operand: &Formula| reads_an_error(properties, operand);
+    let when = |operand: &Formula, truth: bool| match truth {
+        _ if operand.is_temporal() => None,
+        true => Some(operand.clone()),
+        false => Some(operand.clone().negated()),
+    };
+    let after = |left: &Formula, truth: bool, right: Option<Formula>| {
+        let right = right.map(|right| Formula::And(when(left, truth).into_iter().chain([right]).collect()));
+        any([errs(left), right])
+    };
+    let as_long_as = |open: Vec<Formula>, error: Formula| match open.is_empty() {
+        true => error.eventually(),
+        false => Formula::Until(Formula::And(open).into(), error.into()),
+    };
+    match formula {
+        Formula::Constant(_) => None,
+        Formula::Atom(atom) => properties.atoms[atom.index()].errs.map(Formula::Atom),
+        Formula::Not(only) => errs(only),
+        Formula::And(all) | Formula::Or(all) => {
+            // Halving keeps a quantifier over thousands of members shallow.
+            let is_and = matches!(formula, Formula::And(_));
+            let join = if is_and { Formula::And } else { Formula::Or };
+            let part = |some: &[Formula]| join(some.to_vec());
+            match all.split_at(all.len() / 2) {
+                ([], rest) => errs(rest.first()?),
+                (left, right) => after(&part(left), is_and, errs(&part(right))),
+            }
+        }
+        Formula::Implies(left, right) => after(left, true, errs(right)),
+        Formula::Iff(left, right) => any([errs(left), errs(right)]),
+        Formula::Always(body) => errs(body).map(Formula::eventually),
+        Formula::Eventually(goal) | Formula::Within(_, goal) => {
+            Some(as_long_as(Vec::from_iter(when(goal, false)), errs(goal)?))
+        }
+        Formula::Until(through, goal) | Formula::Unless(through, goal) => {
+            let open = when(through, true).into_iter().chain(when(goal, false)).collect();
+            Some(as_long_as(open, after(goal, false, errs(through))?))
+        }
+        Formula::Whenever(trigger, body) => {
+            let spared = errs(body).map(|it| Formula::Whenever(trigger.clone(), it.negated().into()));
+            any([errs(trigger).map(Formula::eventually), spared.map(Formula::negated)])
+        }
+    }
+}
+
+fn any(formulas: impl IntoIterator<Item = Option<Formula>>) -> Option<Formula> {
+    let mut formulas: Vec<Formula> = formulas.into_iter().flatten().collect();
+    if formulas.len() > 1 { Some(Formula::Or(formulas)) } else { formulas.pop() }
+}

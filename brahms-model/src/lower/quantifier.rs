@@ -1,0 +1,208 @@
+//! `forall`, `exists` and `count`: written out over the declared members, or as an atom that counts.
+
+use brahms_syntax::ast;
+use brahms_syntax::property_ast::{self as tree, Quantifier};
+
+use super::expression::Scope;
+use super::formula::FormulaLowerer;
+use super::test::comparison_of;
+use super::{atom_text, error_at, warning_at};
+use crate::analysis::Pattern;
+use crate::ir::{
+    ActivityKind, Atom, AtomId, Comparison, ConceptId, ConceptKind, Count, Expr, Formula, Model, Name,
+    NamedAtom, Source, TextId, Type, Value,
+};
+
+/// Each `time`, `settled` or `finished` inside a count doubles the number of counts.
+const MOST_CASES: usize = 8;
+
+/// A quantifier that is not written out, with the atoms of its body.
+struct Range<'a> {
+    over: Type,
+    path: &'a ast::Path,
+    /// Such as `x in Group`.
+    text: String,
+    atoms: Vec<NamedAtom>,
+}
+
+impl<'a> FormulaLowerer<'a> {
+    pub(super) fn quantified(
+        &mut self,
+        quantifier: Quantifier,
+        variable: ast::Name,
+        over: &ast::Path,
+        body: &'a tree::Formula,
+        scope: &Scope<'a>,
+    ) -> Option<Formula> {
+        let of_type = self.names.concept_type(over)?;
+        let model = &self.names.model;
+        let declared = || model.concept_ids().filter(|&id| of_type.ranges_over(model.concept(id))).collect();
+        let (members, grows) =
+            self.members.entry(of_type).or_insert_with(|| (declared(), can_create(model, of_type))).clone();
+        let mut scope = scope.clone();
+        let member = Expr::Name(Name::Variable(self.variables.len() as u32));
+        scope.locals.push((self.names.text(variable), member, of_type));
+        let is_count = matches!(quantifier, Quantifier::Count(..));
+        if !grows && !is_count && !members.is_empty() {
+            let each = members.into_iter().map(|member| {
+                scope.locals.last_mut()?.1 = Expr::Value(Value::Concept(member));
+                self.formula(body, &scope)
+            });
+            let join = if quantifier == Quantifier::ForAll { Formula::And } else { Formula::Or };
+            return each.collect::<Option<_>>().map(join);
+        }
+        let (range, body) = self.open(variable, over, of_type, is_count, body, &scope)?;
+        if grows || !members.is_empty() {
+            return self.over_the_population(quantifier, &range, body);
+        }
+        let truth = match quantifier {
+            Quantifier::Count(comparison, number) => comparison_of(comparison).accepts(0.cmp(&number)),
+            _ => quantifier == Quantifier::ForAll,
+        };
+        let message =
+            format!("{} has no declared members, so this is {truth}", self.names.quote(over.span()));
+        self.names.report.add(warning_at(over.span(), message));
+        Some(Formula::Constant(truth))
+    }
+
+    /// Lowers a body in which the variable stays one.
+    fn open<'p>(
+        &mut self,
+        variable: ast::Name,
+        path: &'p ast::Path,
+        over: Type,
+        is_count: bool,
+        body: &'a tree::Formula,
+        scope: &Scope<'a>,
+    ) -> Option<(Range<'p>, Formula)> {
+        // Atoms are told apart by their texts, in which a variable must not read as anything else.
+        let (word, vocabulary) = (self.names.text(variable), &self.names.model.vocabulary);
+        let is_taken = vocabulary.concepts.contains_key(word) || vocabulary.texts.contains_key(word);
+        let name = format!("{word}{}", if is_taken { "'" } else { "" });
+        let text = format!("{name} in {}", self.one_line(path.span()));
+        let outer = std::mem::take(&mut self.atoms);
+        self.variables.push(name);
+        let body =
+            if is_count { self.state_formula(body, "`count`", scope) } else { self.formula(body, scope) };
+        self.variables.pop();
+        let atoms = std::mem::replace(&mut self.atoms, outer).list;
+        Some((Range { over, path, text, atoms }, body?))
+    }
+
+    fn over_the_population(
+        &mut self,
+        quantifier: Quantifier,
+        range: &Range,
+        body: Formula,
+    ) -> Option<Formula> {
+        match quantifier {
+            Quantifier::Count(comparison, number) => {
+                self.count(range, body, comparison_of(comparison), number)
+            }
+            Quantifier::Exists if !body.is_temporal() => self.count(range, body, Comparison::Greater, 0),
+            Quantifier::Exists => self.for_all(range, body.negated()).map(Formula::negated),
+            Quantifier::ForAll => self.for_all(range, body),
+        }
+    }
+
+    /// An invariant of each member from its creation is one of all the members that there are.
+    fn for_all(&mut self, range: &Range, body: Formula) -> Option<Formula> {
+        if !body.is_temporal() {
+            return self.count(range, body.negated(), Comparison::Greater, 0).map(Formula::negated);
+        }
+        let each = Pattern::split(&body).into_iter().map(|pattern| match pattern {
+            Pattern::Invariant(invariant) => self.for_all(range, invariant).map(Formula::always),
+            _ => {
+                let (at, name) = (range.path.span(), self.names.quote(range.path.span()));
+                let message =
+                    format!("a run can create members of {name}, and this cannot be judged of each from its creation");
+                self.names.fail(error_at(at, message).with_hint(
+                    "over such members, `forall` takes `always F` and `exists` takes `eventually F`, where F has \
+                     no temporal operator; or put the quantifier inside the temporal operators",
+                ))
+            }
+        });
+        let mut parts = each.collect::<Option<Vec<_>>>()?;
+        if parts.len() == 1 { parts.pop() } else { Some(Formula::And(parts)) }
+    }
+
+    /// The scheduler's atoms are the same for every member, so they are taken out, case by case.
+    fn count(
+        &mut self,
+        range: &Range,
+        mut body: Formula,
+        comparison: Comparison,
+        number: u64,
+    ) -> Option<Formula> {
+        let (at, used) = (range.path.span(), body.atoms());
+        let atom = |id: AtomId| &range.atoms[id.index()];
+        let cases: Vec<AtomId> =
+            used.iter().copied().filter(|&id| atom(id).atom.is_about_the_scheduler()).collect();
+        if cases.len() > MOST_CASES {
+            let message =
+                format!("this has more than {MOST_CASES} of `time`, `settled` and `finished` inside it");
+            return self.names.fail(error_at(at, message).with_hint("move them out of the quantifier"));
+        }
+        if let Some(&case) = cases.first() {
+            let test = self.intern(atom(case).atom.clone(), atom(case).span.unwrap_or(at));
+            let mut given = |truth| {
+                let mut body = body.clone();
+                body.replace_atoms(&mut |id| {
+                    if id == case { Formula::Constant(truth) } else { Formula::Atom(id) }
+                });
+                self.count(range, body, comparison, number)
+            };
+            let (then, otherwise) = (given(true)?, given(false)?);
+            let cases = [[test.clone(), then], [test.negated(), otherwise]];
+            return Some(Formula::Or(cases.map(|case| Formula::And(case.into())).into()));
+        }
+        if body.evaluate(&mut |_| Err(())) == Ok(false) {
+            return Some(Formula::Constant(comparison.accepts(0.cmp(&number))));
+        }
+        let inside = format!("({}: {})", range.text, body.text(&range.atoms));
+        let text = match (comparison, number) {
+            (Comparison::Greater, 0) => format!("(exists {}", &inside[1..]),
+            _ => format!("count {inside} {} {number}", atom_text::sign(comparison)),
+        };
+        body.replace_atoms(&mut |id| Formula::Atom(AtomId(used.partition_point(|&it| it < id) as u32)));
+        let atoms = used.iter().map(|&id| atom(id).atom.clone()).collect();
+        let atom = Atom::Count(Box::new(Count { over: range.over, atoms, body, comparison, number }));
+        Some(self.atoms.intern(text.clone(), NamedAtom { atom, text, span: Some(at), errs: None }))
+    }
+}
+
+fn can_create(model: &Model, of_type: Type) -> bool {
+    let is_made = model.templates.values().any(|template| match of_type {
+        Type::Instance(parent) => template.ancestors.contains(&parent),
+        Type::Meta(kinds) => kinds.contains(template.kind),
+        _ => false,
+    });
+    is_made || originals(model).any(|original| of_type.ranges_over(model.concept(original)))
+}
+
+/// The declared concepts of which a run may create a copy.
+pub(super) fn originals(model: &Model) -> impl Iterator<Item = ConceptId> {
+    let sources = model.activities.values().filter_map(|activity| match &activity.kind {
+        ActivityKind::Create(create) => match &create.source {
+            Source::Concept { source, action } if *action != Expr::Value(Value::Text(TextId::NEW)) => {
+                Some(source)
+            }
+            _ => None,
+        },
+        _ => None,
+    });
+    sources.flat_map(move |source| {
+        model.concept_ids().filter(move |&id| {
+            let concept = model.concept(id);
+            concept.kind.is_instance()
+                && match *source {
+                    Expr::Value(value) => value == Value::Concept(id),
+                    Expr::Name(Name::Parameter(activity, index)) => {
+                        let of_type = model.activities[activity].parameters[index as usize].of_type;
+                        !of_type.is_concept() || of_type.ranges_over(concept)
+                    }
+                    _ => concept.behaviour.is_some() && concept.kind == ConceptKind::Object,
+                }
+        })
+    })
+}

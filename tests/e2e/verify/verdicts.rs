@@ -1,0 +1,97 @@
+//! The verdict rules that a conformance case cannot show: reasons, assumptions, refusals and single runs.
+
+use crate::conformance::Case;
+use crate::spin::verdicts;
+use crate::support::Folder;
+
+fn case(folder: &str, name: &str) -> Folder {
+    Folder::with_model(&Case::all_in(folder).into_iter().find(|case| case.name == name).unwrap().model)
+}
+
+#[test]
+fn an_error_in_an_atom_is_shown_with_its_run_by_every_command() {
+    let folder = case("corners", "atoms_are_read_only_when_needed.b");
+    let formulas = ["-p", "always not fact (10 / A.n = 3)", "-p", "terminates"];
+    let ask = |command: &[&str]| folder.brahms(&[command, &formulas].concat());
+    let report = ask(&["verify", "model.b", "--json", "--traces", "."]).exits(3).json();
+    assert_eq!(verdicts(&report), ["inconclusive", "holds"]);
+    let reason = report["results"][0]["reason"].as_str().unwrap();
+    assert!(reason.ends_with("<p1>:1:18: division by zero, at 00:00:02"), "{reason}");
+    ask(&["replay", "model.b", "p1.ron"]).exits(3).says("p1 on this run: undecided");
+    ask(&["run", "model.b"]).exits(3).says("division by zero").says("p2 on this run: true");
+    let sampled = ask(&["sample", "model.b", "--runs", "3", "--json"]).json();
+    assert_eq!(sampled["results"][0]["runs"]["undecided"], 3);
+    assert_eq!(sampled["results"][1]["value"], 1.0);
+}
+
+#[test]
+fn an_error_on_a_run_that_is_assumed_away_does_not_count() {
+    let folder = Folder::with_model(
+        "agent A { attributes: public int n; initial_facts: (current.n = 1);
+           workframes: workframe w { do { conclude((current.n = 0), bc: 0, fc: 50); } } }",
+    );
+    folder.write(
+        "model.props",
+        "property any: always fact (1 / A.n = 1);
+         assume always fact (A.n = 1);
+         property some: always fact (1 / A.n = 1);
+         assume always fact (1 / A.n = 5);
+         property erring: terminates;",
+    );
+    let report = folder.brahms(&["verify", "model.b", "--props", "model.props", "--json"]).exits(3).json();
+    assert_eq!(verdicts(&report), ["inconclusive", "holds", "inconclusive"]);
+}
+
+#[test]
+fn a_temporal_formula_that_cannot_follow_each_created_member_is_refused() {
+    let folder = case("corners", "counting_the_created.b");
+    let ask = |formula| folder.brahms(&["verify", "model.b", "-p", formula]);
+    ask("forall w in Workers: eventually w idle").exits(2).says("a run can create members of `Workers`");
+    ask("forall b in Bosses: eventually b does hire").exits(0);
+    ask("count (b in Bosses: eventually b idle) = 1")
+        .exits(2)
+        .says("`count` takes a formula with no temporal");
+    ask("always (forall w in Workers: not w does digg)").exits(2).says("`dig`");
+    ask("always (forall w in Workers: w believes (1 / w.left = 1))").exits(3).says("division by zero");
+}
+
+#[test]
+fn assumptions_restrict_the_ways_into_a_deadlock_and_the_ways_out() {
+    let folder = case("errors", "waiting_is_no_deadlock.b");
+    let rung = "fact (Porter.rung = true)";
+    for (assumed, verdict) in [
+        (format!("always eventually {rung}"), "holds"),
+        (format!("eventually always not {rung}"), "holds"),
+        (format!("always (time > 100 -> not {rung})"), "fails"),
+        (format!("always not {rung}"), "fails"),
+    ] {
+        folder.write("model.props", &format!("assume {assumed}; property free: deadlock free;"));
+        for flags in [&[][..], &["--unreduced"]] {
+            let arguments = [&["verify", "model.b", "--props", "model.props", "--json"], flags].concat();
+            assert_eq!(verdicts(&folder.brahms(&arguments).json()), [verdict], "{assumed}");
+        }
+    }
+}
+
+#[test]
+fn a_deadlock_names_who_is_stuck_and_one_run_shows_only_that_which_ends_it() {
+    let folder = case("errors", "deadlock_beside_a_clock.b");
+    let formula = ["-p", "deadlock free"];
+    let done = folder.brahms(&[&["verify", "model.b"], &formula[..]].concat());
+    done.exits(1).says("from 00:00:00, `Guest.queue` can never go on");
+    let done = folder.brahms(&[&["run", "model.b", "--until", "100"], &formula[..]].concat());
+    done.exits(0).says("p1 on this run: undecided");
+    let done = case("checks", "deadlock_in_impasse.b").brahms(&[&["run", "model.b"], &formula[..]].concat());
+    done.exits(1).says("p1 on this run: false");
+}
+
+#[test]
+fn a_run_that_is_cut_delivers_nothing_that_is_promised_for_ever() {
+    let folder = case("corners", "atoms_are_read_only_when_needed.b");
+    let formulas = ["-p", "eventually always fact (A.n = 1)", "-p", "always fact (A.n > 0)"];
+    folder
+        .brahms(&[&["run", "model.b", "--until", "1"], &formulas[..]].concat())
+        .exits(0)
+        .says("p1 on this run: undecided")
+        .says("p2 on this run: true up to 00:00:01");
+}
