@@ -1,8 +1,11 @@
 //! What a search is asked, and what it gives back.
 
-use brahms_model::ir::{AtomId, ConceptId, DetectableKey, FrameKey, Order, Properties, Time};
+use std::collections::BTreeMap;
+
+use brahms_model::ir::{Action, AtomId, ConceptId, DetectableKey, FrameKey, Model, Order, Properties, Time};
 use brahms_model::program::Program;
-use brahms_semantics::{RoundKind, RunError, System};
+use brahms_semantics::{Event, Phase, RoundKind, RunError, System};
+use brahms_syntax::Span;
 use rustc_hash::FxHashSet;
 
 use crate::graph::{Graph, NodeId};
@@ -63,9 +66,6 @@ pub trait Space<'a> {
 
     /// The slots, random durations and ties with the most distinct values, widest first.
     fn widest(&self) -> Vec<Width>;
-
-    /// The slots that were given a number, but left out of the states because nothing reads them.
-    fn left_out(&self) -> Vec<String>;
 }
 
 /// One thing that happens on a path, in enough detail to make it happen again.
@@ -93,6 +93,31 @@ pub struct Coverage {
     pub started: FxHashSet<(ConceptId, FrameKey)>,
     /// Detectables that held and acted, or, with `continue`, noticed a fact.
     pub fired: FxHashSet<(ConceptId, DetectableKey)>,
+    /// Of the messages at one place the least is kept, which does not depend on the order of the search.
+    pub warnings: BTreeMap<Span, String>,
+}
+
+impl Coverage {
+    /// Says whether the event is news.
+    pub fn note(&mut self, model: &Model, event: &Event) -> bool {
+        match *event {
+            Event::Workframe { who, ref instance, phase: Phase::Start, .. }
+            | Event::Thoughtframe { who, ref instance } => self.started.insert((who, instance.frame)),
+            Event::Notice { detectable, .. } if model.detectables[detectable].action != Action::Continue => {
+                false
+            }
+            Event::Notice { who, detectable, .. } | Event::Detect { who, detectable } => {
+                self.fired.insert((who, detectable))
+            }
+            Event::Warning { span, ref message, .. }
+                if self.warnings.get(&span).is_none_or(|it| message < it) =>
+            {
+                self.warnings.insert(span, message.clone());
+                true
+            }
+            _ => false,
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]

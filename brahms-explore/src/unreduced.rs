@@ -5,9 +5,9 @@
 
 mod states;
 
-use brahms_model::ir::{Action, Atom, Double, Time};
+use brahms_model::ir::{Atom, Double, Time};
 use brahms_semantics::{
-    Asked, Enumerator, Event, Phase, Position, RoundKind, RunError, Standing, Stepped, Stepper, System, Topic,
+    Asked, Enumerator, Event, Position, RoundKind, RunError, Standing, Stepped, Stepper, System, Topic,
 };
 
 use crate::graph::{Branching, End, Graph, NodeId, Shape, Valuation};
@@ -154,7 +154,7 @@ impl<'a> Unreduced<'a> {
             events.clear();
             let target = match self.step(&mut system, &mut position, &mut enumerator, Some(&mut events)) {
                 Ok(_) => {
-                    self.cover(&events);
+                    events.iter().for_each(|event| _ = self.coverage.note(system.model(), event));
                     self.arrive(&system, position)
                 }
                 Err(error) => self.fail(error, valuation),
@@ -226,25 +226,6 @@ impl<'a> Unreduced<'a> {
     fn define(&mut self, node: NodeId, shape: Shape, targets: Vec<NodeId>) {
         let shape = self.graph.intern_shape(&Shape { degree: targets.len() as u32, ..shape });
         self.graph.define(node, shape, targets);
-    }
-
-    fn cover(&mut self, events: &[Event]) {
-        let detectables = &self.question.program.model().detectables;
-        for event in events {
-            match *event {
-                Event::Workframe { who, ref instance, phase: Phase::Start, .. }
-                | Event::Thoughtframe { who, ref instance } => {
-                    self.coverage.started.insert((who, instance.frame))
-                }
-                Event::Notice { detectable, .. } if detectables[detectable].action != Action::Continue => {
-                    false
-                }
-                Event::Notice { who, detectable, .. } | Event::Detect { who, detectable } => {
-                    self.coverage.fired.insert((who, detectable))
-                }
-                _ => false,
-            };
-        }
     }
 
     /// Takes the step of an edge again, to see what was decided in it.
@@ -339,10 +320,6 @@ impl<'a> Space<'a> for Unreduced<'a> {
 
     fn widest(&self) -> Vec<Width> {
         self.states.widest(self.question.program)
-    }
-
-    fn left_out(&self) -> Vec<String> {
-        Vec::new()
     }
 }
 

@@ -4,7 +4,7 @@
 //! its likely slips, and a [`program::Program`] adds the tables that the rules need.
 //!
 //! ```
-//! let model = brahms_model::load::model_from_text("agent Porter {} object Trolley {}")?;
+//! let model = brahms_model::load::model_from_text("agent Porter {} agent Clerk {}")?;
 //! assert_eq!(model.performers().count(), 2);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```

@@ -1,6 +1,7 @@
 //! End-to-end tests, as modules of one binary.
 
 mod agreement;
+mod analysis;
 mod browser;
 mod conformance;
 mod docs;

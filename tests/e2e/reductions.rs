@@ -124,7 +124,44 @@ fn a_slot_that_nothing_reads_adds_no_states() {
     let report = verify_within(TALLY, "always eventually Porter does walk", 300, &[]);
     assert_eq!(report["results"][0]["verdict"], "holds");
     assert_eq!(report["settled_states"], 1);
-    Folder::with_model(TALLY).brahms(&["verify", "model.b"]).exits(0).says("overflow").says("Porter.laps");
+    assert!(!Folder::with_model(TALLY).brahms(&["verify", "model.b"]).exits(0).stdout.contains("overflow"));
+}
+
+#[test]
+fn a_tally_of_a_counter_that_guards_keep_small_adds_no_states() {
+    let model = |step: u64| {
+        format!(
+            "agent Desk {{
+               attributes: public long queue; public long waited;
+               initial_beliefs: (current.queue = 0); (current.waited = 0);
+               activities: primitive_activity tick() {{ max_duration: 1; }}
+               workframes:
+                 workframe join {{ repeat: true; when(knownval(current.queue = 0))
+                   do {{ tick(); conclude((current.queue = current.queue + {step})); }} }}
+                 workframe serve {{ repeat: true; when(knownval(current.queue > 0)) do {{
+                   tick(); conclude((current.waited = current.waited + current.queue));
+                   conclude((current.queue = current.queue - {step})); }} }}
+             }}"
+        )
+    };
+    let small = verify_within(&model(3), "always not finished", 300, &[]);
+    assert_eq!((&small["results"][0]["verdict"], &small["settled_states"]), (&"holds".into(), &2.into()));
+    let large = verify_within(&model(1 << 58), "always not finished", 300, &[]);
+    assert_eq!(large["problems"][0]["kind"], "error");
+}
+
+#[test]
+fn a_skipped_conclude_is_listed_though_nothing_reads_it() {
+    let skips = TALLY.replace("(current.laps = 0);", "");
+    let begun = skips.replace(
+        "workframes:",
+        "workframes: workframe reset { priority: 1; do { conclude((current.laps = 0)); } }",
+    );
+    for (model, places) in [(&skips, 2), (&begun, 0)] {
+        let report = verify_within(model, "always not finished", 300, &[]);
+        assert_eq!(report["results"][0]["verdict"], "holds");
+        assert_eq!(report["warnings"].as_array().unwrap().len(), places);
+    }
 }
 
 #[test]

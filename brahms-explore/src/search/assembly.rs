@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::expansion::{Expansion, SUCCESSOR, Sight};
-use super::shared::Shared;
+use super::shared::{Halt, Shared};
 use super::table::{MOST_STATES, Table};
 use super::worker::{Purpose, Worker};
 use crate::graph::{Graph, NodeId, Shape};
@@ -71,17 +71,17 @@ impl Assembly {
     }
 
     /// Takes in the expansion of the next states.
-    pub fn add(&mut self, shared: &Shared, expansion: &Expansion) -> Result<(), Limit> {
+    pub fn add(&mut self, shared: &Shared, expansion: &Expansion) -> Result<(), Halt> {
         let (count, stride) = (expansion.hashes.len(), shared.layout().words().max(1));
         let graph = &self.drawing.graph;
         if self.table.len().max(graph.node_count()).max(graph.edge_count()) + count + expansion.blocks.len()
             > MOST_STATES
         {
-            return Err(Limit::States);
+            return Err(Halt::Limit(Limit::States));
         }
         let extra_bytes = self.table.bytes_to_reserve(count, stride) + 16 * count as u64;
         if let Some(limit) = shared.limits.exceeded(self.table.len() as u64, extra_bytes) {
-            return Err(limit);
+            return Err(Halt::Limit(limit));
         }
         self.table.reserve(count, stride);
         self.table.fetch(&expansion.hashes);
@@ -109,7 +109,7 @@ impl Assembly {
             self.expanded += 1;
         }
         self.transitions += count as u64;
-        expansion.limit.map_or(Ok(()), Err)
+        expansion.halt.map_or(Ok(()), Err)
     }
 
     /// Brings the drawing up to date, where only the ways to the sights are drawn.

@@ -1,12 +1,12 @@
 //! One thread's copy of the layout, with the masks that follow from it.
 
+use brahms_model::analysis::{Reach, effects};
 use brahms_model::ir::{Atom, AtomId, ConceptId, Slot};
 use brahms_semantics::{Holder, Region};
 use rustc_hash::FxHashMap;
 
 use super::bits::Bits;
 use super::layout::{Cell, Field, Part};
-use super::reads::{self, Reach};
 use super::shared::Shared;
 
 pub struct Cells<B> {
@@ -147,10 +147,12 @@ impl<B: Bits> Cells<B> {
             Part::Slot(holder, slot) => self.slots.extend([((holder, slot), cell)]),
             Part::Resides(concept, area) => self.residents.entry(area).or_default().extend([(concept, cell)]),
             Part::Work(who) => {
-                let program = shared.question.program;
-                let behaviour =
-                    program.model().concepts.get(who.index()).and_then(|concept| concept.behaviour);
-                let wakers = behaviour.map(|behaviour| reads::wakers(program, behaviour, Some(who)));
+                let model = shared.question.program.model();
+                let wakers = model.concepts.get(who.index()).and_then(|it| it.behaviour).map(|behaviour| {
+                    let frames = model.frames_within(behaviour).into_iter();
+                    let effects = frames.flat_map(|frame| effects(model, &model.frames[frame]));
+                    effects.filter(|it| it.wakes()).map(|it| it.reach.for_performer(Some(who))).collect()
+                });
                 let (work, earliest, woken_by) = (Cell::default(), Cell::default(), self.zero.clone());
                 let mut seat = Seat { who, first_cell: cell, work, earliest, woken_by, wakers };
                 for (earlier, &part) in self.cells.iter().zip(&self.parts).filter(|_| seat.wakers.is_none()) {
@@ -169,7 +171,7 @@ impl<B: Bits> Cells<B> {
         self.cells[cell].fields.push(field);
         field.bits().for_each(|bit| self.owners[bit] = cell as u32);
         let part = self.parts[cell];
-        let reaches = |reaches: &[Reach]| matches!(part, Part::Slot(holder, slot) if reaches.iter().any(|reach| reach.contains(holder, slot)));
+        let reaches = |reaches: &[Reach]| matches!(part, Part::Slot(holder, slot) if reaches.iter().any(|reach| reach.overlaps(&Reach::exactly(holder.believer(), slot))));
         match part {
             Part::Work(who) => {
                 let seat = &mut self.seats[self.seat_of[&who]];

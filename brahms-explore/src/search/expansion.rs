@@ -7,10 +7,9 @@ use super::bits::{self, Bits};
 use super::draft::Kind;
 use super::instant::{Instant, Source};
 use super::notes::Note;
-use super::shared::Shared;
+use super::shared::{Halt, Shared};
 use super::simplify::Style;
 use crate::graph::{Branching, End, Shape};
-use crate::limits::Limit;
 use crate::space::{Decision, Detail};
 
 /// Stands in a block for the next of its successors.
@@ -33,7 +32,7 @@ pub struct Expansion {
     /// For a path that is being explained, the target and the decisions of each edge of each node of its block.
     pub explained: Vec<Vec<(u32, Vec<Decision>)>>,
     /// What stopped it before the end of the run.
-    pub limit: Option<Limit>,
+    pub halt: Option<Halt>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -55,7 +54,7 @@ impl Expansion {
         self.blocks.clear();
         self.sights.clear();
         self.explained.clear();
-        self.limit = None;
+        self.halt = None;
     }
 
     #[inline]

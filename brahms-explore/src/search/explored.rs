@@ -95,8 +95,4 @@ impl<'a> Space<'a> for Explored<'a> {
         widths.sort_by(|left, right| right.values.cmp(&left.values).then_with(|| left.what.cmp(&right.what)));
         widths
     }
-
-    fn left_out(&self) -> Vec<String> {
-        self.shared.findings().left_out.iter().cloned().collect()
-    }
 }

@@ -219,7 +219,8 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
         let declared = self.turns.machine.shared.question.order == Order::Declared;
         let (fragment, phase) = loop {
             phase = match phase {
-                Phase::Round(RoundKind::Think) if awake.is_zero() => {
+                // One that is not yet created may have a seat already, or not, and must make no difference.
+                Phase::Round(RoundKind::Think) if awake.is_zero() || !awake.meets(&self.present(&state)) => {
                     lead = self.turns.notes.then(lead, Decision::Round(RoundKind::Think));
                     return self.settle(node, state, lead);
                 }

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use brahms_model::ir::{Action, ActivityKey, AtomId, AttributeId, ConceptId, Slot, Value};
-use brahms_semantics::{
-    Access, Chooser, Event, Holder, Phase, RoundKind, RunError, Standing, System, Turn, Window,
-};
-use rustc_hash::{FxHashMap, FxHashSet};
+use brahms_model::analysis::{Need, Relevance};
+use brahms_model::ir::{ActivityKey, AtomId, AttributeId, ConceptId, Slot, Value};
+use brahms_semantics::{Access, Chooser, Event, Holder, RoundKind, RunError, Standing, System, Turn, Window};
+use rustc_hash::FxHashMap;
 
 use super::bits::Bits;
 use super::cells::Cells;
@@ -26,7 +25,6 @@ pub struct Machine<'s, 'a, B> {
     events: Vec<Event>,
     /// What this thread has already added to the findings.
     covered: Coverage,
-    left_out: FxHashSet<(Holder, Slot)>,
     widths: FxHashMap<(ConceptId, Option<ActivityKey>), u64>,
 }
 
@@ -48,7 +46,7 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
     pub fn new(shared: &'s Shared<'a>, words: usize) -> Self {
         let cells = Cells::<B>::new(shared, words);
         let mut system = System::new(shared.question.program);
-        system.log_accesses();
+        system.log_accesses(shared.relevance.clone());
         Self {
             shared,
             image: cells.zero.clone(),
@@ -58,7 +56,6 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
             accesses: Vec::new(),
             events: Vec::new(),
             covered: Coverage::default(),
-            left_out: FxHashSet::default(),
             widths: FxHashMap::default(),
         }
     }
@@ -205,17 +202,31 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
                 true
             };
             match self.accesses[index] {
-                Access::Write(holder, slot, old) => match self.cells.slots.get(&(holder, slot)) {
-                    Some(&cell) => {
-                        fits &= store(self, cell, self.value_code(cell, self.system.peek(holder, slot)))
+                Access::Write(holder, slot, _) => {
+                    let (need, value) = (self.shared.need(holder, slot), self.system.peek(holder, slot));
+                    let is_allowed =
+                        |it: &Arc<Relevance>| value.is_none_or(|value| it.allows(slot.attribute, value));
+                    if need == Need::Value && !self.shared.relevance.iter().all(is_allowed) {
+                        return Err(Halt::Immodest);
                     }
-                    None if self.shared.relevance.contains(holder, slot) => {
-                        let codes = Codes::Values(Interner::of(old));
-                        self.shared.layout_mut().add_cell(Part::Slot(holder, slot), codes, 1);
-                        fits = false;
+                    let start = self.shared.start(holder, slot);
+                    let kind = |value: Option<Value>| value.map(Value::placeholder);
+                    let kept = match need {
+                        Need::Value => value,
+                        Need::Kind if kind(value) != kind(start) => kind(value),
+                        Need::Kind | Need::Nothing => start,
+                    };
+                    dropped.extend((need < Need::Value).then_some((holder, slot, kept)));
+                    match self.cells.slots.get(&(holder, slot)) {
+                        Some(&cell) => fits &= store(self, cell, self.value_code(cell, kept)),
+                        None if need < Need::Value && kept == start => {}
+                        None => {
+                            let codes = Codes::Values(Interner::of(start));
+                            self.shared.layout_mut().add_cell(Part::Slot(holder, slot), codes, 1);
+                            fits = false;
+                        }
                     }
-                    None => dropped.push((holder, slot, old)),
-                },
+                }
                 Access::Work(who) => {
                     let Some(seat) = self.cells.seat_of.get(&who).map(|&seat| &self.cells.seats[seat]) else {
                         continue;
@@ -244,14 +255,7 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
             }
         }
         fits &= self.capture_moves(&mut next, writes);
-        for (holder, slot, old) in dropped.into_iter().rev() {
-            let is_number =
-                matches!(self.system.peek(holder, slot), Some(Value::Integer(_) | Value::Double(_)));
-            self.system.restore_slot(holder, slot, old);
-            if is_number && self.left_out.insert((holder, slot)) {
-                self.shared.findings().left_out.insert(describe(&self.system, holder, slot));
-            }
-        }
+        dropped.into_iter().for_each(|(holder, slot, kept)| self.system.restore_slot(holder, slot, kept));
         if fits { Ok(next) } else { Err(Halt::Stale) }
     }
 
@@ -261,7 +265,8 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
         let mut before = FxHashMap::default();
         for access in &self.accesses {
             let &Access::Write(Holder::Facts, slot, old) = access else { continue };
-            if slot.attribute != AttributeId::LOCATION {
+            if slot.attribute != AttributeId::LOCATION || self.shared.need(Holder::Facts, slot) < Need::Value
+            {
                 continue;
             }
             let (first, now) = (*before.entry(slot).or_insert(old), self.system.peek(Holder::Facts, slot));
@@ -354,23 +359,8 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
 
     fn note_coverage(&mut self) {
         let model = self.system.model();
-        for event in &self.events {
-            match *event {
-                Event::Workframe { who, ref instance, phase: Phase::Start, .. }
-                | Event::Thoughtframe { who, ref instance }
-                    if self.covered.started.insert((who, instance.frame)) =>
-                {
-                    self.shared.findings().coverage.started.insert((who, instance.frame));
-                }
-                Event::Detect { who, detectable } | Event::Notice { who, detectable, .. } => {
-                    let counts = matches!(event, Event::Detect { .. })
-                        || model.detectables[detectable].action == Action::Continue;
-                    if counts && self.covered.fired.insert((who, detectable)) {
-                        self.shared.findings().coverage.fired.insert((who, detectable));
-                    }
-                }
-                _ => {}
-            }
+        for event in self.events.iter().filter(|event| self.covered.note(model, event)) {
+            self.shared.findings().coverage.note(model, event);
         }
     }
 }

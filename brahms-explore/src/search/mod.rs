@@ -15,7 +15,6 @@ mod instant;
 mod layout;
 mod machine;
 mod notes;
-mod reads;
 mod rounds;
 mod shared;
 mod simplify;
@@ -30,10 +29,10 @@ use std::sync::{Mutex, PoisonError};
 use self::assembly::Assembly;
 use self::expansion::Expansion;
 use self::explored::Explored;
-use self::shared::Shared;
+use self::shared::{Halt, Shared};
 use self::worker::Worker;
 use crate::graph::Graph;
-use crate::limits::{Limit, Limits};
+use crate::limits::Limits;
 use crate::space::{Question, Space};
 
 /// The states that the threads expand between two meetings.
@@ -49,9 +48,15 @@ pub fn explore<'a>(
     limits: &'a dyn Limits,
     decided: &mut dyn FnMut(&Graph) -> bool,
 ) -> Box<dyn Space<'a> + 'a> {
-    let shared = Shared::new(question, limits);
-    let mut assembly = Assembly::new(question.detail);
-    let limit = search(&shared, &mut assembly, decided).err();
+    let mut hopeful = true;
+    let (shared, mut assembly, limit) = loop {
+        let shared = Shared::new(question, limits, hopeful);
+        let mut assembly = Assembly::new(question.detail);
+        match search(&shared, &mut assembly, decided).err() {
+            Some(Halt::Immodest) => hopeful = false,
+            halt => break (shared, assembly, halt.and_then(Halt::limit)),
+        }
+    };
     shared.retracing.store(true, Ordering::Relaxed);
     assembly.draw(&shared);
     assembly.close();
@@ -64,7 +69,7 @@ fn search(
     shared: &Shared,
     assembly: &mut Assembly,
     decided: &mut dyn FnMut(&Graph) -> bool,
-) -> Result<(), Limit> {
+) -> Result<(), Halt> {
     let mut workers: Vec<_> =
         (0..rayon::current_num_threads()).map(|_| Worker::new(shared, assembly.purpose())).collect();
     let (mut earlier, mut later) = (Vec::<Expansion>::new(), Vec::new());

@@ -1,15 +1,14 @@
 //! What all the threads of a search have in common.
 
-use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use brahms_model::ir::{Atom, AtomId, ConceptId, Time};
-use brahms_semantics::RunError;
+use brahms_model::analysis::{Need, Reach, Relevance};
+use brahms_model::ir::{Atom, AtomId, ConceptId, Slot, Time, Value};
+use brahms_semantics::{Holder, RunError, Snapshot, System};
 use rustc_hash::FxHashMap;
 
 use super::layout::{Codes, Layout, Part};
-use super::reads::{self, Reach, Relevance};
 use crate::graph::{Shape, Valuation};
 use crate::interner::Interner;
 use crate::limits::{Limit, Limits};
@@ -18,7 +17,8 @@ use crate::space::{Coverage, Question};
 pub struct Shared<'a> {
     pub question: Question<'a>,
     pub limits: &'a dyn Limits,
-    pub relevance: Relevance,
+    /// `None` if every slot is kept.
+    pub relevance: Option<Arc<Relevance>>,
     /// The atoms that are kept up to date after every rule, with the slots that each reads.
     pub watched: Vec<(AtomId, Vec<Reach>)>,
     /// Those that are worked out in settled states only.
@@ -30,6 +30,7 @@ pub struct Shared<'a> {
     pub stops: Vec<Time>,
     /// Set while instants that were expanded once are expanded again, which no limit may stop.
     pub retracing: AtomicBool,
+    start: Snapshot,
     layout: RwLock<Layout>,
     findings: Mutex<Findings>,
 }
@@ -40,7 +41,6 @@ pub struct Findings {
     pub errors: Vec<RunError>,
     /// Each with its valuation, which it does not yet have a number for, and with its error if it is one.
     pub shapes: Interner<(Shape, Valuation, Option<u32>)>,
-    pub left_out: BTreeSet<String>,
     /// The most options that each performer's ties, and each random duration, have had.
     pub widths: FxHashMap<String, u64>,
 }
@@ -50,11 +50,19 @@ pub struct Findings {
 pub enum Halt {
     /// The layout has grown. Catch up with it, and try again.
     Stale,
+    /// A number has outgrown what the relevance took for granted. Search again, without that.
+    Immodest,
     Limit(Limit),
 }
 
+impl Halt {
+    pub fn limit(self) -> Option<Limit> {
+        if let Self::Limit(limit) = self { Some(limit) } else { None }
+    }
+}
+
 impl<'a> Shared<'a> {
-    pub fn new(question: Question<'a>, limits: &'a dyn Limits) -> Self {
+    pub fn new(question: Question<'a>, limits: &'a dyn Limits, hopeful: bool) -> Self {
         let (program, properties) = (question.program, question.properties);
         let mut layout = Layout::default();
         let (mut watched, mut deferred, mut stops) = (Vec::new(), Vec::new(), Vec::new());
@@ -63,8 +71,8 @@ impl<'a> Shared<'a> {
             match named.atom {
                 Atom::Time(_, time) => stops.extend([time, time.saturating_add(1)]),
                 Atom::Settled | Atom::Finished | Atom::Proposition(_) => {}
-                _ if question.settled_only.contains(&id) => deferred.push((id, reads::of_atom(&named.atom))),
-                _ => watched.push((id, reads::of_atom(&named.atom))),
+                _ if question.settled_only.contains(&id) => deferred.push((id, Reach::of_atom(&named.atom))),
+                _ => watched.push((id, Reach::of_atom(&named.atom))),
             }
         }
         stops.extend(question.until);
@@ -78,22 +86,33 @@ impl<'a> Shared<'a> {
         let model = program.model();
         let takes_turns = |&who: &ConceptId| model.concept(who).behaviour.is_some();
         model.performers().filter(takes_turns).for_each(|who| layout.add_seat(who));
+        let read: Vec<_> = properties.atoms.iter().flat_map(|named| Reach::of_atom(&named.atom)).collect();
         Self {
             question,
             limits,
-            relevance: if question.every_slot {
-                Relevance::everything()
-            } else {
-                Relevance::new(program, properties)
-            },
+            relevance: (!question.every_slot).then(|| Arc::new(Relevance::new(model, &read, hopeful))),
             visible: watched.iter().flat_map(|(_, reaches)| reaches).copied().collect(),
             watched,
             deferred,
             stops,
             retracing: AtomicBool::new(false),
+            start: System::new(program).snapshot(),
             layout: RwLock::new(layout),
             findings: Mutex::default(),
         }
+    }
+
+    pub fn need(&self, holder: Holder, slot: Slot) -> Need {
+        self.relevance.as_ref().map_or(Need::Value, |relevance| relevance.of_slot(holder.believer(), slot))
+    }
+
+    /// What a slot holds at the start.
+    pub fn start(&self, holder: Holder, slot: Slot) -> Option<Value> {
+        let store = match holder {
+            Holder::Facts => self.start.facts.get(slot.subject.index()),
+            Holder::Beliefs(who) => self.start.performers.get(who.index()).map(|performer| &performer.0),
+        };
+        store?.get(slot)
     }
 
     pub fn layout(&self) -> RwLockReadGuard<'_, Layout> {

@@ -1,14 +1,10 @@
 //! Tied thoughtframes that are independent need only one order.
 
-use brahms_model::ir::{
-    ActivityKey, AttributeId, ConceptId, Expr, Frame, FrameKind, Key, KeyRef, Name, Quantifier, SlotRef,
-    Time, Value,
-};
+use brahms_model::analysis::{Effect, Reach, Term, effects};
+use brahms_model::ir::{ActivityKey, ConceptId, Conclude, Frame, FrameKind, Model, Quantifier, Time};
 use brahms_semantics::{
     Binding, Chooser, Draw, Enumerator, FreeChoice, FreeChoiceKind, Instance, RandomDuration, System,
 };
-
-use super::reads::{Reach, has_draw};
 
 /// Goes every way, except that an independent thoughtframe always goes first.
 #[derive(Default)]
@@ -57,16 +53,16 @@ impl TieBreaker<'_> {
         };
         let is =
             |quantifier| frame.variables.iter().filter(move |variable| variable.quantifier == quantifier);
-        if self.keeps_odds && (frame.concludes().any(has_draw) || is(Quantifier::Forone).next().is_some()) {
+        if self.keeps_odds
+            && (frame.concludes().any(Conclude::has_draw) || is(Quantifier::Forone).next().is_some())
+        {
             return false;
         }
-        let own = Footprint::new(frame, who, &|index| match instance.bindings[index] {
+        let own = footprint(model, frame, who, |index| match instance.bindings[index] {
             Binding::One(value) => Term::Is(value),
             _ => Term::Any,
         });
-        let is_own = |reach: &&Reach| !reach.of_facts && reach.holder.is_none_or(|holder| holder == who);
-        let mut seen = visible.iter().filter(is_own).map(Pattern::of_reach);
-        if seen.any(|seen| own.writes.iter().any(|written| written.overlaps(&seen))) {
+        if own.iter().any(|own| own.writes && visible.iter().any(|seen| own.reach.overlaps(seen))) {
             return false;
         }
         let top = &model.behaviours[behaviour].thoughtframes;
@@ -81,78 +77,21 @@ impl TieBreaker<'_> {
         rivals.into_iter().filter(|&other| other != instance.frame || bound > 0).all(|other| {
             // Another instance of the same frame differs in its one `foreach` variable.
             let theirs =
-                Footprint::new(&model.frames[other], who, &|index| match instance.bindings.get(index) {
-                    Some(&Binding::One(value)) if other == instance.frame && bound == 1 => Term::Not(value),
+                footprint(model, &model.frames[other], who, |index| match instance.bindings.get(index) {
+                    Some(&Binding::One(value)) if other == instance.frame && bound == 1 => {
+                        Term::AnyBut(value)
+                    }
                     _ => Term::Any,
                 });
-            !own.disturbs(&theirs) && !theirs.disturbs(&own)
+            !own.iter()
+                .any(|own| theirs.iter().any(|it| (own.writes || it.writes) && own.reach.overlaps(&it.reach)))
         })
     }
 }
 
-/// The beliefs that a thoughtframe may touch.
-struct Footprint {
-    reads: Vec<Pattern>,
-    writes: Vec<Pattern>,
-}
-
-impl Footprint {
-    fn new(frame: &Frame, who: ConceptId, variable: &dyn Fn(usize) -> Term) -> Self {
-        let term = |expr: &Expr| match expr {
-            Expr::Value(value) => Term::Is(*value),
-            Expr::Current => Term::Is(Value::Concept(who)),
-            Expr::Name(Name::Variable(index)) => variable(*index as usize),
-            _ => Term::Any,
-        };
-        let pattern = |slot: &SlotRef| Pattern {
-            attribute: Some(slot.attribute),
-            subject: term(&slot.subject),
-            key: if let KeyRef::Is(key) = &slot.key { term(key) } else { Term::Any },
-        };
-        let inputs = frame.concludes().flat_map(|conclude| conclude.inputs());
-        Self {
-            reads: frame.eligibility_slots().into_iter().chain(inputs).map(pattern).collect(),
-            writes: frame.concludes().map(|conclude| pattern(&conclude.target)).collect(),
-        }
-    }
-
-    fn disturbs(&self, other: &Self) -> bool {
-        self.writes
-            .iter()
-            .any(|written| other.reads.iter().chain(&other.writes).any(|it| written.overlaps(it)))
-    }
-}
-
-struct Pattern {
-    attribute: Option<AttributeId>,
-    subject: Term,
-    key: Term,
-}
-
-#[derive(Clone, Copy)]
-enum Term {
-    Any,
-    Is(Value),
-    Not(Value),
-}
-
-impl Pattern {
-    fn of_reach(reach: &Reach) -> Self {
-        Self {
-            attribute: reach.region.attribute,
-            subject: reach.region.subject.map_or(Term::Any, |subject| Term::Is(Value::Concept(subject))),
-            key: reach.region.key.and_then(Key::value).map_or(Term::Any, Term::Is),
-        }
-    }
-
-    fn overlaps(&self, other: &Self) -> bool {
-        let may_equal = |left, right| match (left, right) {
-            (Term::Is(left), Term::Is(right)) => left == right,
-            (Term::Is(left), Term::Not(right)) | (Term::Not(left), Term::Is(right)) => left != right,
-            _ => true,
-        };
-        self.attribute == other.attribute
-            && may_equal(self.subject, other.subject)
-            && may_equal(self.key, other.key)
-    }
+/// What a thoughtframe may touch, given what is known of its variables.
+fn footprint(model: &Model, frame: &Frame, who: ConceptId, variable: impl Fn(usize) -> Term) -> Vec<Effect> {
+    let bind = |term| if let Term::Variable(index) = term { variable(index) } else { term };
+    let bind = |it: Effect| Effect { reach: it.reach.for_performer(Some(who)).map(bind), ..it };
+    effects(model, frame).into_iter().map(bind).collect()
 }

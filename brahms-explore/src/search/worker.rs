@@ -43,7 +43,7 @@ impl<'s, 'a> Worker<'s, 'a> {
             }
             if let Err(limit) = self.widen() {
                 expansion.clear();
-                expansion.limit = Some(limit);
+                expansion.halt = Some(Halt::Limit(limit));
                 return;
             }
         }
@@ -128,11 +128,11 @@ impl<'s, 'a, B: Bits> Expander<'s, 'a, B> {
     }
 
     #[inline]
-    fn expand_one(&mut self, settled: Option<&B>, expansion: &mut Expansion) -> Option<Result<(), Limit>> {
+    fn expand_one(&mut self, settled: Option<&B>, expansion: &mut Expansion) -> Option<Result<(), Halt>> {
         let mut instant = &mut self.usual;
         let mut source = match retry(instant, settled)? {
             Ok(source) => source,
-            Err(limit) => return Some(Err(limit)),
+            Err(halt) => return Some(Err(halt)),
         };
         let cyclic = instant.draft.goes_back && !instant.draft.sort_backwards(&mut self.order);
         if cyclic {
@@ -140,7 +140,7 @@ impl<'s, 'a, B: Bits> Expander<'s, 'a, B> {
             instant.turns.follow_layout()?;
             source = match retry(instant, settled)? {
                 Ok(source) => source,
-                Err(limit) => return Some(Err(limit)),
+                Err(halt) => return Some(Err(halt)),
             };
         }
         let before = expansion.hashes.len();
@@ -161,21 +161,21 @@ impl<'s, 'a, B: Bits> Expander<'s, 'a, B> {
 }
 
 #[inline]
-fn retry<B: Bits>(instant: &mut Instant<B>, settled: Option<&B>) -> Option<Result<Source, Limit>> {
+fn retry<B: Bits>(instant: &mut Instant<B>, settled: Option<&B>) -> Option<Result<Source, Halt>> {
     let mut retries = 0;
     loop {
         match instant.expand(settled) {
             Ok(source) => return Some(Ok(source)),
-            Err(Halt::Limit(limit)) => return Some(Err(limit)),
             Err(Halt::Stale) => {
                 // Each retry stands for a new state, which is how an instant that creates for ever is stopped.
                 retries += 1;
                 let states = if retries > 255 { retries } else { 0 };
                 if let Some(limit) = instant.turns.machine.shared.limit_within_instant(states, 0) {
-                    return Some(Err(limit));
+                    return Some(Err(Halt::Limit(limit)));
                 }
                 instant.turns.follow_layout()?;
             }
+            Err(halt) => return Some(Err(halt)),
         }
     }
 }
@@ -192,8 +192,8 @@ impl<'a, B: Bits> Expand<'a> for Expander<'_, 'a, B> {
         expansion.stride = self.usual.turns.machine.cells.zero.as_ref().len();
         for (index, words) in states.chunks_exact(stride).enumerate() {
             let state = self.unpack(words);
-            expansion.limit = self.expand_one((index > 0 || !from_start).then_some(&state), expansion)?.err();
-            if expansion.limit.is_some() {
+            expansion.halt = self.expand_one((index > 0 || !from_start).then_some(&state), expansion)?.err();
+            if expansion.halt.is_some() {
                 break;
             }
         }

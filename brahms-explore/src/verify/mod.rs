@@ -11,14 +11,14 @@ mod unused;
 mod wording;
 
 use brahms_model::analysis::Pattern;
-use brahms_model::ir::{Claim, Formula, Order, Properties};
+use brahms_model::ir::{Claim, Formula, Order, Properties, Property};
 use brahms_model::program::Program;
 use brahms_syntax::{Diagnostic, SourceMap};
 
 pub use contrast::{Contrast, Difference};
 pub use plan::{Options, Plan};
 pub use replay::{Line, LineKind, Shown};
-pub use report::{Judgement, Problem, ProblemKind, Quantity, Report, Verdict};
+pub use report::{Judgement, Problem, ProblemKind, Quantity, Report, Verdict, Warning};
 pub use wording::{formula_text, limit_text, listed, stop_text};
 
 use crate::graph::Graph;
@@ -64,9 +64,13 @@ impl<'a> Verification<'a> {
             let own_search = plan::needs_own_search(property, plan.options);
             results.push(if own_search { None } else { Some(judge.judge(index, satisfiable[index])?) });
         }
-        let counts = space.counts();
-        let [never_started, never_fired] = if space.complete() {
-            unused::unused(program.model(), &space.coverage()).map(Some)
+        let (counts, coverage) = (space.counts(), space.coverage());
+        let warnings = (coverage.warnings.iter()).map(|(&span, message)| Warning {
+            message: message.clone(),
+            place: self.sources.location(span).to_string(),
+        });
+        let [never_started, never_fired] = if space.complete() && !judge.subject.erring {
+            unused::unused(program.model(), &coverage).map(Some)
         } else {
             [None, None]
         };
@@ -82,7 +86,7 @@ impl<'a> Verification<'a> {
             results: Vec::new(),
             never_started,
             never_fired,
-            left_out: space.left_out(),
+            warnings: warnings.collect(),
         };
         self.note_bad_luck(&*space, &mut results);
         drop(judge);
@@ -120,6 +124,11 @@ impl<'a> Verification<'a> {
             return false;
         }
         let subject = Subject::new(graph, properties, false, self.search_limits);
+        // Unless the exit code is then sure to be 1, the search must go on to look for problems.
+        let is_unexpected = |it: &Property| it.expected_to_fail == matches!(it.claim, Claim::Possible(_));
+        if !subject.erring && !here().any(is_unexpected) {
+            return false;
+        }
         here().all(|property| match (&property.claim, plan::as_formula(&property.claim)) {
             _ if matches!(checks::errorless(&subject, property), Ok(Finding::Fails(_)) | Err(_)) => false,
             (Claim::DeadlockFree, _) => {

@@ -26,8 +26,14 @@ pub struct Report {
     /// Known only from a complete search.
     pub never_started: Option<Vec<String>>,
     pub never_fired: Option<Vec<String>>,
-    /// Slots that nothing reads, in which overflow is not looked for.
-    pub left_out: Vec<String>,
+    /// One for each place at which some run meets a warning.
+    pub warnings: Vec<Warning>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Warning {
+    pub message: String,
+    pub place: String,
 }
 
 impl Report {

@@ -39,7 +39,7 @@ impl Obstacles {
             let own = model.behaviours[behaviour].frames().count();
             let watch = |(index, key): (usize, FrameKey)| Watched {
                 key,
-                reads: model.frames[key].eligibility_slots().iter().map(|slot| slot.attribute).collect(),
+                reads: system.program().frame(key).reads.clone(),
                 is_in_composite: index >= own,
             };
             model.frames_within(behaviour).into_iter().enumerate().map(watch).collect()

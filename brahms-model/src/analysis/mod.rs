@@ -1,7 +1,21 @@
 //! What can be known without running. Each question has one answer, here.
 
+mod cast;
+mod domain;
+mod effects;
+mod failure;
 mod pattern;
+mod presence;
 mod reading;
+mod relevance;
+mod values;
 
+pub use cast::Cast;
+pub use domain::{Domain, Interval};
+pub use effects::{Effect, Reach, Role, Term, effects};
+pub use failure::failures;
 pub use pattern::{Pattern, Response, Trigger, promises_for_ever};
+pub use presence::{Presence, Way};
 pub use reading::Errorless;
+pub use relevance::{Need, Relevance};
+pub use values::{MOST_WRITES, Values};

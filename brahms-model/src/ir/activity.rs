@@ -115,6 +115,15 @@ pub enum Topic {
     Concept(Expr),
 }
 
+impl Topic {
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        match self {
+            Self::Slots(slot) => slot.walk(visit),
+            Self::Concept(concept) => concept.walk(visit),
+        }
+    }
+}
+
 /// `create_object`, `create_agent` and `create_area`.
 #[derive(Clone, Debug, Serialize)]
 pub struct Create {

@@ -3,7 +3,7 @@
 use brahms_syntax::Span;
 use serde::Serialize;
 
-use super::{ActivityKey, AttributeId, Type, Value};
+use super::{ActivityKey, AttributeId, ConceptId, Type, Value};
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub enum Expr {
@@ -96,6 +96,29 @@ impl Comparison {
 }
 
 impl Expr {
+    pub fn constant(&self) -> Option<Value> {
+        if let Self::Value(value) = self { Some(*value) } else { None }
+    }
+
+    pub fn number(&self) -> Option<f64> {
+        self.constant()?.number()
+    }
+
+    pub fn concept(&self) -> Option<ConceptId> {
+        if let Value::Concept(concept) = self.constant()? { Some(concept) } else { None }
+    }
+
+    /// Its operands, if it is arithmetic. To negate is to take from 0.
+    pub fn operation(&self) -> Option<(&Self, Operator, &Self, Span)> {
+        match self {
+            Self::Negate(operand, span) => {
+                Some((&Self::Value(Value::Integer(0)), Operator::Subtract, operand, *span))
+            }
+            Self::Binary(binary) => Some((&binary.left, binary.operator, &binary.right, binary.span)),
+            _ => None,
+        }
+    }
+
     /// Visits this expression and all those inside it, outermost and leftmost first.
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         visit(self);

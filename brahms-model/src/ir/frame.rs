@@ -49,16 +49,6 @@ impl Frame {
     pub fn can_be_futile(&self) -> bool {
         self.repeat && self.body.iter().all(|step| matches!(step, Step::Conclude(_)))
     }
-
-    /// The slots on which its eligibility depends: those of its guard, and any that decide futility.
-    pub fn eligibility_slots(&self) -> Vec<&SlotRef> {
-        let mut slots: Vec<_> = self.guard.iter().flat_map(|condition| condition.test.slots()).collect();
-        for conclude in self.concludes().filter(|_| self.can_be_futile()) {
-            slots.push(&conclude.target);
-            slots.extend(conclude.inputs());
-        }
-        slots
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -126,6 +116,12 @@ impl Conclude {
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         self.target.walk(visit);
         [&self.value, &self.belief_certainty, &self.fact_certainty].into_iter().for_each(|it| it.walk(visit));
+    }
+
+    /// Whether chance may decide what it does.
+    pub fn has_draw(&self) -> bool {
+        let is_sure = |certainty: &Expr| certainty.number().is_some_and(|it| it == 0.0 || it == 100.0);
+        !is_sure(&self.belief_certainty) || !is_sure(&self.fact_certainty)
     }
 
     /// The slots that running it reads.

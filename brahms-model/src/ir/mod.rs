@@ -96,14 +96,16 @@ impl Model {
         frames
     }
 
-    /// The detectables of those frames, and of the composites that they call.
+    /// Its own, and those of the composites that it calls.
+    pub fn detectables_of<'a>(&'a self, frame: &'a Frame) -> impl Iterator<Item = DetectableKey> {
+        let composites = frame.calls().filter_map(|call| self.activities[call.activity].composite());
+        frame.detectables.iter().chain(composites.flat_map(|composite| &composite.detectables)).copied()
+    }
+
     pub fn detectables_within(&self, behaviour: BehaviourKey) -> Vec<DetectableKey> {
-        let mut detectables = Vec::new();
-        for frame in self.frames_within(behaviour).into_iter().map(|frame| &self.frames[frame]) {
-            detectables.extend(&frame.detectables);
-            let composites = frame.calls().filter_map(|call| self.activities[call.activity].composite());
-            detectables.extend(composites.flat_map(|composite| &composite.detectables));
-        }
+        let frames = self.frames_within(behaviour).into_iter();
+        let mut detectables: Vec<_> =
+            frames.flat_map(|frame| self.detectables_of(&self.frames[frame])).collect();
         detectables.sort();
         detectables.dedup();
         detectables
@@ -119,4 +121,11 @@ pub struct Start {
     pub facts: Vec<(Slot, Value)>,
     /// The holder first.
     pub beliefs: Vec<(ConceptId, Slot, Value)>,
+}
+
+impl Start {
+    /// The facts, and everyone's beliefs.
+    pub fn statements(&self) -> impl Iterator<Item = (Slot, Value)> {
+        self.facts.iter().copied().chain(self.beliefs.iter().map(|&(_, slot, value)| (slot, value)))
+    }
 }

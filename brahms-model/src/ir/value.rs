@@ -54,6 +54,29 @@ pub enum Value {
     Concept(ConceptId),
 }
 
+impl Value {
+    /// One value that stands for all those of its kind.
+    pub fn placeholder(self) -> Self {
+        match self {
+            Self::Unknown => self,
+            Self::Boolean(_) => Self::Boolean(false),
+            Self::Integer(_) => Self::Integer(0),
+            Self::Double(_) => Self::Double(Double(0.0)),
+            Self::Text(_) => Self::Text(TextId::NONE),
+            Self::Concept(_) => Self::Concept(ConceptId(0)),
+        }
+    }
+
+    #[inline]
+    pub fn number(self) -> Option<f64> {
+        match self {
+            Self::Integer(number) => Some(number as f64),
+            Self::Double(number) => Some(number.get()),
+            _ => None,
+        }
+    }
+}
+
 /// A finite number with one zero, so that equal numbers have equal bits.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(transparent)]

@@ -2,8 +2,8 @@
 
 use brahms_syntax::{Diagnostic, SourceMap};
 
-use super::stores::{Stores, Way};
-use super::{Cast, Suspects, quote};
+use super::{Suspects, quote};
+use crate::analysis::{Cast, Presence, Values, Way};
 use crate::ir::{Atom, Formula, Model, NamedAtom, Properties, Property, SlotRef, Who};
 
 /// The warnings about properties.
@@ -16,7 +16,7 @@ pub struct PropertyWarnings {
 }
 
 pub fn lint_properties(model: &Model, properties: &Properties, map: &SourceMap) -> PropertyWarnings {
-    let stores = std::cell::LazyCell::new(|| Stores::new(model, &Cast::all(model)));
+    let stores = std::cell::LazyCell::new(|| Presence::new(model, &Cast::all(model), &Values::new(model)));
     let mut suspects = Suspects::default();
     for atom in properties.atoms.iter().filter(|it| matches!(it.atom, Atom::Believes(..) | Atom::Fact(_))) {
         // Under a quantifier, many atoms have one place.
@@ -36,7 +36,7 @@ pub fn lint_properties(model: &Model, properties: &Properties, map: &SourceMap) 
     PropertyWarnings { warnings, notes }
 }
 
-fn never_true(model: &Model, stores: &Stores, map: &SourceMap, atom: &NamedAtom) -> Option<Diagnostic> {
+fn never_true(model: &Model, stores: &Presence, map: &SourceMap, atom: &NamedAtom) -> Option<Diagnostic> {
     let could = |ways: &[Way], slot: &SlotRef| stores.could_hold(model, ways, None, None, slot);
     let (slot, cause, hint) = match &atom.atom {
         Atom::Fact(test) => (

@@ -2,14 +2,14 @@
 
 use brahms_syntax::Diagnostic;
 
-use super::{Linter, Suspects, number};
+use super::{Linter, Suspects};
 
 pub(super) fn belief_only(linter: &Linter) -> Vec<Diagnostic> {
     let mut suspects = Suspects::default();
     for conclude in linter.model.frames.values().flat_map(|frame| frame.concludes()) {
         // `bc: 0` alone is the usual way to write only the fact.
-        let is_certain = number(&conclude.belief_certainty).is_some_and(|it| it == 0.0 || it == 100.0);
-        if is_certain || number(&conclude.fact_certainty) != Some(100.0) {
+        let is_certain = conclude.belief_certainty.number().is_some_and(|it| it == 0.0 || it == 100.0);
+        if is_certain || conclude.fact_certainty.number() != Some(100.0) {
             continue;
         }
         suspects.judge(conclude.span, || {

@@ -2,7 +2,7 @@
 
 use brahms_syntax::Diagnostic;
 
-use super::{Linter, Suspects, constant, number};
+use super::{Linter, Suspects};
 use crate::ir::{Activity, ActivityKind, Call, Value};
 
 pub(super) fn faulty(linter: &Linter) -> Vec<Diagnostic> {
@@ -10,7 +10,7 @@ pub(super) fn faulty(linter: &Linter) -> Vec<Diagnostic> {
     for (call, activity) in linter.casts.iter().flat_map(|cast| cast.calls(linter.model)) {
         let fields = [&activity.random, &activity.min_duration, &activity.max_duration];
         let place =
-            if fields.into_iter().all(|it| constant(it).is_some()) { activity.span } else { call.span };
+            if fields.into_iter().all(|it| it.constant().is_some()) { activity.span } else { call.span };
         suspects.judge(place, || {
             let (fault, hint) = fault(call, activity)?;
             let warning = Diagnostic::warning(format!("`{}` {fault}", activity.name));
@@ -21,10 +21,10 @@ pub(super) fn faulty(linter: &Linter) -> Vec<Diagnostic> {
 }
 
 fn fault(call: &Call, activity: &Activity) -> Option<(String, &'static str)> {
-    let seconds = |duration| number(call.given(duration)).map(f64::trunc);
+    let seconds = |duration| call.given(duration).number().map(f64::trunc);
     let (min, max) = (seconds(&activity.min_duration), seconds(&activity.max_duration));
-    let is_random = constant(call.given(&activity.random)) == Some(Value::Boolean(true));
-    let is_never_random = constant(&activity.random) == Some(Value::Boolean(false));
+    let is_random = call.given(&activity.random).constant() == Some(Value::Boolean(true));
+    let is_never_random = activity.random.constant() == Some(Value::Boolean(false));
     let takes_its_route = matches!(activity.kind, ActivityKind::Move { .. }) && max == Some(0.0);
     let error = "to begin it is a run-time error";
     match (min, max) {

@@ -3,26 +3,20 @@
 use brahms_syntax::Diagnostic;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::stores::Way;
-use super::values::comparable;
-use super::{Linter, Suspects, constant, is_zero, number};
-use crate::ir::{
-    ActivityKind, AttributeId, BehaviourKey, Direction, Expr, SlotRef, Step, Topic, Transfer, Value,
-};
+use super::{Linter, Suspects};
+use crate::analysis::{Domain, Way};
+use crate::ir::{ActivityKind, AttributeId, Direction, Expr, SlotRef, Step, Topic, Transfer, Value};
 
 /// A `send` whose right side is a value that the sender cannot then believe.
 pub(super) fn misleading_sends(linter: &Linter) -> Vec<Diagnostic> {
-    let own_values = own_values(linter);
     let mut suspects = Suspects::default();
     for cast in &linter.casts {
         let own = cast.behaviour;
         let could_believe = |slot: &SlotRef, value: Value| {
             let from_others = [Way::Noticed(own), Way::Told(Some(own)), Way::Told(None)];
-            let stores = |value| own_values.contains(&(own, slot.attribute, value));
-            stores(Some(comparable(value)))
-                || ((stores(None)
-                    || linter.stores.could_hold(linter.model, &from_others, Some(own), None, slot))
-                    && linter.values.could_be(slot.attribute, value))
+            linter.presence.could_conclude(own, slot.attribute, value)
+                || (linter.presence.could_hold(linter.model, &from_others, Some(own), None, slot)
+                    && linter.values.of_attribute(slot.attribute).contains(value))
         };
         for frame in cast.frames(linter.model) {
             // What the concludes since the last activity have surely set, by attribute.
@@ -31,8 +25,8 @@ pub(super) fn misleading_sends(linter: &Linter) -> Vec<Diagnostic> {
                 let call = match step {
                     Step::Call(call) => call,
                     Step::Conclude(conclude) => {
-                        let is_sure = number(&conclude.belief_certainty) == Some(100.0);
-                        let value = constant(&conclude.value).filter(|_| is_sure);
+                        let is_sure = conclude.belief_certainty.number() == Some(100.0);
+                        let value = conclude.value.constant().filter(|_| is_sure);
                         just_set.insert(conclude.target.attribute, (&conclude.target, value));
                         continue;
                     }
@@ -40,12 +34,12 @@ pub(super) fn misleading_sends(linter: &Linter) -> Vec<Diagnostic> {
                 };
                 for (transfer, slot, written) in sends(&linter.model.activities[call.activity].kind) {
                     suspects.judge(transfer.span, || {
-                        let written = constant(call.given(written)).filter(|&it| it != Value::Unknown)?;
+                        let written = call.given(written).constant().filter(|&it| it != Value::Unknown)?;
                         let differs = match just_set.get(&slot.attribute) {
                             Some(&(set, Some(value)))
                                 if (&set.subject, &set.key) == (call.given(&slot.subject), &slot.key) =>
                             {
-                                comparable(value) != comparable(written)
+                                !Domain::of(value).contains(written)
                             }
                             _ => !could_believe(slot, written),
                         };
@@ -77,31 +71,6 @@ fn sends(kind: &ActivityKind) -> impl Iterator<Item = (&Transfer, &SlotRef, &Exp
         (Direction::Send, Topic::Slots(slot), Some(written)) => Some((transfer, slot, written)),
         _ => None,
     })
-}
-
-/// What each behaviour's members believe at the start or conclude; `None` for a value that is computed.
-fn own_values(linter: &Linter) -> FxHashSet<(BehaviourKey, AttributeId, Option<Value>)> {
-    let model = linter.model;
-    let mut values = FxHashSet::default();
-    let mut add = |own: Option<BehaviourKey>, attribute, value: Option<Value>| {
-        values.extend(own.map(|own| (own, attribute, value.map(comparable))));
-    };
-    for &(holder, slot, value) in &model.start.beliefs {
-        add(model.concept(holder).behaviour, slot.attribute, Some(value));
-    }
-    for template in model.templates.values() {
-        template
-            .beliefs
-            .iter()
-            .for_each(|(slot, value)| add(template.behaviour, slot.attribute, constant(value)));
-    }
-    for cast in &linter.casts {
-        let concludes = cast.frames(model).flat_map(|frame| frame.concludes());
-        for conclude in concludes.filter(|conclude| !is_zero(&conclude.belief_certainty)) {
-            add(Some(cast.behaviour), conclude.target.attribute, constant(&conclude.value));
-        }
-    }
-    values
 }
 
 /// A broadcast with `to`, by a sender that has no location and does not move.

@@ -23,23 +23,21 @@ mod messages;
 mod never_held;
 mod routes;
 mod spinning;
-mod stores;
 mod stubs;
 mod symbols;
-mod values;
 
 use brahms_syntax::{Diagnostic, SourceMap, Span};
 use rustc_hash::FxHashMap;
 
 pub use self::atoms::{PropertyWarnings, lint_properties};
-use self::stores::Stores;
-use self::values::Values;
-use crate::ir::{Activity, BehaviourKey, Call, ConceptId, Expr, Frame, FrameKey, Model, Value};
+use crate::analysis::{Cast, Presence, Values};
+use crate::ir::{ConceptId, Expr, Model};
 
 /// The warnings about a model, in the order of its text. The cost follows its behaviours, not its performers.
 pub fn lint(model: &Model, map: &SourceMap) -> Vec<Diagnostic> {
     let casts = Cast::all(model);
-    let linter = Linter { model, map, stores: Stores::new(model, &casts), values: Values::new(model), casts };
+    let values = Values::new(model);
+    let linter = Linter { model, map, presence: Presence::new(model, &casts, &values), values, casts };
     let mut warnings = never_held::in_guards(&linter);
     warnings.extend(never_held::in_detectables(&linter));
     warnings.extend(symbols::never_stored(&linter));
@@ -58,49 +56,8 @@ struct Linter<'m> {
     model: &'m Model,
     map: &'m SourceMap,
     casts: Vec<Cast>,
-    stores: Stores,
+    presence: Presence,
     values: Values,
-}
-
-/// The performers that share one behaviour.
-struct Cast {
-    behaviour: BehaviourKey,
-    /// None if they are all created during a run.
-    members: Vec<ConceptId>,
-    /// The first member, or else the type that they are created from.
-    example: ConceptId,
-    /// At any depth.
-    frames: Vec<FrameKey>,
-}
-
-impl Cast {
-    fn all(model: &Model) -> Vec<Self> {
-        let declared = model.performers().filter_map(|who| Some((model.concept(who).behaviour?, who, true)));
-        let created =
-            model.templates.values().filter_map(|it| Some((it.behaviour?, *it.ancestors.first()?, false)));
-        let (mut casts, mut places) = (Vec::new(), FxHashMap::default());
-        for (behaviour, example, is_member) in declared.chain(created) {
-            let place = *places.entry(behaviour).or_insert_with(|| {
-                casts.push(Self {
-                    behaviour,
-                    members: Vec::new(),
-                    example,
-                    frames: model.frames_within(behaviour),
-                });
-                casts.len() - 1
-            });
-            casts[place].members.extend(is_member.then_some(example));
-        }
-        casts
-    }
-
-    fn frames<'m>(&self, model: &'m Model) -> impl Iterator<Item = &'m Frame> {
-        self.frames.iter().map(|&frame| &model.frames[frame])
-    }
-
-    fn calls<'m>(&self, model: &'m Model) -> impl Iterator<Item = (&'m Call, &'m Activity)> {
-        self.frames(model).flat_map(Frame::calls).map(|call| (call, &model.activities[call.activity]))
-    }
 }
 
 impl Linter<'_> {
@@ -137,22 +94,6 @@ impl Suspects {
     }
 }
 
-fn constant(expr: &Expr) -> Option<Value> {
-    if let Expr::Value(value) = expr { Some(*value) } else { None }
-}
-
-fn number(expr: &Expr) -> Option<f64> {
-    match constant(expr)? {
-        Value::Integer(number) => Some(number as f64),
-        Value::Double(number) => Some(number.get()),
-        _ => None,
-    }
-}
-
 fn is_zero(expr: &Expr) -> bool {
-    number(expr) == Some(0.0)
-}
-
-fn concept(expr: &Expr) -> Option<ConceptId> {
-    if let Value::Concept(concept) = constant(expr)? { Some(concept) } else { None }
+    expr.number() == Some(0.0)
 }

@@ -2,8 +2,8 @@
 
 use brahms_syntax::Diagnostic;
 
-use super::stores::Way;
-use super::{Cast, Linter, Suspects};
+use super::{Linter, Suspects};
+use crate::analysis::{Cast, Way};
 use crate::ir::{FrameKey, FrameKind, SlotRef};
 
 pub(super) fn in_guards(linter: &Linter) -> Vec<Diagnostic> {
@@ -19,7 +19,7 @@ pub(super) fn in_guards(linter: &Linter) -> Vec<Diagnostic> {
 fn in_guard(linter: &Linter, cast: &Cast, key: FrameKey) -> Option<Diagnostic> {
     let (own, frame) = (cast.behaviour, &linter.model.frames[key]);
     let could = |ways: &[Way], slot: &SlotRef| {
-        linter.stores.could_hold(linter.model, ways, Some(own), Some(key), slot)
+        linter.presence.could_hold(linter.model, ways, Some(own), Some(key), slot)
     };
     let beliefs = Way::into_beliefs(own);
     let reads_facts = frame.kind == FrameKind::Factframe;
@@ -43,7 +43,7 @@ fn in_guard(linter: &Linter, cast: &Cast, key: FrameKey) -> Option<Diagnostic> {
         ),
     };
     let warning = Diagnostic::warning(format!("`{name}` can never start: {cause}"));
-    let label = match linter.stores.could_hold(linter.model, ways, Some(own), None, slot) {
+    let label = match linter.presence.could_hold(linter.model, ways, Some(own), None, slot) {
         true => "only this frame would give it a value, once it had started",
         false => "nothing gives this a value",
     };
@@ -59,7 +59,7 @@ pub(super) fn in_detectables(linter: &Linter) -> Vec<Diagnostic> {
         for detectable in model.detectables_within(own).into_iter().map(|key| &model.detectables[key]) {
             suspects.judge(detectable.span, || {
                 let mut noticed = detectable.pattern.left_slots().into_iter();
-                let slot = noticed.find(|slot| !linter.stores.could_hold(model, &ways, Some(own), None, slot))?;
+                let slot = noticed.find(|slot| !linter.presence.could_hold(model, &ways, Some(own), None, slot))?;
                 let warning = Diagnostic::warning(format!(
                     "the detectable `{}` can never hold: nothing writes `{}` as a fact, or sends it to `{}`",
                     detectable.name,

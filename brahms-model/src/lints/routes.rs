@@ -4,7 +4,7 @@ use brahms_syntax::Diagnostic;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Linter, Suspects, concept, is_zero};
+use super::{Linter, Suspects, is_zero};
 use crate::ir::{ActivityKind, AttributeId, Comparison, ConceptId, Expr, Frame, Slot, Step, Test, Value};
 
 pub(super) fn missing(linter: &Linter) -> Vec<Diagnostic> {
@@ -25,7 +25,7 @@ pub(super) fn missing(linter: &Linter) -> Vec<Diagnostic> {
         // The networks of paths that a member can be in without having made such a move.
         let timed = cast.calls(model).filter_map(|(call, activity)| match &activity.kind {
             ActivityKind::Move { location, .. } if !is_zero(call.given(&activity.max_duration)) => {
-                concept(call.given(location))
+                call.given(location).concept()
             }
             _ => None,
         });
@@ -40,7 +40,7 @@ pub(super) fn missing(linter: &Linter) -> Vec<Diagnostic> {
                     known = known.filter(|_| activity.composite().is_none());
                     continue;
                 };
-                let to = concept(call.given(location));
+                let to = call.given(location).concept();
                 let from = std::mem::replace(&mut known, to);
                 let Some(to) = to.filter(|_| is_zero(call.given(&activity.max_duration))) else { continue };
                 suspects.judge(call.span, || {
@@ -69,7 +69,7 @@ fn place_in_guard(frame: &Frame) -> Option<ConceptId> {
         Test::Compare(Expr::Slot(slot), Comparison::Equal, area)
             if slot.attribute == AttributeId::LOCATION && slot.subject == Expr::Current =>
         {
-            concept(area)
+            area.concept()
         }
         _ => None,
     })

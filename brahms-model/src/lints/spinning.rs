@@ -3,30 +3,51 @@
 use brahms_syntax::{Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Linter, Suspects, constant, is_zero};
+use super::{Linter, Suspects, is_zero};
+use crate::analysis::{Effect, Role, effects};
 use crate::ir::{
-    Action, ActivityKind, AttributeId, Comparison, Conclude, Direction, Expr, Frame, FrameKind, Model,
+    Action, ActivityKind, AttributeId, Call, Comparison, Conclude, Direction, Expr, Frame, FrameKind, Model,
     SlotRef, Step, Test, Topic,
 };
 
 pub(super) fn frames(linter: &Linter) -> Vec<Diagnostic> {
     let model = linter.model;
-    let (mut readers, mut writers) = (Users::default(), Users::default());
+    let (mut readers, mut writers, mut thinkers) = (Users::default(), Users::default(), Users::default());
     for frame in model.frames.values() {
-        guard_attributes(frame).for_each(|attribute| readers.add(attribute, frame.span));
-        frame.concludes().for_each(|conclude| writers.add(conclude.target.attribute, frame.span));
-    }
-    for detectable in model.detectables.values() {
-        detectable.pattern.slots().iter().for_each(|slot| readers.add(slot.attribute, detectable.span));
+        for (attribute, effect) in
+            effects(model, frame).into_iter().filter_map(|it| Some((it.reach.attribute?, it)))
+        {
+            match effect.role {
+                Role::Guard => readers.add(attribute, frame.span),
+                // Any detectable may stop it, its own too.
+                Role::Detection => readers.0.extend([(attribute, None)]),
+                Role::Conclude(_) if effect.writes => {
+                    writers.add(attribute, frame.span);
+                    if frame.kind == FrameKind::Thoughtframe {
+                        thinkers.add(attribute, frame.span);
+                    }
+                }
+                _ => {}
+            }
+        }
     }
     let mut suspects = Suspects::default();
     for frame in model.frames.values().filter(|frame| frame.repeat) {
         suspects.judge(frame.span, || {
-            let effects = instant_effects(model, frame)?;
-            let read: FxHashSet<_> = guard_attributes(frame).collect();
-            let is_heard = effects.iter().any(|&attribute| readers.has_other(attribute, frame.span));
+            let effects = effects(model, frame);
+            let attributes = |wanted: fn(&Effect) -> bool| -> FxHashSet<_> {
+                effects.iter().filter(|it| wanted(it)).filter_map(|it| it.reach.attribute).collect()
+            };
+            let read = attributes(|it| it.role == Role::Guard);
+            if !is_instant(model, frame) || !read.is_disjoint(&attributes(|it| it.role == Role::Detection)) {
+                return None;
+            }
+            let written = attributes(|it| it.writes && it.role != Role::Notice);
+            let is_heard = written.iter().any(|&attribute| readers.has_other(attribute, frame.span));
+            // Only another thoughtframe can run between two of a thoughtframe's runs.
+            let stoppers = if frame.kind == FrameKind::Thoughtframe { &thinkers } else { &writers };
             let may_be_stopped =
-                is_heard && read.iter().any(|&attribute| writers.has_other(attribute, frame.span));
+                is_heard && read.iter().any(|&attribute| stoppers.has_other(attribute, frame.span));
             let mut changes = frame.concludes().filter(|conclude| read.contains(&conclude.target.attribute));
             let spins = !may_be_stopped
                 && changes.all(|conclude| keeps_guard(frame, conclude))
@@ -62,45 +83,24 @@ impl Users {
     }
 }
 
-fn guard_attributes(frame: &Frame) -> impl Iterator<Item = AttributeId> {
-    frame.guard.iter().flat_map(|condition| condition.test.slots()).map(|slot| slot.attribute)
-}
-
-/// The attributes that the frame concludes or sends. `None` if it may take time, or do more than that.
-fn instant_effects(model: &Model, frame: &Frame) -> Option<Vec<AttributeId>> {
-    let read: FxHashSet<_> = guard_attributes(frame).collect();
-    for detectable in frame.detectables.iter().map(|&key| &model.detectables[key]) {
-        let notices_guard = detectable.pattern.slots().iter().any(|slot| read.contains(&slot.attribute));
-        if detectable.action == Action::Impasse || notices_guard {
-            return None;
-        }
-    }
-    let mut effects = Vec::new();
-    for step in &frame.body {
-        let call = match step {
-            Step::Call(call) => call,
-            Step::Conclude(conclude) => {
-                effects.push(conclude.target.attribute);
-                continue;
-            }
-            Step::Delete(..) => return None,
-        };
+/// Whether it takes no time, and does no more than conclude, send and print.
+fn is_instant(model: &Model, frame: &Frame) -> bool {
+    let is_instant = |call: &Call| {
         let activity = &model.activities[call.activity];
-        match &activity.kind {
-            _ if !is_zero(call.given(&activity.max_duration)) => return None,
-            ActivityKind::Primitive | ActivityKind::Print { .. } | ActivityKind::PrintBelief { .. } => {}
-            ActivityKind::Communicate { about, .. } | ActivityKind::Broadcast { about, .. } => {
-                for transfer in about {
-                    let (Direction::Send, Topic::Slots(slot)) = (transfer.direction, &transfer.topic) else {
-                        return None;
-                    };
-                    effects.push(slot.attribute);
+        is_zero(call.given(&activity.max_duration))
+            && match &activity.kind {
+                ActivityKind::Primitive | ActivityKind::Print { .. } | ActivityKind::PrintBelief { .. } => {
+                    true
                 }
+                ActivityKind::Communicate { about, .. } | ActivityKind::Broadcast { about, .. } => about
+                    .iter()
+                    .all(|it| matches!((it.direction, &it.topic), (Direction::Send, Topic::Slots(_)))),
+                _ => false,
             }
-            _ => return None,
-        }
-    }
-    Some(effects)
+    };
+    frame.detectables.iter().all(|&key| model.detectables[key].action != Action::Impasse)
+        && !frame.body.iter().any(|step| matches!(step, Step::Delete(..)))
+        && frame.calls().all(is_instant)
 }
 
 /// Whether a conclude misses the store that the guard reads, or writes just what the guard asks for.
@@ -112,7 +112,7 @@ fn keeps_guard(frame: &Frame, conclude: &Conclude) -> bool {
     is_zero(if reads_facts { &conclude.fact_certainty } else { &conclude.belief_certainty })
         || tests.all(|condition| {
             matches!(&condition.test, Test::Compare(Expr::Slot(_), Comparison::Equal, wanted)
-                if !condition.negated && constant(wanted).is_some() && *wanted == conclude.value)
+                if !condition.negated && wanted.constant().is_some() && *wanted == conclude.value)
         })
 }
 

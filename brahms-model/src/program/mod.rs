@@ -11,9 +11,10 @@ pub use plan::{DetectablePlan, FramePlan, Operation};
 use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
 
+use crate::analysis::{Reach, Role, effects};
 use crate::ir::{
     ActivityKind, AttributeId, AttributeKind, Behaviour, BehaviourKey, Concept, ConceptId, DetectableKey,
-    Expr, FrameKey, Model, Slot, Step, Type, Value,
+    FrameKey, Model, Slot, Step, Type,
 };
 
 /// A model that is ready to run. Threads may share one.
@@ -42,7 +43,7 @@ pub struct Frames {
     /// Whether it has any detectable, at any depth.
     pub detects: bool,
     /// The facts that its detectables can notice, at any depth.
-    noticed: Vec<(Expr, AttributeId)>,
+    noticed: Vec<Reach>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -181,14 +182,11 @@ impl Program {
     }
 
     pub fn may_notice(&self, who: ConceptId, behaviour: Option<BehaviourKey>, slot: Slot) -> bool {
-        self.frames_of(behaviour).noticed.iter().any(|(subject, attribute)| {
-            *attribute == slot.attribute
-                && match subject {
-                    Expr::Current => who == slot.subject,
-                    Expr::Value(named) => *named == Value::Concept(slot.subject),
-                    _ => true,
-                }
-        })
+        let fact = Reach::exactly(None, slot);
+        self.frames_of(behaviour)
+            .noticed
+            .iter()
+            .any(|noticed| noticed.for_performer(Some(who)).overlaps(&fact))
     }
 
     /// The type that the slot's subject declares for it; `ancestors` gives those of the subject.
@@ -224,11 +222,16 @@ impl Frames {
             ranked
         };
         let (workframes, thoughtframes) = (rank(&behaviour.workframes), rank(&behaviour.thoughtframes));
-        let detectables = model.detectables_within(key);
-        let noticed = (detectables.iter().copied())
-            .flat_map(|detectable| model.detectables[detectable].pattern.left_slots())
-            .map(|slot| (slot.subject.clone(), slot.attribute))
-            .collect();
-        Self { thoughtframes, workframes, readers, detects: !detectables.is_empty(), noticed }
+        let effects =
+            model.frames_within(key).into_iter().flat_map(|frame| effects(model, &model.frames[frame]));
+        let noticed = effects.filter(|it| it.role == Role::Notice && it.writes);
+        let noticed = noticed.map(|it| Reach { believer: None, ..it.reach }).collect();
+        Self {
+            thoughtframes,
+            workframes,
+            readers,
+            detects: !model.detectables_within(key).is_empty(),
+            noticed,
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use crate::analysis::effects;
 use crate::ir::{
     AttributeId, Comparison, ConceptId, Condition, Detectable, Expr, Frame, FrameKind, KeyRef, Model, Name,
     Quantifier, SlotRef, Step, Test, Type, Value,
@@ -88,7 +89,11 @@ impl FramePlan {
             priority: fixed_priority(model, frame),
             can_be_futile: frame.can_be_futile(),
             marks: detectables().any(|it| it.at_percent.is_some()),
-            reads: frame.eligibility_slots().iter().map(|slot| slot.attribute).collect(),
+            reads: effects(model, frame)
+                .iter()
+                .filter(|it| it.decides_start())
+                .filter_map(|it| it.reach.attribute)
+                .collect(),
         }
     }
 }
@@ -114,12 +119,7 @@ fn fixed_priority(model: &Model, frame: &Frame) -> Option<i64> {
         return Some(frame.priority.unwrap_or(0));
     }
     let priorities = frame.calls().map(|call| {
-        let priority = match &model.activities[call.activity].priority {
-            Expr::Name(Name::Parameter(owner, index)) if *owner == call.activity => {
-                &call.arguments[*index as usize]
-            }
-            priority => priority,
-        };
+        let priority = call.given(&model.activities[call.activity].priority);
         if let Expr::Value(Value::Integer(priority)) = priority { Some(*priority) } else { None }
     });
     Some(priorities.collect::<Option<Vec<_>>>()?.into_iter().max().unwrap_or(0))

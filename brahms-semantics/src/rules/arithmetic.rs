@@ -15,7 +15,7 @@ pub fn calculate(left: Value, operator: Operator, right: Value, span: Span) -> R
             on_integers(left, operator, right).map(Value::Integer)
         }
         (Value::Unknown, _) | (_, Value::Unknown) => return Ok(None),
-        _ => match (as_double(left), as_double(right)) {
+        _ => match (left.number(), right.number()) {
             (Some(left), Some(right)) => on_doubles(left, operator, right),
             _ => Err("arithmetic on a value that is not a number"),
         },
@@ -60,7 +60,7 @@ fn on_doubles(left: f64, operator: Operator, right: f64) -> std::result::Result<
 pub fn compare(left: Value, comparison: Comparison, right: Value) -> bool {
     let ordering = match (left, right) {
         (Value::Integer(left), Value::Integer(right)) => Some(left.cmp(&right)),
-        _ => as_double(left).zip(as_double(right)).and_then(|(left, right)| left.partial_cmp(&right)),
+        _ => left.number().zip(right.number()).and_then(|(left, right)| left.partial_cmp(&right)),
     };
     match (ordering, comparison) {
         (Some(ordering), _) => comparison.accepts(ordering),
@@ -84,15 +84,6 @@ pub fn convert(value: Value, of_type: Type, span: Span) -> Result<Value> {
 
 pub fn truncate(number: f64) -> Option<i64> {
     (number >= i64::MIN as f64 && number < -(i64::MIN as f64)).then_some(number as i64)
-}
-
-#[inline]
-pub fn as_double(value: Value) -> Option<f64> {
-    match value {
-        Value::Integer(number) => Some(number as f64),
-        Value::Double(number) => Some(number.get()),
-        _ => None,
-    }
 }
 
 /// Numbers and texts ascending, and concepts in declaration order.

@@ -1,6 +1,7 @@
 //! Concludes, the writes that all rules share, and futility.
 
-use brahms_model::ir::{ConceptId, Conclude, Expr, FrameKey, KeyRef, Name, Slot, Step, Value};
+use brahms_model::analysis::Need;
+use brahms_model::ir::{ConceptId, Conclude, Expr, FrameKey, Key, KeyRef, Name, Slot, SlotRef, Step, Value};
 use brahms_syntax::Span;
 
 use super::Turn;
@@ -40,7 +41,12 @@ impl Turn<'_, '_> {
     ) -> Result<()> {
         let (who, span) = (self.who, conclude.span);
         let scope = Scope { trial, ..Scope::of_instance(self.system, who, instance) };
-        let Some(conclusion) = scope.conclusion(conclude)? else {
+        let need = self
+            .system
+            .relevance
+            .as_ref()
+            .map_or(Need::Value, |it| it.of_conclude(who, instance.frame, step));
+        let Some(conclusion) = scope.conclusion(conclude, need)? else {
             if self.must_warn(span) {
                 self.warn(span, format!("a conclude was skipped, because {}", scope.why_skipped(conclude)));
             }
@@ -106,15 +112,27 @@ impl Turn<'_, '_> {
 impl Scope<'_> {
     /// `None` if the conclude is to be skipped.
     #[inline(always)]
-    fn conclusion(&self, conclude: &Conclude) -> Result<Option<Conclusion>> {
-        let Some(target) = self.slot(&conclude.target)? else { return Ok(None) };
+    fn conclusion(&self, conclude: &Conclude, need: Need) -> Result<Option<Conclusion>> {
+        let target = match &conclude.target {
+            SlotRef { subject, attribute, key: KeyRef::Is(key), .. } if need == Need::Nothing => {
+                let named = self.concept(subject)?.zip(self.outline(key)?.and_then(Key::from_value));
+                named.map(|(subject, key)| Slot { subject, attribute: *attribute, key })
+            }
+            target => self.slot(target)?,
+        };
+        let Some(target) = target else { return Ok(None) };
         let writes: Matches = if let (KeyRef::Whole, Expr::Slot(source)) =
             (&conclude.target.key, &conclude.value)
         {
             let entries = self.entries(source)?.into_iter();
             entries.map(|(entry, value)| (Slot { key: entry.key, ..target }, value)).collect()
         } else {
-            let Some(value) = self.operand(&conclude.value)? else { return Ok(None) };
+            let value = if need == Need::Value {
+                self.operand(&conclude.value)
+            } else {
+                self.outline(&conclude.value)
+            };
+            let Some(value) = value? else { return Ok(None) };
             let of_type = self.system.program().slot_type(target, || self.system.ancestors(target.subject));
             Matches::from_buf([(target, convert(value, of_type, conclude.span)?)])
         };
@@ -126,11 +144,20 @@ impl Scope<'_> {
         Ok(Some(Conclusion { writes, belief_odds, fact_odds }))
     }
 
+    /// Some value of the kind that an expression has, if it has one. It does no arithmetic.
+    fn outline(&self, expr: &Expr) -> Result<Option<Value>> {
+        let Some((left, _, right, _)) = expr.operation() else { return self.evaluate(expr) };
+        Ok(match self.outline(left)?.zip(self.outline(right)?) {
+            None | Some((Value::Unknown, _) | (_, Value::Unknown)) => None,
+            Some((Value::Integer(_), other) | (other, _)) => Some(other.placeholder()),
+        })
+    }
+
     fn why_skipped(&self, conclude: &Conclude) -> String {
         let target = &conclude.target;
         let key = if let KeyRef::Is(key) = &target.key { Some(key) } else { None };
         let parts = [Some(&target.subject), key, Some(&conclude.value)];
-        let missing = parts.into_iter().flatten().find(|part| self.evaluate(part) == Ok(None));
+        let missing = parts.into_iter().flatten().find(|part| self.outline(part) == Ok(None));
         missing.map_or_else(|| "its left side names no slot".to_owned(), |part| self.blame(part, None))
     }
 
@@ -155,11 +182,12 @@ impl Scope<'_> {
         while let Some((mut next, mut imagined)) = falls.pop() {
             while let Some((conclude, trial)) = concludes.get(next) {
                 next += 1;
-                let conclusion = match (Scope { trial, imagined: &imagined, ..*self }).conclusion(conclude) {
-                    Ok(Some(conclusion)) => conclusion,
-                    Ok(None) => continue,
-                    Err(_) => return false,
-                };
+                let conclusion =
+                    match (Scope { trial, imagined: &imagined, ..*self }).conclusion(conclude, Need::Value) {
+                        Ok(Some(conclusion)) => conclusion,
+                        Ok(None) => continue,
+                        Err(_) => return false,
+                    };
                 let stores = [
                     (Holder::Beliefs(self.who), conclusion.belief_odds),
                     (Holder::Facts, conclusion.fact_odds),

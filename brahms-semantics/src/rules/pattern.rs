@@ -6,7 +6,6 @@ use brahms_model::ir::{
 use brahms_model::program::DetectablePlan;
 use smallvec::SmallVec;
 
-use super::arithmetic::as_double;
 use super::scope::Scope;
 use crate::error::Result;
 use crate::state::{Binding, Holder, Region, Subject};
@@ -52,7 +51,7 @@ impl Scope<'_> {
             self.trial.iter().copied().chain(open.map(|&name| (name, Value::Integer(1)))).collect();
         let scope = Scope { trial: &trial, ..*self };
         let is_ordering = !matches!(comparison, Comparison::Equal | Comparison::NotEqual);
-        let suits = |value| !is_ordering || as_double(value).is_some();
+        let suits = |value: Value| !is_ordering || value.number().is_some();
         Ok(scope.evaluate(left)?.is_some_and(suits) && scope.evaluate(right)?.is_some_and(suits))
     }
 

@@ -6,7 +6,7 @@ use brahms_model::ir::{
 };
 use brahms_syntax::Span;
 
-use super::arithmetic::{as_double, calculate, compare, truncate};
+use super::arithmetic::{calculate, compare, truncate};
 use crate::error::{Result, RunError};
 use crate::state::{Binding, Holder, Instance, Region, Subject, System};
 
@@ -237,7 +237,7 @@ impl<'s> Scope<'s> {
 
     fn computed_certainty(&self, expr: &Expr, span: Span) -> Result<f64> {
         let value = self.evaluate(expr)?;
-        match value.and_then(as_double) {
+        match value.and_then(Value::number) {
             Some(percent) if (0.0..=100.0).contains(&percent) => Ok(percent / 100.0),
             _ => Err(RunError::new(
                 span,

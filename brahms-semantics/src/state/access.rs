@@ -1,7 +1,9 @@
 //! Every read and write that the rules make goes through here, so that it can be logged and indexed.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
+use brahms_model::analysis::Relevance;
 use brahms_model::ir::{AttributeId, ConceptId, Key, Slot, Value};
 
 use super::{Level, Subject, System, Window};
@@ -11,6 +13,12 @@ use super::{Level, Subject, System, Window};
 pub enum Holder {
     Facts,
     Beliefs(ConceptId),
+}
+
+impl Holder {
+    pub fn believer(self) -> Option<ConceptId> {
+        if let Self::Beliefs(who) = self { Some(who) } else { None }
+    }
 }
 
 /// A set of slots; `None` matches anything.
@@ -64,8 +72,9 @@ pub enum Access {
 
 impl System<'_> {
     /// From now on, keeps a log of all that the rules and atoms touch, and remembers nothing between rules.
-    pub fn log_accesses(&mut self) {
-        self.accesses = Some(RefCell::default());
+    /// With a relevance, the arithmetic that it has no need of is left undone.
+    pub fn log_accesses(&mut self, relevance: Option<Arc<Relevance>>) {
+        (self.accesses, self.relevance) = (Some(RefCell::default()), relevance);
     }
 
     /// Moves the log to the end of `accesses`.

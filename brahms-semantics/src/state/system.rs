@@ -1,7 +1,9 @@
 //! The two tuples of the operational semantics.
 
 use std::cell::RefCell;
+use std::sync::Arc;
 
+use brahms_model::analysis::Relevance;
 use brahms_model::ir::{ConceptId, ConceptKind, FrameKey, LONGEST_DURATION, Model, Slot, Time, Value};
 use brahms_model::program::{Frames, Program, RankedFrame};
 
@@ -30,6 +32,7 @@ pub struct System<'p> {
     pub(crate) agenda: Option<Box<Agenda>>,
     /// What the rules have touched, for a search that caches turns.
     pub(crate) accesses: Option<RefCell<Vec<Access>>>,
+    pub(crate) relevance: Option<Arc<Relevance>>,
 }
 
 /// The 9-tuple ⟨identity, current thoughtframe, current workframe, stage, beliefs, facts, local clock,
@@ -238,6 +241,7 @@ impl<'p> System<'p> {
             finished_activities: 0,
             agenda: None,
             accesses: None,
+            relevance: None,
         };
         for _ in 0..count {
             system.add_performer();

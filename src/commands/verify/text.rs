@@ -187,11 +187,18 @@ impl Writer<'_> {
     }
 
     fn search(&mut self, report: &Report, loaded: &Loaded, elapsed: Duration) -> Result<()> {
+        for warning in &report.warnings {
+            writeln!(
+                self.output,
+                "Some run meets a warning: {}: {}.",
+                printable(&warning.place),
+                printable(&warning.message)
+            )?;
+        }
         let [not_started, not_fired] = coverage_titles(loaded);
         let lists = [
             (not_started.as_str(), report.never_started.as_deref(), MOST_LISTED),
             (not_fired.as_str(), report.never_fired.as_deref(), MOST_LISTED),
-            ("Never read, so not checked for overflow", Some(&report.left_out[..]), 2),
         ];
         for (title, names, most) in lists {
             if let Some(names @ [_, ..]) = names {
