@@ -2,35 +2,24 @@
 //!
 //! From the bottom up: `layout` packs a state into a few words; `machine` runs a rule on one and reports
 //! the cells that it touched; `turns` caches whole turns by those cells; `rounds` tries orders only among
-//! turns that conflict; `instant` goes from one settled state to the next; `assembly` stores the results.
+//! turns that conflict; `instant` goes from one settled state to the next; `store` stores the results.
 
-mod assembly;
-mod bits;
-mod cells;
-mod draft;
-mod expansion;
-mod explored;
-mod fragment;
-mod instant;
-mod layout;
-mod machine;
-mod notes;
-mod rounds;
+mod instants;
+mod packing;
+mod seconds;
 mod shared;
-mod simplify;
-mod table;
-mod ties;
+mod store;
+mod successors;
 mod turns;
-mod worker;
 
 use std::sync::atomic::Ordering;
 use std::sync::{Mutex, PoisonError};
 
-use self::assembly::Assembly;
-use self::expansion::Expansion;
-use self::explored::Explored;
+use self::instants::blocks::Expansion;
+use self::seconds::Explored;
 use self::shared::{Halt, Shared};
-use self::worker::Worker;
+use self::store::Store;
+use self::successors::Successors;
 use crate::graph::Graph;
 use crate::limits::Limits;
 use crate::space::{Question, Space};
@@ -49,42 +38,38 @@ pub fn explore<'a>(
     decided: &mut dyn FnMut(&Graph) -> bool,
 ) -> Box<dyn Space<'a> + 'a> {
     let mut hopeful = true;
-    let (shared, mut assembly, limit) = loop {
+    let (shared, mut store, limit) = loop {
         let shared = Shared::new(question, limits, hopeful);
-        let mut assembly = Assembly::new(question.detail);
-        match search(&shared, &mut assembly, decided).err() {
+        let mut store = Store::new(question.detail);
+        match search(&shared, &mut store, decided).err() {
             Some(Halt::Immodest) => hopeful = false,
-            halt => break (shared, assembly, halt.and_then(Halt::limit)),
+            halt => break (shared, store, halt.and_then(Halt::limit)),
         }
     };
     shared.retracing.store(true, Ordering::Relaxed);
-    assembly.draw(&shared);
-    assembly.close();
-    Box::new(Explored { shared, assembly, limit })
+    store.draw(&shared);
+    store.close();
+    Box::new(Explored { shared, store, limit })
 }
 
 /// One thread stores what the last batch led to while the others begin on the next. The batches do not depend
 /// on the number of threads, so neither does the numbering of the states.
-fn search(
-    shared: &Shared,
-    assembly: &mut Assembly,
-    decided: &mut dyn FnMut(&Graph) -> bool,
-) -> Result<(), Halt> {
+fn search(shared: &Shared, store: &mut Store, decided: &mut dyn FnMut(&Graph) -> bool) -> Result<(), Halt> {
     let mut workers: Vec<_> =
-        (0..rayon::current_num_threads()).map(|_| Worker::new(shared, assembly.purpose())).collect();
+        (0..rayon::current_num_threads()).map(|_| Successors::new(shared, store.purpose())).collect();
     let (mut earlier, mut later) = (Vec::<Expansion>::new(), Vec::new());
     let (mut earlier_count, mut next, mut next_check) = (0, 0, FIRST_CHECK);
     let mut batch = Vec::new();
-    while next < assembly.table.len() || earlier_count > 0 {
+    while next < store.table.len() || earlier_count > 0 {
         // A narrow level is taken in halves, so that one half can be stored while the other is expanded.
-        let half = (assembly.table.len() - assembly.expanded).div_ceil(2);
-        let (count, stride) = ((assembly.table.len() - next).min(half).min(BATCH), assembly.table.stride);
+        let half = (store.table.len() - store.expanded).div_ceil(2);
+        let (count, stride) = ((store.table.len() - next).min(half).min(BATCH), store.table.stride);
         batch.clear();
-        batch.extend_from_slice(assembly.table.states(next..next + count));
+        batch.extend_from_slice(store.table.states(next..next + count));
         let run = (count / 16).clamp(1, RUN);
         later.resize_with(later.len().max(count.div_ceil(run)), Expansion::default);
         let runs = Mutex::new(batch.chunks(run * stride).zip(&mut later).enumerate());
-        let work = |worker: &mut Worker| {
+        let work = |worker: &mut Successors| {
             loop {
                 let taken = runs.lock().unwrap_or_else(PoisonError::into_inner).next();
                 let Some((index, (states, expansion))) = taken else { break };
@@ -93,7 +78,7 @@ fn search(
         };
         let (own, others) = workers.split_at_mut(1);
         let mut take_part = || {
-            earlier[..earlier_count].iter().try_for_each(|expansion| assembly.add(shared, expansion))?;
+            earlier[..earlier_count].iter().try_for_each(|expansion| store.add(shared, expansion))?;
             work(&mut own[0]);
             Ok(())
         };
@@ -107,11 +92,11 @@ fn search(
         }
         std::mem::swap(&mut earlier, &mut later);
         (earlier_count, next) = (count.div_ceil(run), next + count);
-        shared.limits.progress(assembly.counts());
-        if assembly.expanded >= next_check && assembly.expanded < assembly.table.len() {
-            next_check = 4 * assembly.expanded;
-            assembly.draw(shared);
-            if decided(&assembly.drawing.graph) {
+        shared.limits.progress(store.counts());
+        if store.expanded >= next_check && store.expanded < store.table.len() {
+            next_check = 4 * store.expanded;
+            store.draw(shared);
+            if decided(&store.stored.graph) {
                 break;
             }
         }

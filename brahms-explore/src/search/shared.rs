@@ -8,7 +8,7 @@ use brahms_model::ir::{Atom, AtomId, ConceptId, Slot, Time, Value};
 use brahms_semantics::{Holder, RunError, Snapshot, System};
 use rustc_hash::FxHashMap;
 
-use super::layout::{Codes, Layout, Part};
+use super::packing::layout::{Codes, Layout, Part};
 use crate::graph::{Shape, Valuation};
 use crate::interner::Interner;
 use crate::limits::{Limit, Limits};
@@ -85,7 +85,7 @@ impl<'a> Shared<'a> {
         layout.add_cell(Part::Population, populations, program.changes_population().into());
         let model = program.model();
         let takes_turns = |&who: &ConceptId| model.concept(who).behaviour.is_some();
-        model.performers().filter(takes_turns).for_each(|who| layout.add_seat(who));
+        model.performers().filter(takes_turns).for_each(|who| layout.add_actor(who));
         let read: Vec<_> = properties.atoms.iter().flat_map(|named| Reach::of_atom(&named.atom)).collect();
         Self {
             question,

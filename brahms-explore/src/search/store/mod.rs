@@ -1,32 +1,34 @@
-//! Puts the threads' expansions together, in the order of their states, whichever thread made each.
+//! The store: puts the threads' expansions together, in the order of their states, whichever thread made each.
+
+pub mod table;
 
 use std::collections::BTreeSet;
 use std::sync::atomic::Ordering;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::expansion::{Expansion, SUCCESSOR, Sight};
-use super::shared::{Halt, Shared};
-use super::table::{MOST_STATES, Table};
-use super::worker::{Purpose, Worker};
+use self::table::{MOST_STATES, Table};
 use crate::graph::{Graph, NodeId, Shape};
 use crate::limits::{Counts, Limit};
+use crate::search::instants::blocks::{Expansion, Observation, SUCCESSOR};
+use crate::search::shared::{Halt, Shared};
+use crate::search::successors::{Purpose, Successors};
 use crate::space::Detail;
 
-pub struct Assembly {
+pub struct Store {
     pub table: Table,
     /// How many states have been expanded.
     pub expanded: usize,
     transitions: u64,
-    pub drawing: Drawing,
+    pub stored: StoredGraph,
     /// `None` where the whole graph is kept.
-    witnesses: Option<Witnesses>,
+    tree: Option<Parents>,
     numbers: Vec<u32>,
 }
 
 /// A graph, and which stored state each of some of its nodes is.
 #[derive(Default)]
-pub struct Drawing {
+pub struct StoredGraph {
     pub graph: Graph,
     /// The node of each state that has one, ascending.
     nodes: Vec<NodeId>,
@@ -40,24 +42,23 @@ pub struct Drawing {
 
 /// Enough to draw a shortest way to everything that was seen.
 #[derive(Default)]
-struct Witnesses {
+struct Parents {
     parents: Vec<u32>,
-    sights: FxHashSet<Sight>,
+    observations: FxHashSet<Observation>,
     states: Vec<u32>,
     drawn: usize,
 }
 
-impl Assembly {
+impl Store {
     pub fn new(detail: Detail) -> Self {
-        let mut drawing = Drawing::default();
-        drawing.nodes.push(drawing.graph.add_node());
-        let witnesses =
-            (detail == Detail::Reachable).then(|| Witnesses { parents: vec![0], ..Witnesses::default() });
-        Self { table: Table::new(), expanded: 0, transitions: 0, drawing, witnesses, numbers: Vec::new() }
+        let mut stored = StoredGraph::default();
+        stored.nodes.push(stored.graph.add_node());
+        let tree = (detail == Detail::Reachable).then(|| Parents { parents: vec![0], ..Parents::default() });
+        Self { table: Table::new(), expanded: 0, transitions: 0, stored, tree, numbers: Vec::new() }
     }
 
     pub fn purpose(&self) -> Purpose {
-        if self.witnesses.is_some() { Purpose::Sights } else { Purpose::Blocks }
+        if self.tree.is_some() { Purpose::Observations } else { Purpose::Blocks }
     }
 
     pub fn counts(&self) -> Counts {
@@ -73,7 +74,7 @@ impl Assembly {
     /// Takes in the expansion of the next states.
     pub fn add(&mut self, shared: &Shared, expansion: &Expansion) -> Result<(), Halt> {
         let (count, stride) = (expansion.hashes.len(), shared.layout().words().max(1));
-        let graph = &self.drawing.graph;
+        let graph = &self.stored.graph;
         if self.table.len().max(graph.node_count()).max(graph.edge_count()) + count + expansion.blocks.len()
             > MOST_STATES
         {
@@ -88,23 +89,26 @@ impl Assembly {
         let mut successors =
             expansion.successors.chunks_exact(expansion.stride.max(1)).zip(&expansion.hashes);
         let mut blocks = &expansion.blocks[..];
-        if let Some(witnesses) = &mut self.witnesses {
-            let new = expansion.sights.iter().filter(|(_, sight)| witnesses.sights.insert(sight.clone()));
-            witnesses.states.extend(new.map(|(offset, _)| self.expanded as u32 + offset));
+        if let Some(tree) = &mut self.tree {
+            let new = expansion
+                .observations
+                .iter()
+                .filter(|(_, observation)| tree.observations.insert(observation.clone()));
+            tree.states.extend(new.map(|(offset, _)| self.expanded as u32 + offset));
         }
         for &degree in &expansion.degrees {
             self.numbers.clear();
             let each = successors.by_ref().take(degree as usize);
             self.numbers.extend(each.map(|(state, &hash)| self.table.insert(state, hash)));
-            if let Some(witnesses) = &mut self.witnesses {
-                witnesses.parents.resize(self.table.len(), self.expanded as u32);
+            if let Some(tree) = &mut self.tree {
+                tree.parents.resize(self.table.len(), self.expanded as u32);
             } else {
-                let drawing = &mut self.drawing;
-                while drawing.nodes.len() < self.table.len() {
-                    drawing.nodes.push(drawing.graph.add_node());
+                let stored = &mut self.stored;
+                while stored.nodes.len() < self.table.len() {
+                    stored.nodes.push(stored.graph.add_node());
                 }
-                self.numbers.iter_mut().for_each(|number| *number = drawing.nodes[*number as usize]);
-                drawing.add_block(shared, drawing.nodes[self.expanded], &mut blocks, &self.numbers);
+                self.numbers.iter_mut().for_each(|number| *number = stored.nodes[*number as usize]);
+                stored.add_block(shared, stored.nodes[self.expanded], &mut blocks, &self.numbers);
             }
             self.expanded += 1;
         }
@@ -112,21 +116,21 @@ impl Assembly {
         expansion.halt.map_or(Ok(()), Err)
     }
 
-    /// Brings the drawing up to date, where only the ways to the sights are drawn.
+    /// Brings the stored up to date, where only the ways to the observations are drawn.
     pub fn draw(&mut self, shared: &Shared) {
-        let Some(witnesses) = self.witnesses.as_mut().filter(|it| it.drawn < it.states.len()) else { return };
-        witnesses.drawn = witnesses.states.len();
+        let Some(tree) = self.tree.as_mut().filter(|it| it.drawn < it.states.len()) else { return };
+        tree.drawn = tree.states.len();
         let mut chosen = BTreeSet::new();
-        for mut state in witnesses.states.iter().copied() {
+        for mut state in tree.states.iter().copied() {
             while chosen.insert(state) {
-                state = witnesses.parents[state as usize];
+                state = tree.parents[state as usize];
             }
         }
         let states: Vec<u32> = chosen.into_iter().collect();
-        let mut drawing = Drawing::default();
-        drawing.nodes = states.iter().map(|_| drawing.graph.add_node()).collect();
-        let elsewhere = drawing.graph.add_node();
-        let (mut worker, mut expansion) = (Worker::new(shared, Purpose::Blocks), Expansion::default());
+        let mut stored = StoredGraph::default();
+        stored.nodes = states.iter().map(|_| stored.graph.add_node()).collect();
+        let elsewhere = stored.graph.add_node();
+        let (mut worker, mut expansion) = (Successors::new(shared, Purpose::Blocks), Expansion::default());
         let was_retracing = shared.retracing.swap(true, Ordering::Relaxed);
         for (&state, node) in states.iter().zip(0..) {
             let number = state as usize;
@@ -143,21 +147,21 @@ impl Assembly {
                 })
                 .map(|place| place.map_or(elsewhere, |place| place as NodeId))
                 .collect();
-            drawing.add_block(shared, node, &mut &expansion.blocks[..], &targets);
+            stored.add_block(shared, node, &mut &expansion.blocks[..], &targets);
         }
         shared.retracing.store(was_retracing, Ordering::Relaxed);
-        drawing.states = Some(states);
-        self.drawing = drawing;
+        stored.states = Some(states);
+        self.stored = stored;
     }
 
     /// Frees what only a search in progress needs.
     pub fn close(&mut self) {
         self.table.close();
-        self.witnesses = None;
+        self.tree = None;
     }
 }
 
-impl Drawing {
+impl StoredGraph {
     /// The stored state that a node is, if it is one.
     pub fn state(&self, node: NodeId) -> Option<usize> {
         let place = self.nodes.binary_search(&node).ok()?;

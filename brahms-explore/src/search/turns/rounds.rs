@@ -6,9 +6,9 @@
 
 use brahms_semantics::RoundKind;
 
-use super::bits::Bits;
-use super::shared::Halt;
-use super::turns::Turns;
+use super::Turns;
+use crate::search::packing::bits::Bits;
+use crate::search::shared::Halt;
 use crate::space::Detail;
 
 /// Some performers, and the fragment of their turns.
@@ -26,9 +26,9 @@ impl<B: Bits> Turns<'_, '_, B> {
         &mut self,
         kind: RoundKind,
         state: &B,
-        pending: &B::Seats,
-        sleepers: &B::Seats,
-        groups: &mut Vec<Group<B::Seats>>,
+        pending: &B::Actors,
+        sleepers: &B::Actors,
+        groups: &mut Vec<Group<B::Actors>>,
     ) -> Result<(), Halt> {
         groups.clear();
         let mut sleepers = sleepers.without(pending);
@@ -44,14 +44,14 @@ impl<B: Bits> Turns<'_, '_, B> {
         &mut self,
         kind: RoundKind,
         state: &B,
-        mut pending: B::Seats,
-        sleepers: &mut B::Seats,
-        groups: &mut Vec<Group<B::Seats>>,
+        mut pending: B::Actors,
+        sleepers: &mut B::Actors,
+        groups: &mut Vec<Group<B::Actors>>,
     ) -> Result<bool, Halt> {
         let (mut touched, mut written) = (self.machine.cells.zero.clone(), self.machine.cells.zero.clone());
         let (mut suspect, mut visible, mut free, mut stale) = (false, 0, false, false);
-        while let Some(seat) = pending.pop() {
-            let id = match self.turn(seat, kind, state) {
+        while let Some(actor) = pending.pop() {
+            let id = match self.turn(actor, kind, state) {
                 // The others may need new cells too, and one catching up serves for all.
                 Err(Halt::Stale) => {
                     stale = true;
@@ -69,7 +69,7 @@ impl<B: Bits> Turns<'_, '_, B> {
             pending.add(&fragment.wakes.and(sleepers));
             *sleepers = sleepers.without(&fragment.wakes);
             let mut members = self.nobody.clone();
-            members.put(seat, true);
+            members.put(actor, true);
             groups.push(Group { members, fragment: id });
         }
         if stale {
@@ -83,8 +83,8 @@ impl<B: Bits> Turns<'_, '_, B> {
         &mut self,
         kind: RoundKind,
         state: &B,
-        sleepers: &mut B::Seats,
-        groups: &mut Vec<Group<B::Seats>>,
+        sleepers: &mut B::Actors,
+        groups: &mut Vec<Group<B::Actors>>,
     ) -> Result<(), Halt> {
         // Those before `settled` conflict with none of one another.
         let mut settled = 1;

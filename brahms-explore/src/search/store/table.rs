@@ -1,6 +1,6 @@
 //! The stored states, numbered in the order of their discovery.
 
-use super::bits;
+use crate::search::packing::bits;
 
 /// States lie end to end, and an open-addressed index finds them. Each entry of the index has a state's
 /// number in its low bits and some of its hash in the rest, so a look-up seldom reads a wrong state.

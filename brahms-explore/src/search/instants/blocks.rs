@@ -3,13 +3,13 @@
 use brahms_model::ir::Double;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::bits::{self, Bits};
-use super::draft::Kind;
-use super::instant::{Instant, Source};
-use super::notes::Note;
-use super::shared::{Halt, Shared};
-use super::simplify::Style;
+use super::{Entry, Instant};
 use crate::graph::{Branching, End, Shape};
+use crate::search::packing::bits::{self, Bits};
+use crate::search::shared::{Halt, Shared};
+use crate::search::turns::notes::Note;
+use crate::search::turns::simplify::Style;
+use crate::search::turns::subgraph::Kind;
 use crate::space::{Decision, Detail};
 
 /// Stands in a block for the next of its successors.
@@ -28,7 +28,7 @@ pub struct Expansion {
     /// its degree and its targets. A target is a node of the block, or [`SUCCESSOR`]. Node 0 is the state.
     pub blocks: Vec<u32>,
     /// Without blocks: what this thread saw for the first time, and from which state of the run.
-    pub sights: Vec<(u32, Sight)>,
+    pub observations: Vec<(u32, Observation)>,
     /// For a path that is being explained, the target and the decisions of each edge of each node of its block.
     pub explained: Vec<Vec<(u32, Vec<Decision>)>>,
     /// What stopped it before the end of the run.
@@ -36,7 +36,7 @@ pub struct Expansion {
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub enum Sight {
+pub enum Observation {
     /// The atoms that are true, and whether the state is settled.
     Valuation(Vec<usize>, bool),
     End(End),
@@ -52,7 +52,7 @@ impl Expansion {
         self.hashes.clear();
         self.degrees.clear();
         self.blocks.clear();
-        self.sights.clear();
+        self.observations.clear();
         self.explained.clear();
         self.halt = None;
     }
@@ -64,16 +64,16 @@ impl Expansion {
     }
 }
 
-/// Writes drafts into an expansion.
+/// Writes subgraphs into an expansion.
 pub struct Recorder<B> {
     valuations: FxHashSet<(B, bool)>,
     /// The latest unsettled and settled valuation, which the next is most often the same as.
     latest: [Option<B>; 2],
-    sights: FxHashSet<Sight>,
+    observations: FxHashSet<Observation>,
     shapes: FxHashMap<Vec<u64>, u32>,
     shape_key: Vec<u64>,
     odds: Vec<f64>,
-    /// For each node of a simplified draft, its node in the block, or 0 if it has none yet.
+    /// For each node of a simplified subgraph, its node in the block, or 0 if it has none yet.
     places: Vec<u32>,
     written: Vec<u32>,
 }
@@ -83,7 +83,7 @@ impl<B> Default for Recorder<B> {
         Self {
             valuations: FxHashSet::default(),
             latest: [None, None],
-            sights: FxHashSet::default(),
+            observations: FxHashSet::default(),
             shapes: FxHashMap::default(),
             shape_key: Vec::new(),
             odds: Vec::new(),
@@ -95,22 +95,22 @@ impl<B> Default for Recorder<B> {
 
 impl<B: Bits> Recorder<B> {
     #[inline]
-    pub fn note_sights(
+    pub fn note_observations(
         &mut self,
         instant: &Instant<B>,
-        source: Source,
+        source: Entry,
         cyclic: bool,
         expansion: &mut Expansion,
     ) {
         let atoms = &instant.turns.machine.cells.atoms;
-        for (index, node) in instant.draft.nodes.iter().enumerate() {
+        for (index, node) in instant.subgraph.nodes.iter().enumerate() {
             match node.kind {
-                Kind::Lapse => {
+                Kind::NobodyDue => {
                     expansion.add_successor(node.state.as_ref());
                     continue;
                 }
                 Kind::Exit => expansion.add_successor(node.state.as_ref()),
-                Kind::Error(error) => self.note(Sight::Error(error), expansion),
+                Kind::Error(error) => self.note(Observation::Error(error), expansion),
                 _ => {}
             }
             let settled = index == 0 && source.settled;
@@ -118,41 +118,44 @@ impl<B: Bits> Recorder<B> {
             if latest.as_ref().is_none_or(|latest| !latest.agrees_under(&node.state, atoms)) {
                 let valuation = latest.insert(node.state.and(atoms));
                 if self.valuations.insert((valuation.clone(), settled)) {
-                    let sight = Sight::Valuation(valuation.ones().collect(), settled);
-                    expansion.sights.push((expansion.degrees.len() as u32, sight));
+                    let observation = Observation::Valuation(valuation.ones().collect(), settled);
+                    expansion.observations.push((expansion.degrees.len() as u32, observation));
                 }
             }
         }
         if let Some(end) = source.end {
-            self.note(Sight::End(end), expansion);
+            self.note(Observation::End(end), expansion);
         }
         if cyclic {
-            self.note(Sight::Endless { whatever_chance_does: instant.draft.can_be_kept_up() }, expansion);
+            self.note(
+                Observation::Endless { whatever_chance_does: instant.subgraph.can_be_kept_up() },
+                expansion,
+            );
         }
     }
 
-    fn note(&mut self, sight: Sight, expansion: &mut Expansion) {
-        if self.sights.insert(sight.clone()) {
-            expansion.sights.push((expansion.degrees.len() as u32, sight));
+    fn note(&mut self, observation: Observation, expansion: &mut Expansion) {
+        if self.observations.insert(observation.clone()) {
+            expansion.observations.push((expansion.degrees.len() as u32, observation));
         }
     }
 
-    pub fn write_block(&mut self, instant: &mut Instant<B>, source: Source, expansion: &mut Expansion) {
+    pub fn write_block(&mut self, instant: &mut Instant<B>, source: Entry, expansion: &mut Expansion) {
         let turns = &mut instant.turns;
         let (shared, cells) = (turns.machine.shared, &turns.machine.cells);
         let atoms = &cells.atoms;
-        // A search for sights may stop before it expands the state that would have shown the valuation.
+        // A search for observations may stop before it expands the state that would have shown the valuation.
         let exits_repeat =
             turns.detail > Detail::Reachable && cells.when_finished.is_zero() && shared.deferred.is_empty();
         let style = Style { atoms, keeps_odds: turns.detail >= Detail::Odds, exits_repeat };
         if source.end.is_some() {
-            turns.simplified.clone_from(&instant.draft);
+            turns.simplified.clone_from(&instant.subgraph);
         } else {
-            turns.simplifier.simplify(&instant.draft, &style, &mut turns.notes, &mut turns.simplified);
+            turns.simplifier.simplify(&instant.subgraph, &style, &mut turns.notes, &mut turns.simplified);
         }
-        let (draft, notes) = (&turns.simplified, &mut turns.notes);
+        let (subgraph, notes) = (&turns.simplified, &mut turns.notes);
         self.places.clear();
-        self.places.resize(draft.nodes.len(), 0);
+        self.places.resize(subgraph.nodes.len(), 0);
         self.written.clear();
         self.written.push(0);
         let count = expansion.blocks.len();
@@ -160,7 +163,7 @@ impl<B: Bits> Recorder<B> {
         let mut next = 0;
         while let Some(&index) = self.written.get(next) {
             next += 1;
-            let (node, header) = (&draft.nodes[index as usize], expansion.blocks.len());
+            let (node, header) = (&subgraph.nodes[index as usize], expansion.blocks.len());
             expansion.blocks.extend([0, 0]);
             let mut explained = Vec::new();
             let mut add_edge = |expansion: &mut Expansion, target: u32, first: Note, second: Note| {
@@ -175,11 +178,11 @@ impl<B: Bits> Recorder<B> {
                 add_edge(expansion, SUCCESSOR, node.lead, Note::default());
             }
             self.odds.clear();
-            for edge in draft.edges_of(index) {
-                let target = &draft.nodes[edge.target as usize];
+            for edge in subgraph.edges_of(index) {
+                let target = &subgraph.nodes[edge.target as usize];
                 self.odds.extend((node.kind == Kind::Chance).then_some(edge.odds));
                 let unseen = || exits_repeat || target.state.agrees_under(&node.state, atoms);
-                if target.kind == Kind::Lapse || (target.kind == Kind::Exit && unseen()) {
+                if target.kind == Kind::NobodyDue || (target.kind == Kind::Exit && unseen()) {
                     expansion.add_successor(target.state.as_ref());
                     add_edge(expansion, SUCCESSOR, edge.note, target.lead);
                     continue;
@@ -192,7 +195,7 @@ impl<B: Bits> Recorder<B> {
                 add_edge(expansion, *place, edge.note, Note::default());
             }
             let degree = (expansion.blocks.len() - header - 2) as u32;
-            let source = if index == 0 { source } else { Source { settled: false, delay: 0, end: None } };
+            let source = if index == 0 { source } else { Entry { settled: false, delay: 0, end: None } };
             expansion.blocks[header] = self.shape(shared, &node.state.and(atoms), node.kind, source, degree);
             expansion.blocks[header + 1] = degree;
             if notes.wanted {
@@ -204,7 +207,7 @@ impl<B: Bits> Recorder<B> {
 
     /// An index into the findings' shapes. A `Chance` node's odds are in `self.odds`.
     #[inline]
-    fn shape(&mut self, shared: &Shared, valuation: &B, kind: Kind, source: Source, degree: u32) -> u32 {
+    fn shape(&mut self, shared: &Shared, valuation: &B, kind: Kind, source: Entry, degree: u32) -> u32 {
         let error = if let Kind::Error(error) = kind { Some(error) } else { None };
         let end = error.map(|_| End::Error).or(source.end);
         let variety = match (end, kind) {

@@ -1,19 +1,19 @@
-//! Leaves out the nodes of a draft that no property or query can tell from their neighbours.
+//! Leaves out the nodes of a subgraph that no property or query can tell from their neighbours.
 
-use super::bits::Bits;
-use super::draft::{Draft, Edge, Kind};
 use super::notes::{Note, Notes};
+use super::subgraph::{Edge, Kind, Subgraph};
+use crate::search::packing::bits::Bits;
 
 pub struct Style<'a, B> {
     /// The bits that a property sees.
     pub atoms: &'a B,
-    /// Whether to keep chance apart from free choice. A draft with a cycle always does.
+    /// Whether to keep chance apart from free choice. A subgraph with a cycle always does.
     pub keeps_odds: bool,
     /// Whether what follows an exit looks like the exit, so that a node may give way to its successors.
     pub exits_repeat: bool,
 }
 
-/// Keeps its tables from one draft to the next, for their room.
+/// Keeps its tables from one subgraph to the next, for their room.
 #[derive(Default)]
 pub struct Simplifier {
     order: Vec<u32>,
@@ -39,32 +39,32 @@ struct Facts {
 }
 
 impl Simplifier {
-    /// Fills `result`, and says whether the draft has a cycle.
+    /// Fills `result`, and says whether the subgraph has a cycle.
     pub fn simplify<B: Bits>(
         &mut self,
-        draft: &Draft<B>,
+        subgraph: &Subgraph<B>,
         style: &Style<B>,
         notes: &mut Notes,
-        result: &mut Draft<B>,
+        result: &mut Subgraph<B>,
     ) -> bool {
-        let cyclic = !draft.sort_backwards(&mut self.order);
+        let cyclic = !subgraph.sort_backwards(&mut self.order);
         let keeps_odds = style.keeps_odds || cyclic;
-        self.survey(draft, style, keeps_odds, cyclic);
+        self.survey(subgraph, style, keeps_odds, cyclic);
         result.clear();
         self.kept.clear();
-        self.keep(draft, 0, result);
+        self.keep(subgraph, 0, result);
         let mut place = 0;
         while let Some(&node) = self.kept.get(place as usize) {
-            let original = &draft.nodes[node as usize];
+            let original = &subgraph.nodes[node as usize];
             if original.kind.is_terminal() {
                 result.open(place, original.kind, original.lead);
             } else {
-                let kind = self.search(draft, node, style.atoms, keeps_odds, notes);
+                let kind = self.search(subgraph, node, style.atoms, keeps_odds, notes);
                 let single = self.found.len() == 1;
                 result.open(place, if single { Kind::Plain } else { kind }, Note::default());
                 for index in 0..self.found.len() {
                     let edge = self.found[index];
-                    let target = self.keep(draft, edge.target, result);
+                    let target = self.keep(subgraph, edge.target, result);
                     result.link(place, target, edge.note, if single { 1.0 } else { edge.odds });
                 }
             }
@@ -73,20 +73,20 @@ impl Simplifier {
         cyclic
     }
 
-    fn survey<B: Bits>(&mut self, draft: &Draft<B>, style: &Style<B>, keeps_odds: bool, cyclic: bool) {
+    fn survey<B: Bits>(&mut self, subgraph: &Subgraph<B>, style: &Style<B>, keeps_odds: bool, cyclic: bool) {
         self.facts.clear();
-        self.facts.extend(draft.nodes.iter().zip(0..).map(|(node, index)| Facts {
+        self.facts.extend(subgraph.nodes.iter().zip(0..).map(|(node, index)| Facts {
             leads_to: index,
             uniform: style.exits_repeat && node.kind == Kind::Exit,
             ..Facts::default()
         }));
         if keeps_odds {
             self.facts[0].entering = 1;
-            draft.edges.iter().for_each(|edge| self.facts[edge.target as usize].entering += 1);
+            subgraph.edges.iter().for_each(|edge| self.facts[edge.target as usize].entering += 1);
         }
         if cyclic {
             for (facts, node) in self.facts.iter_mut().zip(0..) {
-                facts.single = facts.entering == 1 && draft.edges_of(node).len() == 1;
+                facts.single = facts.entering == 1 && subgraph.edges_of(node).len() == 1;
             }
             return;
         }
@@ -94,11 +94,11 @@ impl Simplifier {
             return;
         }
         for &node in &self.order {
-            let edges = draft.edges_of(node);
+            let edges = subgraph.edges_of(node);
             let Some(first) = edges.first() else { continue };
-            let state = &draft.nodes[node as usize].state;
+            let state = &subgraph.nodes[node as usize].state;
             let alike =
-                |edge: &Edge| draft.nodes[edge.target as usize].state.agrees_under(state, style.atoms);
+                |edge: &Edge| subgraph.nodes[edge.target as usize].state.agrees_under(state, style.atoms);
             if keeps_odds {
                 let end = |edge: &Edge| {
                     if alike(edge) { self.facts[edge.target as usize].leads_to } else { edge.target }
@@ -117,19 +117,19 @@ impl Simplifier {
     /// Fills `self.found` with the edges of a kept node, and returns its kind.
     fn search<B: Bits>(
         &mut self,
-        draft: &Draft<B>,
+        subgraph: &Subgraph<B>,
         node: u32,
         atoms: &B,
         keeps_odds: bool,
         notes: &mut Notes,
     ) -> Kind {
-        let state = &draft.nodes[node as usize].state;
+        let state = &subgraph.nodes[node as usize].state;
         let mut kind = None;
         self.found.clear();
         self.waiting.push(Edge { target: node, note: Note::default(), odds: 1.0 });
         let mut at_start = true;
         while let Some(way) = self.waiting.pop() {
-            let (met, facts) = (&draft.nodes[way.target as usize], &mut self.facts[way.target as usize]);
+            let (met, facts) = (&subgraph.nodes[way.target as usize], &mut self.facts[way.target as usize]);
             if !at_start
                 && kind != Some(Kind::Chance)
                 && std::mem::replace(&mut facts.met_by, node + 1) == node + 1
@@ -152,7 +152,7 @@ impl Simplifier {
                 self.found.push(way);
                 continue;
             }
-            let (edges, note) = (draft.edges_of(way.target), notes.join(way.note, met.lead));
+            let (edges, note) = (subgraph.edges_of(way.target), notes.join(way.note, met.lead));
             if facts.single {
                 self.waiting.push(Edge {
                     target: edges[0].target,
@@ -174,10 +174,10 @@ impl Simplifier {
     }
 
     #[inline]
-    fn keep<B: Bits>(&mut self, draft: &Draft<B>, node: u32, result: &mut Draft<B>) -> u32 {
+    fn keep<B: Bits>(&mut self, subgraph: &Subgraph<B>, node: u32, result: &mut Subgraph<B>) -> u32 {
         let facts = &mut self.facts[node as usize];
         if facts.place == 0 {
-            let original = &draft.nodes[node as usize];
+            let original = &subgraph.nodes[node as usize];
             facts.place = result.add(original.state.clone(), original.kind) + 1;
             self.kept.push(node);
         }

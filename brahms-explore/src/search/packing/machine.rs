@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 use super::bits::Bits;
 use super::cells::Cells;
 use super::layout::{Codes, Part};
-use super::shared::{Halt, Shared};
 use crate::interner::Interner;
+use crate::search::shared::{Halt, Shared};
 use crate::space::Coverage;
 
 pub struct Machine<'s, 'a, B> {
@@ -64,13 +64,13 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
     pub fn fire(
         &mut self,
         state: &B,
-        seat: usize,
+        actor: usize,
         kind: RoundKind,
         chooser: &mut dyn Chooser,
         footprint: &mut Footprint<B>,
     ) -> Result<Fired<B>, Halt> {
         self.restore(state);
-        let who = self.cells.seats[seat].who;
+        let who = self.cells.actors[actor].who;
         self.events.clear();
         let mut turn = Turn::new(&mut self.system, who, chooser, Some(&mut self.events));
         let outcome = if kind == RoundKind::Think { turn.think() } else { turn.finish() };
@@ -142,10 +142,10 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
                 }
                 (Part::Work(who), Codes::Work(levels)) => self.system.restore_work(who, &levels.items[code]),
                 (Part::Earliest(who) | Part::Spread(who), _) => {
-                    let seat = cells.seat_of[&who];
-                    let earliest = cells.seats[seat].earliest.get(state).checked_sub(1);
+                    let actor = cells.actor_of[&who];
+                    let earliest = cells.actors[actor].earliest.get(state).checked_sub(1);
                     let window =
-                        |earliest| Window { earliest, latest: earliest + cells.spread(seat).get(state) };
+                        |earliest| Window { earliest, latest: earliest + cells.spread(actor).get(state) };
                     self.system.restore_time_left(who, earliest.map(window));
                 }
                 (Part::Population, Codes::Populations(populations)) => {
@@ -173,12 +173,12 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
                     movers.for_each(|&cell| cells.cells[cell].add_to(reads));
                 }
                 Access::Work(who) => {
-                    cells.seat_of.get(&who).into_iter().for_each(|&it| cells.seats[it].work.add_to(reads))
+                    cells.actor_of.get(&who).into_iter().for_each(|&it| cells.actors[it].work.add_to(reads))
                 }
                 Access::ReadSchedule(who) => {
-                    let seat = cells.seat_of[&who];
-                    cells.seats[seat].earliest.add_to(reads);
-                    cells.spread(seat).add_to(reads);
+                    let actor = cells.actor_of[&who];
+                    cells.actors[actor].earliest.add_to(reads);
+                    cells.spread(actor).add_to(reads);
                 }
                 Access::Write(..) | Access::WriteSchedule(_) | Access::Population => {}
             }
@@ -228,25 +228,26 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
                     }
                 }
                 Access::Work(who) => {
-                    let Some(seat) = self.cells.seat_of.get(&who).map(|&seat| &self.cells.seats[seat]) else {
+                    let Some(actor) = self.cells.actor_of.get(&who).map(|&actor| &self.cells.actors[actor])
+                    else {
                         continue;
                     };
-                    let code = self.work_code(seat.first_cell, who, seat.work.get(state));
-                    if code != seat.work.get(state) {
-                        fits &= store(self, seat.first_cell, code);
+                    let code = self.work_code(actor.first_cell, who, actor.work.get(state));
+                    if code != actor.work.get(state) {
+                        fits &= store(self, actor.first_cell, code);
                     }
                 }
                 Access::WriteSchedule(who) => {
-                    let Some(&seat) = self.cells.seat_of.get(&who) else { continue };
-                    let (cell, left) = (self.cells.seats[seat].first_cell, self.system.time_left(who));
+                    let Some(&actor) = self.cells.actor_of.get(&who) else { continue };
+                    let (cell, left) = (self.cells.actors[actor].first_cell, self.system.time_left(who));
                     fits &= store(self, cell + 1, left.map_or(0, |left| left.earliest + 1));
                     fits &= store(self, cell + 2, left.map_or(0, |left| left.latest - left.earliest));
                 }
                 Access::Population if !self.accesses[index + 1..].contains(&Access::Population) => {
                     fits &= store(self, self.cells.population, self.population_code());
                     for who in self.system.concepts().skip(self.system.model().concepts.len()) {
-                        if !self.cells.seat_of.contains_key(&who) {
-                            self.shared.layout_mut().add_seat(who);
+                        if !self.cells.actor_of.contains_key(&who) {
+                            self.shared.layout_mut().add_actor(who);
                             fits = false;
                         }
                     }
@@ -295,7 +296,8 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
             match *access {
                 Access::Write(holder, slot, old) => self.system.restore_slot(holder, slot, old),
                 Access::Work(who) | Access::WriteSchedule(who) => {
-                    let first = self.cells.seat_of.get(&who).map(|&seat| self.cells.seats[seat].first_cell);
+                    let first =
+                        self.cells.actor_of.get(&who).map(|&actor| self.cells.actors[actor].first_cell);
                     self.unsure.extend(first.into_iter().flat_map(|first| [first, first + 1]));
                 }
                 Access::Population => self.unsure.push(self.cells.population),

@@ -5,8 +5,8 @@ use std::hash::Hash;
 /// Arrays serve the common narrow states without touching the heap; a `Vec` serves the rest.
 /// Rows that meet in an operation have the same length.
 pub trait Bits: Clone + Eq + Hash + Send + AsRef<[u64]> + AsMut<[u64]> + 'static {
-    /// A set of seats that goes with states of this width.
-    type Seats: Bits;
+    /// A set of actors that goes with states of this width.
+    type Actors: Bits;
 
     fn zero(words: usize) -> Self;
 
@@ -97,7 +97,7 @@ pub trait Bits: Clone + Eq + Hash + Send + AsRef<[u64]> + AsMut<[u64]> + 'static
 }
 
 impl<const WORDS: usize> Bits for [u64; WORDS] {
-    type Seats = [u64; 1];
+    type Actors = [u64; 1];
 
     #[inline]
     fn zero(_words: usize) -> Self {
@@ -106,7 +106,7 @@ impl<const WORDS: usize> Bits for [u64; WORDS] {
 }
 
 impl Bits for Vec<u64> {
-    type Seats = Self;
+    type Actors = Self;
 
     fn zero(words: usize) -> Self {
         vec![0; words]

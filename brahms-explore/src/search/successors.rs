@@ -2,9 +2,9 @@
 
 use brahms_semantics::System;
 
-use super::bits::Bits;
-use super::expansion::{Expansion, Recorder};
-use super::instant::{Instant, Source};
+use super::instants::blocks::{Expansion, Recorder};
+use super::instants::{Entry, Instant};
+use super::packing::bits::Bits;
 use super::shared::{Halt, Shared};
 use super::turns::Turns;
 use crate::limits::Limit;
@@ -12,19 +12,19 @@ use crate::space::Detail;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
-    Sights,
+    Observations,
     Blocks,
     Explanation,
 }
 
 /// One thread's part of a search.
-pub struct Worker<'s, 'a> {
+pub struct Successors<'s, 'a> {
     shared: &'s Shared<'a>,
     purpose: Purpose,
     expander: Option<Box<dyn Expand<'a> + 's>>,
 }
 
-impl<'s, 'a> Worker<'s, 'a> {
+impl<'s, 'a> Successors<'s, 'a> {
     pub fn new(shared: &'s Shared<'a>, purpose: Purpose) -> Self {
         Self { shared, purpose, expander: None }
     }
@@ -62,9 +62,9 @@ impl<'s, 'a> Worker<'s, 'a> {
         self.expander = None;
         let masks = {
             let layout = self.shared.layout();
-            (layout.words() * layout.seats.len()) as u64
+            (layout.words() * layout.actors.len()) as u64
         };
-        // Each seat has a mask, and the fragments of a round have several more.
+        // Each actor has a mask, and the fragments of a round have several more.
         if let Some(limit) = self.shared.limit_within_instant(0, masks * 128) {
             return Err(limit);
         }
@@ -73,16 +73,16 @@ impl<'s, 'a> Worker<'s, 'a> {
     }
 
     fn fitting(&self) -> Box<dyn Expand<'a> + 's> {
-        let (words, seats) = {
+        let (words, actors) = {
             let layout = self.shared.layout();
-            (layout.words(), layout.seats.len())
+            (layout.words(), layout.actors.len())
         };
         let (shared, purpose) = (self.shared, self.purpose);
-        match (words, seats) {
+        match (words, actors) {
             (..=2, ..=64) => Box::new(Expander::<[u64; 2]>::new(shared, purpose, 2, 1)),
             (..=4, ..=64) => Box::new(Expander::<[u64; 4]>::new(shared, purpose, 4, 1)),
             (..=8, ..=64) => Box::new(Expander::<[u64; 8]>::new(shared, purpose, 8, 1)),
-            _ => Box::new(Expander::<Vec<u64>>::new(shared, purpose, words + words / 2, seats / 32 + 1)),
+            _ => Box::new(Expander::<Vec<u64>>::new(shared, purpose, words + words / 2, actors / 32 + 1)),
         }
     }
 }
@@ -110,9 +110,9 @@ struct Expander<'s, 'a, B: Bits> {
 }
 
 impl<'s, 'a, B: Bits> Expander<'s, 'a, B> {
-    fn new(shared: &'s Shared<'a>, purpose: Purpose, words: usize, seat_words: usize) -> Self {
+    fn new(shared: &'s Shared<'a>, purpose: Purpose, words: usize, actor_words: usize) -> Self {
         let instant = |detail, careful| {
-            let mut instant = Instant::new(Turns::new(shared, detail, words, seat_words));
+            let mut instant = Instant::new(Turns::new(shared, detail, words, actor_words));
             instant.turns.notes.wanted = purpose == Purpose::Explanation;
             instant.careful = careful;
             instant
@@ -134,7 +134,7 @@ impl<'s, 'a, B: Bits> Expander<'s, 'a, B> {
             Ok(source) => source,
             Err(halt) => return Some(Err(halt)),
         };
-        let cyclic = instant.draft.goes_back && !instant.draft.sort_backwards(&mut self.order);
+        let cyclic = instant.subgraph.goes_back && !instant.subgraph.sort_backwards(&mut self.order);
         if cyclic {
             instant = &mut self.careful;
             instant.turns.follow_layout()?;
@@ -144,8 +144,8 @@ impl<'s, 'a, B: Bits> Expander<'s, 'a, B> {
             };
         }
         let before = expansion.hashes.len();
-        if self.purpose == Purpose::Sights {
-            self.recorder.note_sights(instant, source, cyclic, expansion);
+        if self.purpose == Purpose::Observations {
+            self.recorder.note_observations(instant, source, cyclic, expansion);
         } else {
             self.recorder.write_block(instant, source, expansion);
         }
@@ -161,7 +161,7 @@ impl<'s, 'a, B: Bits> Expander<'s, 'a, B> {
 }
 
 #[inline]
-fn retry<B: Bits>(instant: &mut Instant<B>, settled: Option<&B>) -> Option<Result<Source, Halt>> {
+fn retry<B: Bits>(instant: &mut Instant<B>, settled: Option<&B>) -> Option<Result<Entry, Halt>> {
     let mut retries = 0;
     loop {
         match instant.expand(settled) {

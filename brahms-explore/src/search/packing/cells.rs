@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 
 use super::bits::Bits;
 use super::layout::{Cell, Field, Part};
-use super::shared::Shared;
+use crate::search::shared::Shared;
 
 pub struct Cells<B> {
     pub zero: B,
@@ -18,8 +18,8 @@ pub struct Cells<B> {
     pub slots: FxHashMap<(Holder, Slot), usize>,
     /// For each area, the cell of each concept that has come or gone.
     pub residents: FxHashMap<ConceptId, FxHashMap<ConceptId, usize>>,
-    pub seats: Vec<Seat<B>>,
-    pub seat_of: FxHashMap<ConceptId, usize>,
+    pub actors: Vec<Actor<B>>,
+    pub actor_of: FxHashMap<ConceptId, usize>,
     pub clock: usize,
     pub population: usize,
     pub atoms: B,
@@ -36,7 +36,7 @@ pub struct Cells<B> {
 }
 
 /// A performer that can take turns.
-pub struct Seat<B> {
+pub struct Actor<B> {
     pub who: ConceptId,
     /// Its work's cell. Those of its earliest finish and its spread follow.
     pub first_cell: usize,
@@ -52,7 +52,7 @@ pub struct Seat<B> {
 /// What caches must do about a change of layout.
 #[derive(Default)]
 pub struct Growth {
-    /// A slot that was taken for a constant is not one, or there is a new seat: nothing cached is safe.
+    /// A slot that was taken for a constant is not one, or there is a new actor: nothing cached is safe.
     pub new_cells: bool,
     /// Each new field of an old cell, after that cell's first.
     pub widened: Vec<(Field, Field)>,
@@ -83,8 +83,8 @@ impl<B: Bits> Cells<B> {
             owners: vec![0; zero.as_ref().len() * 64],
             slots: FxHashMap::default(),
             residents: FxHashMap::default(),
-            seats: Vec::new(),
-            seat_of: FxHashMap::default(),
+            actors: Vec::new(),
+            actor_of: FxHashMap::default(),
             clock: atoms.len(),
             population: atoms.len() + 1,
             atoms: mask(&|_| true),
@@ -99,14 +99,14 @@ impl<B: Bits> Cells<B> {
         }
     }
 
-    /// Catches up with the layout. `None` if that no longer fits in `B`, or in `most_seats`.
-    pub fn follow(&mut self, shared: &Shared, most_seats: usize) -> Option<Growth> {
+    /// Catches up with the layout. `None` if that no longer fits in `B`, or in `most_actors`.
+    pub fn follow(&mut self, shared: &Shared, most_actors: usize) -> Option<Growth> {
         let layout = shared.layout();
         let mut growth = Growth::default();
         if layout.fields.len() == self.fields_seen && layout.parts.len() == self.parts.len() {
             return Some(growth);
         }
-        if layout.words() > self.zero.as_ref().len() || layout.seats.len() > most_seats {
+        if layout.words() > self.zero.as_ref().len() || layout.actors.len() > most_actors {
             return None;
         }
         for &part in &layout.parts[self.parts.len()..] {
@@ -135,8 +135,8 @@ impl<B: Bits> Cells<B> {
     }
 
     #[inline]
-    pub fn spread(&self, seat: usize) -> &Cell {
-        &self.cells[self.seats[seat].first_cell + 2]
+    pub fn spread(&self, actor: usize) -> &Cell {
+        &self.cells[self.actors[actor].first_cell + 2]
     }
 
     fn add_cell(&mut self, shared: &Shared, part: Part) {
@@ -154,14 +154,15 @@ impl<B: Bits> Cells<B> {
                     effects.filter(|it| it.wakes()).map(|it| it.reach.for_performer(Some(who))).collect()
                 });
                 let (work, earliest, woken_by) = (Cell::default(), Cell::default(), self.zero.clone());
-                let mut seat = Seat { who, first_cell: cell, work, earliest, woken_by, wakers };
-                for (earlier, &part) in self.cells.iter().zip(&self.parts).filter(|_| seat.wakers.is_none()) {
+                let mut actor = Actor { who, first_cell: cell, work, earliest, woken_by, wakers };
+                for (earlier, &part) in self.cells.iter().zip(&self.parts).filter(|_| actor.wakers.is_none())
+                {
                     if matches!(part, Part::Population | Part::Slot(..)) {
-                        earlier.add_to(&mut seat.woken_by);
+                        earlier.add_to(&mut actor.woken_by);
                     }
                 }
-                self.seat_of.insert(who, self.seats.len());
-                self.seats.push(seat);
+                self.actor_of.insert(who, self.actors.len());
+                self.actors.push(actor);
             }
             _ => {}
         }
@@ -174,16 +175,16 @@ impl<B: Bits> Cells<B> {
         let reaches = |reaches: &[Reach]| matches!(part, Part::Slot(holder, slot) if reaches.iter().any(|reach| reach.overlaps(&Reach::exactly(holder.believer(), slot))));
         match part {
             Part::Work(who) => {
-                let seat = &mut self.seats[self.seat_of[&who]];
-                seat.work.fields.push(field);
-                field.add_to(&mut seat.woken_by);
+                let actor = &mut self.actors[self.actor_of[&who]];
+                actor.work.fields.push(field);
+                field.add_to(&mut actor.woken_by);
             }
-            Part::Earliest(who) => self.seats[self.seat_of[&who]].earliest.fields.push(field),
+            Part::Earliest(who) => self.actors[self.actor_of[&who]].earliest.fields.push(field),
             Part::Spread(_) => self.has_spread = true,
             Part::Population | Part::Slot(..) => {
-                for seat in &mut self.seats {
-                    if part == Part::Population || seat.wakers.as_deref().is_none_or(reaches) {
-                        field.add_to(&mut seat.woken_by);
+                for actor in &mut self.actors {
+                    if part == Part::Population || actor.wakers.as_deref().is_none_or(reaches) {
+                        field.add_to(&mut actor.woken_by);
                     }
                 }
             }

@@ -2,12 +2,12 @@
 
 use brahms_model::ir::ConceptId;
 
-use super::bits::Bits;
 use super::notes::Note;
+use crate::search::packing::bits::Bits;
 
 /// Node 0 is the entry.
 #[derive(Clone)]
-pub struct Draft<B> {
+pub struct Subgraph<B> {
     pub nodes: Vec<Node<B>>,
     pub edges: Vec<Edge>,
     /// Whether some edge leads to a node that is not later than its source, and that has edges itself.
@@ -33,7 +33,7 @@ pub enum Kind {
     /// The turn or group is over, or the instant is about to settle.
     Exit,
     /// A wait has passed with nobody due, so the state has stayed settled.
-    Lapse,
+    NobodyDue,
     /// An index into the findings' errors.
     Error(u32),
 }
@@ -41,7 +41,7 @@ pub enum Kind {
 impl Kind {
     #[inline]
     pub fn is_terminal(self) -> bool {
-        matches!(self, Self::Exit | Self::Lapse | Self::Error(_))
+        matches!(self, Self::Exit | Self::NobodyDue | Self::Error(_))
     }
 }
 
@@ -53,13 +53,13 @@ pub struct Edge {
     pub odds: f64,
 }
 
-impl<B> Default for Draft<B> {
+impl<B> Default for Subgraph<B> {
     fn default() -> Self {
         Self { nodes: Vec::new(), edges: Vec::new(), goes_back: false }
     }
 }
 
-impl<B: Bits> Draft<B> {
+impl<B: Bits> Subgraph<B> {
     #[inline]
     pub fn clear(&mut self) {
         self.nodes.clear();

@@ -2,35 +2,35 @@
 
 use brahms_semantics::{RunError, System};
 
-use super::assembly::Assembly;
-use super::expansion::{Expansion, SUCCESSOR};
-use super::layout::{Codes, Part};
-use super::machine::describe;
+use super::instants::blocks::{Expansion, SUCCESSOR};
+use super::packing::layout::{Codes, Part};
+use super::packing::machine::describe;
 use super::shared::Shared;
-use super::worker::{Purpose, Worker};
+use super::store::Store;
+use super::successors::{Purpose, Successors};
 use crate::graph::{Graph, NodeId};
 use crate::limits::{Counts, Limit};
 use crate::space::{Coverage, Decision, Space, Width};
 
 pub struct Explored<'a> {
     pub shared: Shared<'a>,
-    pub assembly: Assembly,
+    pub store: Store,
     pub limit: Option<Limit>,
 }
 
 impl<'a> Explored<'a> {
     fn system_in(&self, state: usize) -> System<'a> {
-        Worker::new(&self.shared, Purpose::Explanation).system(self.assembly.table.states(state..state + 1))
+        Successors::new(&self.shared, Purpose::Explanation).system(self.store.table.states(state..state + 1))
     }
 }
 
 impl<'a> Space<'a> for Explored<'a> {
     fn graph(&self) -> &Graph {
-        &self.assembly.drawing.graph
+        &self.store.stored.graph
     }
 
     fn counts(&self) -> Counts {
-        self.assembly.counts()
+        self.store.counts()
     }
 
     fn complete(&self) -> bool {
@@ -43,12 +43,12 @@ impl<'a> Space<'a> for Explored<'a> {
 
     fn decisions(&self, path: &[NodeId]) -> Vec<Vec<Decision>> {
         let (mut worker, mut expansion) =
-            (Worker::new(&self.shared, Purpose::Explanation), Expansion::default());
+            (Successors::new(&self.shared, Purpose::Explanation), Expansion::default());
         let mut within = SUCCESSOR;
         let mut each_edge = |step: &[NodeId]| {
             if within == SUCCESSOR {
-                let state = self.assembly.drawing.state(step[0]).expect("a block begins at a stored state");
-                let table = &self.assembly.table;
+                let state = self.store.stored.state(step[0]).expect("a block begins at a stored state");
+                let table = &self.store.table;
                 worker.expand(table.states(state..state + 1), table.stride, state == 0, &mut expansion);
                 within = 0;
             }
@@ -62,11 +62,11 @@ impl<'a> Space<'a> for Explored<'a> {
     }
 
     fn error(&self, node: NodeId) -> RunError {
-        self.shared.findings().errors[self.assembly.drawing.errors[&node] as usize].clone()
+        self.shared.findings().errors[self.store.stored.errors[&node] as usize].clone()
     }
 
     fn system(&self, settled: NodeId) -> System<'a> {
-        self.system_in(self.assembly.drawing.state(settled).expect("a settled node is a stored state"))
+        self.system_in(self.store.stored.state(settled).expect("a settled node is a stored state"))
     }
 
     fn coverage(&self) -> Coverage {
@@ -74,7 +74,7 @@ impl<'a> Space<'a> for Explored<'a> {
     }
 
     fn widest(&self) -> Vec<Width> {
-        let system = self.system_in(self.assembly.table.len() - 1);
+        let system = self.system_in(self.store.table.len() - 1);
         let layout = self.shared.layout();
         let cells = layout.parts.iter().zip(&layout.codes).filter_map(|(&part, codes)| match (part, codes) {
             (Part::Slot(holder, slot), Codes::Values(values)) => {

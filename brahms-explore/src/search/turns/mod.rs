@@ -1,16 +1,24 @@
-//! The fragments of single turns and of groups of turns, from the cache or else from the rules.
+//! Turns: all the ways that one can go, as a fragment that is cached by the cells that it touches, and the orders
+//! that must be tried among those of a round.
+
+pub mod fragment;
+pub mod notes;
+pub mod rounds;
+pub mod simplify;
+pub mod subgraph;
+mod ties;
 
 use brahms_semantics::{RoundKind, Topic};
 use rustc_hash::FxHashMap;
 
-use super::bits::Bits;
-use super::draft::{Draft, Kind};
-use super::fragment::{Fragment, Fragments, Recent};
-use super::machine::{Fired, Footprint, Machine};
-use super::notes::{Note, Notes};
-use super::shared::{Halt, Shared};
-use super::simplify::{Simplifier, Style};
-use super::ties::TieBreaker;
+use self::fragment::{Fragment, Fragments, Recent};
+use self::notes::{Note, Notes};
+use self::simplify::{Simplifier, Style};
+use self::subgraph::{Kind, Subgraph};
+use self::ties::TieBreaker;
+use crate::search::packing::bits::Bits;
+use crate::search::packing::machine::{Fired, Footprint, Machine};
+use crate::search::shared::{Halt, Shared};
 use crate::space::{Decision, Detail};
 
 /// A thread's cache is emptied when it has grown past this.
@@ -21,14 +29,14 @@ pub struct Turns<'s, 'a, B: Bits> {
     pub detail: Detail,
     pub fragments: Fragments<B>,
     pub notes: Notes,
-    pub nobody: B::Seats,
-    /// For each seat and kind of turn, the mask for each code of its work.
+    pub nobody: B::Actors,
+    /// For each actor and kind of turn, the mask for each code of its work.
     turn_masks: Vec<Vec<B>>,
     recent: Recent<B>,
     /// The tag and the mask of each group.
-    group_masks: FxHashMap<(B::Seats, RoundKind), (u64, B)>,
+    group_masks: FxHashMap<(B::Actors, RoundKind), (u64, B)>,
     pub simplifier: Simplifier,
-    pub simplified: Draft<B>,
+    pub simplified: Subgraph<B>,
 }
 
 /// One way in which a rule went.
@@ -40,18 +48,18 @@ struct Outcome<B> {
 }
 
 impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
-    pub fn new(shared: &'s Shared<'a>, detail: Detail, words: usize, seat_words: usize) -> Self {
+    pub fn new(shared: &'s Shared<'a>, detail: Detail, words: usize, actor_words: usize) -> Self {
         Self {
             machine: Machine::new(shared, words),
             detail,
             fragments: Fragments::default(),
             notes: Notes::default(),
-            nobody: Bits::zero(seat_words),
+            nobody: Bits::zero(actor_words),
             turn_masks: Vec::new(),
             recent: Recent::default(),
             group_masks: FxHashMap::default(),
             simplifier: Simplifier::default(),
-            simplified: Draft::default(),
+            simplified: Subgraph::default(),
         }
     }
 
@@ -70,39 +78,39 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
                 self.turn_masks.iter_mut().flatten().chain(self.group_masks.values_mut().map(|it| &mut it.1));
             masks.for_each(|mask| growth.widen(mask));
         }
-        self.turn_masks.resize(2 * self.machine.cells.seats.len(), Vec::new());
+        self.turn_masks.resize(2 * self.machine.cells.actors.len(), Vec::new());
         self.recent.fit(self.turn_masks.len(), &self.machine.cells.zero);
         Some(())
     }
 
     #[inline(always)]
-    pub fn turn(&mut self, seat: usize, kind: RoundKind, state: &B) -> Result<u32, Halt> {
-        let tag = 2 * seat + kind as usize;
+    pub fn turn(&mut self, actor: usize, kind: RoundKind, state: &B) -> Result<u32, Halt> {
+        let tag = 2 * actor + kind as usize;
         if let Some(id) = self.recent.find(tag, state) {
             return Ok(id);
         }
-        let id = self.turn_by_work(seat, kind, state)?;
+        let id = self.turn_by_work(actor, kind, state)?;
         self.recent.insert(tag, state, id, &self.fragments[id]);
         Ok(id)
     }
 
     #[inline(never)]
-    fn turn_by_work(&mut self, seat: usize, kind: RoundKind, state: &B) -> Result<u32, Halt> {
-        let tag = 2 * seat + kind as usize;
-        let code = self.machine.cells.seats[seat].work.get(state) as usize;
+    fn turn_by_work(&mut self, actor: usize, kind: RoundKind, state: &B) -> Result<u32, Halt> {
+        let tag = 2 * actor + kind as usize;
+        let code = self.machine.cells.actors[actor].work.get(state) as usize;
         let tag_and_code = (code as u64) << 32 | tag as u64;
         match self.turn_masks[tag].get(code).and_then(|mask| self.fragments.find(tag_and_code, mask, state)) {
             Some(id) => Ok(id),
-            None => self.learn_turn(seat, kind, state, tag_and_code),
+            None => self.learn_turn(actor, kind, state, tag_and_code),
         }
     }
 
     #[inline(never)]
-    fn learn_turn(&mut self, seat: usize, kind: RoundKind, state: &B, tag: u64) -> Result<u32, Halt> {
-        let (mut fragment, skipped_orders) = self.run_turn(seat, kind, state, true)?;
+    fn learn_turn(&mut self, actor: usize, kind: RoundKind, state: &B, tag: u64) -> Result<u32, Halt> {
+        let (mut fragment, skipped_orders) = self.run_turn(actor, kind, state, true)?;
         if skipped_orders && fragment.may_not_end {
             // What went first may have kept a visible thoughtframe from ever running.
-            fragment = self.run_turn(seat, kind, state, false)?.0;
+            fragment = self.run_turn(actor, kind, state, false)?.0;
         }
         let (masks, code) = (&mut self.turn_masks[tag as u32 as usize], (tag >> 32) as usize);
         masks.resize(masks.len().max(code + 1), self.machine.cells.zero.clone());
@@ -112,40 +120,40 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
     /// Follows a turn rule by rule. Also says whether it left out an order of tied thoughtframes.
     fn run_turn(
         &mut self,
-        seat: usize,
+        actor: usize,
         kind: RoundKind,
         state: &B,
         reduce: bool,
     ) -> Result<(Fragment<B>, bool), Halt> {
-        let (shared, who) = (self.machine.shared, self.machine.cells.seats[seat].who);
+        let (shared, who) = (self.machine.shared, self.machine.cells.actors[actor].who);
         let mut footprint = self.no_footprint();
         let visible = reduce.then_some(&shared.visible[..]);
         let mut chooser =
             TieBreaker { visible, keeps_odds: self.detail >= Detail::Odds, ..TieBreaker::default() };
-        let mut draft = Draft::default();
+        let mut subgraph = Subgraph::default();
         let mut known = FxHashMap::default();
-        let mut reach = |draft: &mut Draft<B>, waiting: &mut Vec<u32>, state: B, over: bool| {
+        let mut reach = |subgraph: &mut Subgraph<B>, waiting: &mut Vec<u32>, state: B, over: bool| {
             *known.entry((state.clone(), over)).or_insert_with(|| {
-                let node = draft.add(state, if over { Kind::Exit } else { Kind::Plain });
+                let node = subgraph.add(state, if over { Kind::Exit } else { Kind::Plain });
                 waiting.extend((!over).then_some(node));
                 node
             })
         };
-        let entry = draft.add(state.clone(), Kind::Plain);
+        let entry = subgraph.add(state.clone(), Kind::Plain);
         let mut waiting = Vec::new();
-        let first = reach(&mut draft, &mut waiting, state.clone(), false);
-        draft.open(entry, Kind::Plain, Note::default());
-        draft.link(entry, first, self.notes.then(Note::default(), Decision::Turn(who)), 1.0);
+        let first = reach(&mut subgraph, &mut waiting, state.clone(), false);
+        subgraph.open(entry, Kind::Plain, Note::default());
+        subgraph.link(entry, first, self.notes.then(Note::default(), Decision::Turn(who)), 1.0);
         let (mut next, mut steps, mut idle, mut skipped_orders) = (0, 0, true, false);
         while let Some(&node) = waiting.get(next) {
             next += 1;
-            let here = draft.nodes[node as usize].state.clone();
+            let here = subgraph.nodes[node as usize].state.clone();
             let mut outcomes = Vec::new();
             loop {
                 steps += 1;
                 shared.pace(steps, 4 * size_of_val(here.as_ref()) + 128)?;
                 chooser.forced = None;
-                let fired = self.machine.fire(&here, seat, kind, &mut chooser, &mut footprint)?;
+                let fired = self.machine.fire(&here, actor, kind, &mut chooser, &mut footprint)?;
                 idle &= matches!(fired, Fired::Nothing);
                 for (activity, options) in chooser.widths.drain(..) {
                     self.machine.note_width(who, activity, options);
@@ -158,39 +166,43 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
             }
             let mut branches = Vec::new();
             for option in outcomes.chunk_by(|left, right| left.free == right.free) {
-                let branch = draft.add(here.clone(), Kind::Plain);
-                draft.open(
+                let branch = subgraph.add(here.clone(), Kind::Plain);
+                subgraph.open(
                     branch,
                     if option.len() > 1 { Kind::Chance } else { Kind::Plain },
                     Note::default(),
                 );
                 for outcome in option {
                     let target = match &outcome.fired {
-                        Fired::Nothing => reach(&mut draft, &mut waiting, here.clone(), true),
+                        Fired::Nothing => reach(&mut subgraph, &mut waiting, here.clone(), true),
                         Fired::Rule(state) => {
-                            reach(&mut draft, &mut waiting, state.clone(), kind == RoundKind::Finish)
+                            reach(&mut subgraph, &mut waiting, state.clone(), kind == RoundKind::Finish)
                         }
                         Fired::Error(error) => {
-                            draft.add(here.clone(), Kind::Error(shared.intern_error(error.clone())))
+                            subgraph.add(here.clone(), Kind::Error(shared.intern_error(error.clone())))
                         }
                     };
-                    draft.link(branch, target, outcome.note, outcome.odds);
+                    subgraph.link(branch, target, outcome.note, outcome.odds);
                 }
                 branches.push(branch);
             }
-            draft.open(node, if branches.len() > 1 { Kind::Tie(who) } else { Kind::Plain }, Note::default());
-            branches.into_iter().for_each(|branch| draft.link(node, branch, Note::default(), 1.0));
+            subgraph.open(
+                node,
+                if branches.len() > 1 { Kind::Tie(who) } else { Kind::Plain },
+                Note::default(),
+            );
+            branches.into_iter().for_each(|branch| subgraph.link(node, branch, Note::default(), 1.0));
         }
         let mut wakes = self.nobody.clone();
-        for (other, taken) in self.machine.cells.seats.iter().enumerate() {
-            let woken = if other == seat {
+        for (other, taken) in self.machine.cells.actors.iter().enumerate() {
+            let woken = if other == actor {
                 kind == RoundKind::Finish
             } else {
                 taken.woken_by.meets(&footprint.writes)
             };
             wakes.put(other, woken);
         }
-        Ok((self.finish(&draft, footprint, wakes, idle), skipped_orders))
+        Ok((self.finish(&subgraph, footprint, wakes, idle), skipped_orders))
     }
 
     fn outcome(&mut self, chooser: &TieBreaker, fired: Fired<B>) -> Outcome<B> {
@@ -215,7 +227,7 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
 
     /// The turns of several performers, in every order.
     #[inline]
-    pub fn group(&mut self, members: &B::Seats, kind: RoundKind, state: &B) -> Result<u32, Halt> {
+    pub fn group(&mut self, members: &B::Actors, kind: RoundKind, state: &B) -> Result<u32, Halt> {
         let known = self.group_masks.get(&(members.clone(), kind));
         match known.and_then(|(tag, mask)| self.fragments.find(*tag, mask, state)) {
             Some(id) => Ok(id),
@@ -224,11 +236,11 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
     }
 
     #[inline(never)]
-    fn learn_group(&mut self, members: &B::Seats, kind: RoundKind, state: &B) -> Result<u32, Halt> {
+    fn learn_group(&mut self, members: &B::Actors, kind: RoundKind, state: &B) -> Result<u32, Halt> {
         let (mut footprint, mut wakes, mut idle) = (self.no_footprint(), self.nobody.clone(), true);
-        let mut draft = Draft::default();
+        let mut subgraph = Subgraph::default();
         let mut known = FxHashMap::default();
-        let mut waiting = vec![(draft.add(state.clone(), Kind::Plain), members.clone())];
+        let mut waiting = vec![(subgraph.add(state.clone(), Kind::Plain), members.clone())];
         let mut next = 0;
         while let Some((node, pending)) = waiting.get(next).cloned() {
             next += 1;
@@ -236,30 +248,30 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
                 .shared
                 .pace(next, (4 * size_of_val(state.as_ref()) + 128) * members.ones().count())?;
             let mut options = Vec::new();
-            for seat in pending.ones() {
-                let here = draft.nodes[node as usize].state.clone();
-                let id = self.turn(seat, kind, &here)?;
+            for actor in pending.ones() {
+                let here = subgraph.nodes[node as usize].state.clone();
+                let id = self.turn(actor, kind, &here)?;
                 let fragment = &self.fragments[id];
                 footprint.reads.add(&fragment.reads);
                 footprint.writes.add(&fragment.writes);
                 wakes.add(&fragment.wakes);
                 idle &= fragment.idle;
                 let mut left = pending.clone();
-                left.put(seat, false);
-                let option = draft.add(here, Kind::Plain);
-                splice(&mut draft, option, fragment, Note::default(), |draft, state| {
+                left.put(actor, false);
+                let option = subgraph.add(here, Kind::Plain);
+                splice(&mut subgraph, option, fragment, Note::default(), |subgraph, state| {
                     *known.entry((state.clone(), left.clone())).or_insert_with(|| {
-                        let node = draft.add(state, if left.is_zero() { Kind::Exit } else { Kind::Plain });
+                        let node = subgraph.add(state, if left.is_zero() { Kind::Exit } else { Kind::Plain });
                         waiting.extend((!left.is_zero()).then(|| (node, left.clone())));
                         node
                     })
                 });
                 options.push(option);
             }
-            draft.open(node, if options.len() > 1 { Kind::Order } else { Kind::Plain }, Note::default());
-            options.into_iter().for_each(|option| draft.link(node, option, Note::default(), 1.0));
+            subgraph.open(node, if options.len() > 1 { Kind::Order } else { Kind::Plain }, Note::default());
+            options.into_iter().for_each(|option| subgraph.link(node, option, Note::default(), 1.0));
         }
-        let fragment = self.finish(&draft, footprint, wakes, idle);
+        let fragment = self.finish(&subgraph, footprint, wakes, idle);
         let fresh = (u64::MAX - self.group_masks.len() as u64, self.machine.cells.zero.clone());
         let (tag, mask) = self.group_masks.entry((members.clone(), kind)).or_insert(fresh);
         Ok(self.fragments.insert(*tag, mask, state, fragment))
@@ -267,14 +279,14 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
 
     fn finish(
         &mut self,
-        draft: &Draft<B>,
+        subgraph: &Subgraph<B>,
         footprint: Footprint<B>,
-        wakes: B::Seats,
+        wakes: B::Actors,
         idle: bool,
     ) -> Fragment<B> {
         let atoms = &self.machine.cells.atoms;
         let style = Style { atoms, keeps_odds: self.detail >= Detail::Odds, exits_repeat: true };
-        let cyclic = self.simplifier.simplify(draft, &style, &mut self.notes, &mut self.simplified);
+        let cyclic = self.simplifier.simplify(subgraph, &style, &mut self.notes, &mut self.simplified);
         Fragment::new(&self.simplified, cyclic, footprint, atoms, wakes, idle)
     }
 
@@ -287,34 +299,34 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
 /// follows each exit.
 #[inline]
 pub fn splice<B: Bits>(
-    draft: &mut Draft<B>,
+    subgraph: &mut Subgraph<B>,
     node: u32,
     fragment: &Fragment<B>,
     lead: Note,
-    mut after: impl FnMut(&mut Draft<B>, B) -> u32,
+    mut after: impl FnMut(&mut Subgraph<B>, B) -> u32,
 ) {
-    let base = draft.nodes[node as usize].state.without(&fragment.writes);
+    let base = subgraph.nodes[node as usize].state.without(&fragment.writes);
     if fragment.sure {
-        let target = after(draft, base.or(&fragment.values));
-        draft.open(node, Kind::Plain, lead);
-        draft.link(node, target, fragment.note, 1.0);
+        let target = after(subgraph, base.or(&fragment.values));
+        subgraph.open(node, Kind::Plain, lead);
+        subgraph.link(node, target, fragment.note, 1.0);
         return;
     }
     let mut places = smallvec::SmallVec::<[u32; 16]>::new();
     places.push(node);
-    for inner in &fragment.draft.nodes[1..] {
+    for inner in &fragment.subgraph.nodes[1..] {
         let state = base.or(&inner.state);
         places.push(if inner.kind == Kind::Exit {
-            after(draft, state)
+            after(subgraph, state)
         } else {
-            draft.add(state, inner.kind)
+            subgraph.add(state, inner.kind)
         });
     }
-    for ((inner, index), &place) in fragment.draft.nodes.iter().zip(0..).zip(&places) {
+    for ((inner, index), &place) in fragment.subgraph.nodes.iter().zip(0..).zip(&places) {
         if !inner.kind.is_terminal() {
-            draft.open(place, inner.kind, if index == 0 { lead } else { Note::default() });
-            for edge in fragment.draft.edges_of(index) {
-                draft.link(place, places[edge.target as usize], edge.note, edge.odds);
+            subgraph.open(place, inner.kind, if index == 0 { lead } else { Note::default() });
+            for edge in fragment.subgraph.edges_of(index) {
+                subgraph.link(place, places[edge.target as usize], edge.note, edge.odds);
             }
         }
     }

@@ -1,17 +1,19 @@
-//! All the ways from one settled state to the next: a wait, and then the rounds of an instant.
+//! Instants: all the ways from one stored state to the next, round after round.
+
+pub mod blocks;
 
 use brahms_model::ir::{Atom, Order, Time};
 use brahms_semantics::RoundKind;
 use rustc_hash::FxHashMap;
 
-use super::bits::Bits;
-use super::draft::{Draft, Kind};
-use super::layout::Codes;
-use super::notes::Note;
-use super::rounds::Group;
-use super::shared::Halt;
-use super::turns::{Turns, splice};
 use crate::graph::End;
+use crate::search::packing::bits::Bits;
+use crate::search::packing::layout::Codes;
+use crate::search::shared::Halt;
+use crate::search::turns::notes::Note;
+use crate::search::turns::rounds::Group;
+use crate::search::turns::subgraph::{Kind, Subgraph};
+use crate::search::turns::{Turns, splice};
 use crate::space::Decision;
 
 /// Rounds with one outcome that may follow one another before a repeat is looked for.
@@ -23,23 +25,23 @@ const REMEMBERED_TRUTHS: usize = 1 << 15;
 pub struct Instant<'s, 'a, B: Bits> {
     pub turns: Turns<'s, 'a, B>,
     /// The state of its entry has every atom as a property sees it there.
-    pub draft: Draft<B>,
+    pub subgraph: Subgraph<B>,
     /// Whether to record every round, so that a cycle is as short as it can be.
     pub careful: bool,
-    open: Vec<Open<B::Seats>>,
-    groups: Vec<Group<B::Seats>>,
+    open: Vec<Open<B::Actors>>,
+    groups: Vec<Group<B::Actors>>,
     /// The fragments that branch, round after round.
     branching: Vec<u32>,
     rounds: FxHashMap<(B, RoundKind), u32>,
     time_left: Vec<u64>,
     truths: Vec<FxHashMap<B, bool>>,
     /// By the code of the population, who takes turns.
-    present: Vec<Option<B::Seats>>,
+    present: Vec<Option<B::Actors>>,
 }
 
 /// What a state is, apart from where it leads.
 #[derive(Clone, Copy)]
-pub struct Source {
+pub struct Entry {
     pub settled: bool,
     pub delay: Time,
     pub end: Option<End>,
@@ -78,7 +80,7 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
         Self {
             truths: vec![FxHashMap::default(); turns.machine.shared.deferred.len()],
             turns,
-            draft: Draft::default(),
+            subgraph: Subgraph::default(),
             careful: false,
             open: Vec::new(),
             groups: Vec::new(),
@@ -89,9 +91,9 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
         }
     }
 
-    /// Fills the draft from a settled state, or from the start if there is none.
-    pub fn expand(&mut self, settled: Option<&B>) -> Result<Source, Halt> {
-        self.draft.clear();
+    /// Fills the subgraph from a settled state, or from the start if there is none.
+    pub fn expand(&mut self, settled: Option<&B>) -> Result<Entry, Halt> {
+        self.subgraph.clear();
         self.open.clear();
         self.branching.clear();
         if self.rounds.capacity() > 1024 {
@@ -115,7 +117,7 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
         Ok(source)
     }
 
-    fn start(&mut self) -> Source {
+    fn start(&mut self) -> Entry {
         let machine = &mut self.turns.machine;
         let mut state = machine.cells.zero.clone();
         machine.restore(&state);
@@ -124,25 +126,26 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
         }
         self.set_clock(&mut state, 0);
         let (awake, pending) = (self.present(&state), self.turns.nobody.clone());
-        let (entry, node) = (self.draft.add(state.clone(), Kind::Plain), self.draft.add(state, Kind::Plain));
-        self.draft.link(entry, node, Note::default(), 1.0);
+        let (entry, node) =
+            (self.subgraph.add(state.clone(), Kind::Plain), self.subgraph.add(state, Kind::Plain));
+        self.subgraph.link(entry, node, Note::default(), 1.0);
         self.open.push(Open { node, phase: Phase::Round(RoundKind::Think), awake, pending });
-        Source { settled: false, delay: 0, end: None }
+        Entry { settled: false, delay: 0, end: None }
     }
 
     /// `Sch_Term` and `Sch_rcvd`.
     #[inline]
-    fn wait(&mut self, settled: &B) -> Result<Source, Halt> {
+    fn wait(&mut self, settled: &B) -> Result<Entry, Halt> {
         let (shared, cells) = (self.turns.machine.shared, &self.turns.machine.cells);
         self.time_left.clear();
-        self.time_left.extend(cells.seats.iter().map(|seat| seat.earliest.get(settled).wrapping_sub(1)));
+        self.time_left.extend(cells.actors.iter().map(|actor| actor.earliest.get(settled).wrapping_sub(1)));
         let earliest = self.time_left.iter().copied().min().unwrap_or(Time::MAX);
         let finished = earliest == Time::MAX;
         let clock = cells.cells[cells.clock].get(settled);
         let mut seen = settled.or(if finished { &cells.when_finished } else { &cells.when_settled });
-        let ends = |end| Ok(Source { settled: true, delay: 0, end: Some(end) });
+        let ends = |end| Ok(Entry { settled: true, delay: 0, end: Some(end) });
         self.evaluate_deferred(&mut seen);
-        let entry = self.draft.add(seen, Kind::Plain);
+        let entry = self.subgraph.add(seen, Kind::Plain);
         if finished {
             return ends(End::Finished { deadlock: self.has_work_under_way(settled) });
         }
@@ -152,8 +155,9 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
         let stop = shared.stops.get(shared.stops.partition_point(|&stop| stop <= clock));
         let delay = stop.map_or(earliest, |stop| earliest.min(stop - clock));
         let (mut state, mut due) = (settled.clone(), self.turns.nobody.clone());
-        for (index, (seat, &left)) in self.turns.machine.cells.seats.iter().zip(&self.time_left).enumerate() {
-            seat.earliest.set(&mut state, if left == Time::MAX { 0 } else { left - delay + 1 });
+        for (index, (actor, &left)) in self.turns.machine.cells.actors.iter().zip(&self.time_left).enumerate()
+        {
+            actor.earliest.set(&mut state, if left == Time::MAX { 0 } else { left - delay + 1 });
             due.put(index, left == delay);
         }
         if stop.is_some() {
@@ -161,7 +165,7 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
         }
         let lead = self.turns.notes.then(Note::default(), Decision::Wait(delay));
         self.reveal(entry, lead, state, due, &self.turns.nobody.clone(), true)?;
-        Ok(Source { settled: true, delay, end: None })
+        Ok(Entry { settled: true, delay, end: None })
     }
 
     /// Branches on which of `due` really are, where their durations are hidden.
@@ -171,8 +175,8 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
         node: u32,
         lead: Note,
         state: B,
-        due: B::Seats,
-        awake: &B::Seats,
+        due: B::Actors,
+        awake: &B::Actors,
         waited: bool,
     ) -> Result<(), Halt> {
         let cells = &self.turns.machine.cells;
@@ -180,29 +184,29 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
         if cells.has_spread {
             hidden.extend(
                 due.ones()
-                    .map(|seat| (seat, cells.spread(seat).get(&state)))
+                    .map(|actor| (actor, cells.spread(actor).get(&state)))
                     .filter(|&(_, spread)| spread > 0),
             );
         }
-        self.draft.open(node, if hidden.is_empty() { Kind::Plain } else { Kind::Chance }, lead);
+        self.subgraph.open(node, if hidden.is_empty() { Kind::Plain } else { Kind::Chance }, lead);
         for going_on in 0..1_usize.checked_shl(hidden.len() as u32).unwrap_or(usize::MAX) {
             self.turns.machine.shared.pace(going_on, 2 * size_of_val(state.as_ref()) + 96)?;
             let (mut state, mut due, mut note, mut odds) = (state.clone(), due.clone(), Note::default(), 1.0);
-            for (index, &(seat, spread)) in hidden.iter().enumerate() {
+            for (index, &(actor, spread)) in hidden.iter().enumerate() {
                 let goes_on = going_on.checked_shr(index as u32).is_some_and(|bits| bits & 1 != 0);
-                cells.spread(seat).set(&mut state, if goes_on { spread - 1 } else { 0 });
+                cells.spread(actor).set(&mut state, if goes_on { spread - 1 } else { 0 });
                 odds *= if goes_on { spread as f64 } else { 1.0 } / (spread + 1) as f64;
                 if goes_on {
-                    cells.seats[seat].earliest.set(&mut state, 2);
-                    due.put(seat, false);
+                    cells.actors[actor].earliest.set(&mut state, 2);
+                    due.put(actor, false);
                 } else {
-                    note = self.turns.notes.then(note, Decision::Over(cells.seats[seat].who));
+                    note = self.turns.notes.then(note, Decision::Over(cells.actors[actor].who));
                 }
             }
-            let lapses = waited && due.is_zero();
-            let target = self.draft.add(state, if lapses { Kind::Lapse } else { Kind::Plain });
-            self.draft.link(node, target, note, odds);
-            if !lapses {
+            let nobody_is_due = waited && due.is_zero();
+            let target = self.subgraph.add(state, if nobody_is_due { Kind::NobodyDue } else { Kind::Plain });
+            self.subgraph.link(node, target, note, odds);
+            if !nobody_is_due {
                 let phase = Phase::Round(if due.is_zero() { RoundKind::Think } else { RoundKind::Finish });
                 self.open.push(Open { node: target, phase, awake: awake.clone(), pending: due });
             }
@@ -212,14 +216,14 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
 
     /// Follows a node for as long as there is one way to go and nothing to see, then gives it its edges.
     #[inline]
-    fn go_on(&mut self, open: Open<B::Seats>) -> Result<(), Halt> {
+    fn go_on(&mut self, open: Open<B::Actors>) -> Result<(), Halt> {
         let Open { mut node, mut phase, mut awake, mut pending } = open;
-        let mut state = self.draft.nodes[node as usize].state.clone();
+        let mut state = self.subgraph.nodes[node as usize].state.clone();
         let (mut lead, mut unrecorded) = (Note::default(), 0);
         let declared = self.turns.machine.shared.question.order == Order::Declared;
         let (fragment, phase) = loop {
             phase = match phase {
-                // One that is not yet created may have a seat already, or not, and must make no difference.
+                // One that is not yet created may have an actor already, or not, and must make no difference.
                 Phase::Round(RoundKind::Think) if awake.is_zero() || !awake.meets(&self.present(&state)) => {
                     lead = self.turns.notes.then(lead, Decision::Round(RoundKind::Think));
                     return self.settle(node, state, lead);
@@ -272,17 +276,17 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
                     break (self.branching[next as usize], Phase::Groups { next: next + 1, end, kind });
                 }
                 Phase::Declared { kind, fired } if !pending.is_zero() => {
-                    let seat = pending.pop().unwrap_or(0);
-                    if kind == RoundKind::Think && !awake.has(seat) {
+                    let actor = pending.pop().unwrap_or(0);
+                    if kind == RoundKind::Think && !awake.has(actor) {
                         lead = self
                             .turns
                             .notes
-                            .then(lead, Decision::Turn(self.turns.machine.cells.seats[seat].who));
+                            .then(lead, Decision::Turn(self.turns.machine.cells.actors[actor].who));
                         continue;
                     }
-                    let id = self.turns.turn(seat, kind, &state)?;
+                    let id = self.turns.turn(actor, kind, &state)?;
                     let fragment = &self.turns.fragments[id];
-                    awake.put(seat, false);
+                    awake.put(actor, false);
                     awake.add(&fragment.wakes);
                     let after = Phase::Declared { kind, fired: fired || !fragment.idle };
                     if !fragment.sure {
@@ -301,8 +305,8 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
                 },
                 Phase::AfterThink => {
                     let mut due = self.turns.nobody.clone();
-                    for (index, seat) in self.turns.machine.cells.seats.iter().enumerate() {
-                        due.put(index, seat.earliest.get(&state) == 1);
+                    for (index, actor) in self.turns.machine.cells.actors.iter().enumerate() {
+                        due.put(index, actor.earliest.get(&state) == 1);
                     }
                     if !due.is_zero() {
                         return self.reveal(node, lead, state, due, &awake, false);
@@ -311,9 +315,9 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
                 }
             };
         };
-        self.draft.nodes[node as usize].state = state;
-        splice(&mut self.draft, node, &self.turns.fragments[fragment], lead, |draft, state| {
-            let node = draft.add(state, Kind::Plain);
+        self.subgraph.nodes[node as usize].state = state;
+        splice(&mut self.subgraph, node, &self.turns.fragments[fragment], lead, |subgraph, state| {
+            let node = subgraph.add(state, Kind::Plain);
             self.open.push(Open { node, phase, awake: awake.clone(), pending: pending.clone() });
             node
         });
@@ -322,20 +326,20 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
 
     /// Links `node` to the one node for this round in this state. Returns that if it is new.
     fn record(&mut self, node: u32, lead: Note, state: &B, kind: RoundKind) -> Option<u32> {
-        let fresh = self.draft.nodes.len() as u32;
+        let fresh = self.subgraph.nodes.len() as u32;
         let target = *self.rounds.entry((state.clone(), kind)).or_insert(fresh);
         if target == fresh {
-            self.draft.add(state.clone(), Kind::Plain);
+            self.subgraph.add(state.clone(), Kind::Plain);
         }
-        self.draft.open(node, Kind::Plain, lead);
-        self.draft.link(node, target, Note::default(), 1.0);
+        self.subgraph.open(node, Kind::Plain, lead);
+        self.subgraph.link(node, target, Note::default(), 1.0);
         (target == fresh).then_some(fresh)
     }
 
     #[inline]
     fn settle(&mut self, node: u32, state: B, lead: Note) -> Result<(), Halt> {
-        self.draft.nodes[node as usize].state = state;
-        self.draft.open(node, Kind::Exit, lead);
+        self.subgraph.nodes[node as usize].state = state;
+        self.subgraph.open(node, Kind::Exit, lead);
         Ok(())
     }
 
@@ -373,21 +377,21 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
 
     fn has_work_under_way(&self, state: &B) -> bool {
         let layout = self.turns.machine.shared.layout();
-        self.turns.machine.cells.seats.iter().any(|seat| {
-            matches!(&layout.codes[seat.first_cell], Codes::Work(levels) if !levels.items[seat.work.get(state) as usize].is_empty())
+        self.turns.machine.cells.actors.iter().any(|actor| {
+            matches!(&layout.codes[actor.first_cell], Codes::Work(levels) if !levels.items[actor.work.get(state) as usize].is_empty())
         })
     }
 
     #[inline]
-    fn present(&mut self, state: &B) -> B::Seats {
+    fn present(&mut self, state: &B) -> B::Actors {
         let machine = &mut self.turns.machine;
         let code = machine.cells.cells[machine.cells.population].get(state) as usize;
         self.present.resize(self.present.len().max(code + 1), None);
         let known = self.present[code].get_or_insert_with(|| {
             machine.restore(state);
             let (mut present, concepts) = (self.turns.nobody.clone(), machine.system.concepts().count());
-            for (index, seat) in machine.cells.seats.iter().enumerate() {
-                present.put(index, seat.who.index() < concepts && machine.system.takes_turns(seat.who));
+            for (index, actor) in machine.cells.actors.iter().enumerate() {
+                present.put(index, actor.who.index() < concepts && machine.system.takes_turns(actor.who));
             }
             present
         });

@@ -113,7 +113,7 @@ pub struct Layout {
     /// Each field with its cell, in the order in which they were added.
     pub fields: Vec<(usize, Field)>,
     /// The performers that can take turns, in declaration order, then every created concept.
-    pub seats: Vec<ConceptId>,
+    pub actors: Vec<ConceptId>,
     cells: Vec<Cell>,
     index: FxHashMap<Part, usize>,
     /// The bits taken in each word.
@@ -135,9 +135,9 @@ impl Layout {
         }
     }
 
-    pub fn add_seat(&mut self, who: ConceptId) {
+    pub fn add_actor(&mut self, who: ConceptId) {
         if !self.index.contains_key(&Part::Work(who)) {
-            self.seats.push(who);
+            self.actors.push(who);
             self.add_cell(Part::Work(who), Codes::Work(Interner::of(Arc::default())), 5);
             self.add_cell(Part::Earliest(who), Codes::Number, 3);
             self.add_cell(Part::Spread(who), Codes::Number, 0);

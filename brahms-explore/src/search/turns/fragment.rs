@@ -2,11 +2,11 @@
 
 use hashbrown::HashTable;
 
-use super::bits::{self, Bits};
-use super::cells::Growth;
-use super::draft::{Draft, Kind};
-use super::machine::Footprint;
 use super::notes::Note;
+use super::subgraph::{Kind, Subgraph};
+use crate::search::packing::bits::{self, Bits};
+use crate::search::packing::cells::Growth;
+use crate::search::packing::machine::Footprint;
 
 /// It holds for every state that agrees, on the cells read and written, with the one it was made from.
 pub struct Fragment<B: Bits> {
@@ -17,7 +17,7 @@ pub struct Fragment<B: Bits> {
     /// For one that is `sure`, what it writes.
     pub values: B,
     /// Who may have something to do after it.
-    pub wakes: B::Seats,
+    pub wakes: B::Actors,
     /// For one that is `sure`, its decisions.
     pub note: Note,
     /// No rule fires.
@@ -30,31 +30,31 @@ pub struct Fragment<B: Bits> {
     pub has_chance: bool,
     pub has_free_choice: bool,
     /// Each state has only the bits of `writes`. Empty for one that is `sure`.
-    pub draft: Draft<B>,
+    pub subgraph: Subgraph<B>,
 }
 
 impl<B: Bits> Fragment<B> {
-    /// `draft` has been simplified.
+    /// `subgraph` has been simplified.
     pub fn new(
-        draft: &Draft<B>,
+        subgraph: &Subgraph<B>,
         cyclic: bool,
         footprint: Footprint<B>,
         atoms: &B,
-        wakes: B::Seats,
+        wakes: B::Actors,
         idle: bool,
     ) -> Self {
         let Footprint { reads, writes } = footprint;
-        let has = |wanted: fn(Kind) -> bool| draft.nodes.iter().any(|node| wanted(node.kind));
+        let has = |wanted: fn(Kind) -> bool| subgraph.nodes.iter().any(|node| wanted(node.kind));
         let may_not_end = cyclic || has(|kind| matches!(kind, Kind::Error(_)));
         let visible = may_not_end || writes.meets(atoms);
-        let sure = !visible && draft.nodes.len() == 2 && draft.edges.len() == 1;
-        let mut kept = if sure { Draft::default() } else { draft.clone() };
+        let sure = !visible && subgraph.nodes.len() == 2 && subgraph.edges.len() == 1;
+        let mut kept = if sure { Subgraph::default() } else { subgraph.clone() };
         kept.nodes.iter_mut().for_each(|node| node.state = node.state.and(&writes));
         Self {
             tag: 0,
             key: reads.clone(),
-            values: draft.nodes[draft.nodes.len() - 1].state.and(&writes),
-            note: draft.edges.first().map_or_else(Note::default, |edge| edge.note),
+            values: subgraph.nodes[subgraph.nodes.len() - 1].state.and(&writes),
+            note: subgraph.edges.first().map_or_else(Note::default, |edge| edge.note),
             has_chance: has(|kind| kind == Kind::Chance),
             has_free_choice: has(|kind| matches!(kind, Kind::Order | Kind::Tie(_))),
             reads,
@@ -64,7 +64,7 @@ impl<B: Bits> Fragment<B> {
             sure,
             visible,
             may_not_end,
-            draft: kept,
+            subgraph: kept,
         }
     }
 
@@ -122,7 +122,7 @@ impl<B: Bits> Fragments<B> {
         (fragment.tag, fragment.key) = (tag, state.and(mask));
         let state_bytes = size_of_val(state.as_ref());
         self.bytes +=
-            size_of::<Fragment<B>>() + fragment.draft.nodes.len() * (state_bytes + 48) + 4 * state_bytes;
+            size_of::<Fragment<B>>() + fragment.subgraph.nodes.len() * (state_bytes + 48) + 4 * state_bytes;
         let (id, all) = (self.all.len() as u32, &mut self.all);
         all.push(fragment);
         let hash = |&id: &u32| bits::hash(all[id as usize].key.as_ref(), all[id as usize].tag);
@@ -144,7 +144,7 @@ impl<B: Bits> Fragments<B> {
 }
 
 /// The turns that were looked up lately, each at one place in a table that fits in the processor's cache.
-/// Its tags are whole seats, so no cell need be unpacked to find the mask.
+/// Its tags are whole actors, so no cell need be unpacked to find the mask.
 pub struct Recent<B> {
     masks: Vec<B>,
     /// A key, its tag and its fragment.
