@@ -13,6 +13,7 @@ mod outputs;
 mod quantities;
 mod recording;
 mod reductions;
+mod rules;
 mod running;
 mod sampling;
 mod scenarios;

@@ -1,4 +1,4 @@
-//! `Pop_begin` and the finish turn: an activity's arguments, its duration and its effect.
+//! `Pop_begin`: an activity's arguments, its duration and its effect.
 
 use brahms_model::ir::{
     Activity, ActivityKind, Call, ConceptId, ConceptKind, Expr, LONGEST_DURATION, Name, Step, TextId,
@@ -15,7 +15,7 @@ use super::pattern::combinations;
 use super::scope::Scope;
 use crate::choice::RandomDuration;
 use crate::error::{Result, RunError};
-use crate::event::{Cause, Phase, Rule};
+use crate::event::{Cause, Phase};
 use crate::state::{Arguments, Instance, Progress, System, Window};
 
 /// An activity's effect, with its fields evaluated.
@@ -102,29 +102,8 @@ impl<'p> Turn<'_, 'p> {
         Ok(true)
     }
 
-    /// `Pop_PA`, `Pop_MA` and `Pop_CA`: the activity has come to a finishing time.
-    #[inline]
-    pub(super) fn pop_activity(&mut self) -> Result<Option<Rule>> {
-        let depth = self.performer().work.active().count() - 1;
-        let Some(progress) = self.level(depth).current.as_ref().and_then(|current| current.progress.as_ref())
-        else {
-            return Ok(None);
-        };
-        let kind = &self.model().activities[progress.activity].kind;
-        if progress.marks.clone().map_or(Ok(true), |marks| self.det_look(depth, &marks))? {
-            if !matches!(kind, ActivityKind::Primitive)
-                && let Some(call) = self.call_at(depth)
-            {
-                self.apply(depth, call, Phase::End)?;
-            }
-            self.leave_activity(depth, Phase::End);
-            self.go_on(depth, false)?;
-        }
-        Ok(Some(by_kind(kind, [Rule::PopPa, Rule::PopMa, Rule::PopCa])))
-    }
-
     #[inline(always)]
-    fn call_at(&self, depth: usize) -> Option<&'p Call> {
+    pub(super) fn call_at(&self, depth: usize) -> Option<&'p Call> {
         let current = self.current(depth);
         match self.model().frames[current.instance.frame].body.get(current.step as usize)? {
             Step::Call(call) => Some(call),
@@ -239,7 +218,7 @@ impl<'p> Turn<'_, 'p> {
     }
 
     /// Applies whatever effect the current activity has at its start, or at its end.
-    fn apply(&mut self, depth: usize, call: &'p Call, phase: Phase) -> Result<()> {
+    pub(super) fn apply(&mut self, depth: usize, call: &'p Call, phase: Phase) -> Result<()> {
         let (who, activity) = (self.who, &self.model().activities[call.activity]);
         let current = self.current(depth);
         let instance = current.instance.clone();
@@ -268,26 +247,6 @@ impl<'p> Turn<'_, 'p> {
             }
         }
         Ok(())
-    }
-}
-
-impl System<'_> {
-    /// The rule in which the performer's think turn ends.
-    pub fn closing_rule(&self, who: ConceptId) -> Rule {
-        let progress = self.innermost_workframe(who).and_then(|workframe| workframe.progress.as_ref());
-        progress.filter(|progress| progress.inner.is_none()).map_or(Rule::SetIdle, |progress| {
-            let kind = &self.model().activities[progress.activity].kind;
-            by_kind(kind, [Rule::PopPaSend, Rule::PopMaSend, Rule::PopCaSend])
-        })
-    }
-}
-
-#[inline]
-fn by_kind(kind: &ActivityKind, [primitive, movement, communication]: [Rule; 3]) -> Rule {
-    match kind {
-        ActivityKind::Move { .. } => movement,
-        ActivityKind::Communicate { .. } | ActivityKind::Broadcast { .. } => communication,
-        _ => primitive,
     }
 }
 

@@ -15,9 +15,28 @@ use crate::state::{Holder, Marks, Status, System, Window, Workframe};
 type Sighting = (DetectableKey, Slot, Value, f64);
 
 impl Turn<'_, '_> {
-    /// `Det_abort`, `Det_impasse`, `Det_complete` and `Det_end`: a live detectable of the current workframe
-    /// with this action holds.
-    pub(super) fn det_action(&mut self, depth: usize, action: Action) -> Result<bool> {
+    /// `Det_abort`: drops the current workframe.
+    pub(super) fn det_abort(&mut self, depth: usize) -> Result<bool> {
+        self.act_if_one_holds(depth, Action::Abort)
+    }
+
+    /// `Det_impasse`: sets the current workframe aside.
+    pub(super) fn det_impasse(&mut self, depth: usize) -> Result<bool> {
+        self.act_if_one_holds(depth, Action::Impasse)
+    }
+
+    /// `Det_complete`: ends the current workframe, with its concludes but not its activities.
+    pub(super) fn det_complete(&mut self, depth: usize) -> Result<bool> {
+        self.act_if_one_holds(depth, Action::Complete)
+    }
+
+    /// `Det_end`: drops the activity that the current workframe is at.
+    pub(super) fn det_end(&mut self, depth: usize) -> Result<bool> {
+        self.act_if_one_holds(depth, Action::EndActivity)
+    }
+
+    /// Takes the action if a live detectable of the current workframe has it, and holds.
+    fn act_if_one_holds(&mut self, depth: usize, action: Action) -> Result<bool> {
         let Some(current) = &self.level(depth).current else { return Ok(false) };
         let model = self.model();
         let mut holding = None;
@@ -36,34 +55,20 @@ impl Turn<'_, '_> {
         let who = self.who;
         self.tell(|| Event::Detect { who, detectable });
         match self.model().detectables[detectable].action {
-            Action::Abort => self.det_abort(depth),
-            Action::Impasse => self.det_impasse(depth),
-            Action::Complete => self.det_complete(depth)?,
-            Action::EndActivity => self.det_end(depth)?,
+            Action::Abort => {
+                if let Some(dropped) = self.level_mut(depth).current.take() {
+                    self.system.set_schedule(who, None);
+                    self.tell_dropped(who, &dropped, depth);
+                }
+            }
+            Action::Impasse => self.set_aside(depth, Status::Impasse),
+            action @ (Action::Complete | Action::EndActivity) => {
+                self.leave_activity(depth, Phase::Abort);
+                self.go_on(depth, action == Action::Complete)?;
+            }
             Action::Continue => {}
         }
         Ok(())
-    }
-
-    fn det_abort(&mut self, depth: usize) {
-        if let Some(dropped) = self.level_mut(depth).current.take() {
-            self.system.set_schedule(self.who, None);
-            self.tell_dropped(self.who, &dropped, depth);
-        }
-    }
-
-    fn det_impasse(&mut self, depth: usize) {
-        self.set_aside(depth, Status::Impasse);
-    }
-
-    fn det_complete(&mut self, depth: usize) -> Result<()> {
-        self.leave_activity(depth, Phase::Abort);
-        self.go_on(depth, true)
-    }
-
-    fn det_end(&mut self, depth: usize) -> Result<()> {
-        self.leave_activity(depth, Phase::Abort);
-        self.go_on(depth, false)
     }
 
     /// `Det_release`: no `impasse` detectable of a workframe in impasse holds.
@@ -177,7 +182,7 @@ impl Turn<'_, '_> {
         Marks { duration, next, looked: false }
     }
 
-    /// The part of a finish turn in which `when(N)` detectables look. Says whether the activity finishes.
+    /// `Det_look`: the part of a finish turn in which `when(N)` detectables look. Says whether the activity finishes.
     pub(super) fn det_look(&mut self, depth: usize, marks: &Marks) -> Result<bool> {
         let model = self.model();
         let due = self.marks(depth, marks.duration).filter(|&(_, mark)| mark == marks.next && !marks.looked);

@@ -1,6 +1,7 @@
 //! `Var_each`, `Var_one` and `Var_all`: the eligible instances of a level's frames, and the choice among them.
 
 use std::cmp::Ordering;
+use std::ops::Range;
 use std::sync::Arc;
 
 use brahms_model::ir::{ConceptId, Frame, FrameKey, Type, Value};
@@ -86,9 +87,15 @@ impl Turn<'_, '_> {
         tied.dedup();
         let chosen = &tied[self.choose(FreeChoiceKind::Tie, &tied)];
         let first = self.starts.iter().position(|start| identify(start) == *chosen).unwrap_or(0);
-        let same = self.starts[first..].iter().take_while(|start| identify(start) == *chosen);
-        let combinations: Vec<Instance> = same.map(|start| start.instance.clone()).collect();
-        first + self.choose(FreeChoiceKind::Forone, &combinations)
+        let count = self.starts[first..].iter().take_while(|start| identify(start) == *chosen).count();
+        self.var_one(first..first + count)
+    }
+
+    /// `Var_one`: takes one combination of `forone` values, from among the starts of one instance.
+    fn var_one(&mut self, starts: Range<usize>) -> usize {
+        let combinations: Vec<Instance> =
+            self.starts[starts.clone()].iter().map(|start| start.instance.clone()).collect();
+        starts.start + self.choose(FreeChoiceKind::Forone, &combinations)
     }
 
     pub(super) fn choose(&mut self, kind: FreeChoiceKind, options: &[Instance]) -> usize {
@@ -171,17 +178,9 @@ fn group(
     starts: &mut Vec<Start>,
 ) -> Result<()> {
     let texts = &system.model().texts;
-    let order = |variables: &[usize], left: &Start, right: &Start| {
-        let each =
-            variables.iter().map(|&it| match (&left.instance.bindings[it], &right.instance.bindings[it]) {
-                (Binding::One(left), Binding::One(right)) => listing_order(*left, *right, texts),
-                _ => Ordering::Equal,
-            });
-        each.fold(Ordering::Equal, Ordering::then)
-    };
     let variables = [&plan.foreach[..], &plan.forone, &plan.collectall].concat();
-    solutions.sort_by(|left, right| order(&variables, left, right));
-    for instance in solutions.chunk_by(|left, right| order(&plan.foreach, left, right).is_eq()) {
+    solutions.sort_by(|left, right| order(&variables, left, right, texts));
+    for instance in var_each(plan, &solutions, texts) {
         let priority = match plan.priority {
             Some(priority) => priority,
             None => called_priority(
@@ -189,21 +188,44 @@ fn group(
                 frame,
             )?,
         };
-        for choice in instance.chunk_by(|left, right| order(&plan.forone, left, right).is_eq()) {
-            let mut start = Start { instance: choice[0].instance.clone(), priority };
-            for &variable in &plan.collectall {
-                let bound = choice.iter().map(|solution| &solution.instance.bindings[variable]);
-                let mut values: Vec<_> = bound
-                    .filter_map(|it| if let Binding::One(value) = it { Some(*value) } else { None })
-                    .collect();
-                values.sort_by(|&left, &right| listing_order(left, right, texts));
-                values.dedup();
-                start.instance.bindings[variable] = Binding::All(Arc::new(values));
-            }
-            starts.push(start);
+        for choice in instance.chunk_by(|left, right| order(&plan.forone, left, right, texts).is_eq()) {
+            starts.push(Start { instance: var_all(plan, choice, texts), priority });
         }
     }
     Ok(())
+}
+
+/// `Var_each`: sorted solutions make one instance for each combination of `foreach` values.
+fn var_each<'s>(
+    plan: &FramePlan,
+    solutions: &'s [Start],
+    texts: &[String],
+) -> impl Iterator<Item = &'s [Start]> {
+    solutions.chunk_by(|left, right| order(&plan.foreach, left, right, texts).is_eq())
+}
+
+/// `Var_all`: each `collectall` variable takes all its values in solutions that agree on the others.
+fn var_all(plan: &FramePlan, solutions: &[Start], texts: &[String]) -> Instance {
+    let mut instance = solutions[0].instance.clone();
+    for &variable in &plan.collectall {
+        let bound = solutions.iter().map(|solution| &solution.instance.bindings[variable]);
+        let mut values: Vec<_> =
+            bound.filter_map(|it| if let Binding::One(value) = it { Some(*value) } else { None }).collect();
+        values.sort_by(|&left, &right| listing_order(left, right, texts));
+        values.dedup();
+        instance.bindings[variable] = Binding::All(Arc::new(values));
+    }
+    instance
+}
+
+/// Compares two solutions by these variables.
+fn order(variables: &[usize], left: &Start, right: &Start, texts: &[String]) -> Ordering {
+    let each =
+        variables.iter().map(|&it| match (&left.instance.bindings[it], &right.instance.bindings[it]) {
+            (Binding::One(left), Binding::One(right)) => listing_order(*left, *right, texts),
+            _ => Ordering::Equal,
+        });
+    each.fold(Ordering::Equal, Ordering::then)
 }
 
 /// The highest priority among the activities that the frame calls.

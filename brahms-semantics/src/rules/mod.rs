@@ -7,6 +7,7 @@ mod concludes;
 mod creation;
 mod detectables;
 mod fields;
+mod finishing;
 mod guard;
 mod instances;
 mod library;
@@ -22,7 +23,7 @@ pub use guard::Solver;
 pub use instances::{Start, eligible, identity};
 pub use scope::Scope;
 
-use brahms_model::ir::{Action, ConceptId, Model};
+use brahms_model::ir::{ConceptId, Model};
 use brahms_model::program::Program;
 
 use crate::choice::Chooser;
@@ -56,11 +57,7 @@ impl<'t, 'p> Turn<'t, 'p> {
         chooser: &'t mut dyn Chooser,
         events: Option<&'t mut Vec<Event>>,
     ) -> Self {
-        let clock = system.clock;
-        let performer = &mut system.performers[who.index()];
-        performer.stage = Stage::Acting;
-        performer.clock = clock;
-        system.considering = Some(who);
+        system.performers[who.index()].stage = Stage::Acting;
         Self {
             system,
             who,
@@ -84,7 +81,7 @@ impl<'t, 'p> Turn<'t, 'p> {
 
     /// Takes a whole finish turn. `None` if the performer has been deleted since it fell due.
     pub fn finish(&mut self) -> Result<Option<Rule>> {
-        let rule = self.pop_activity().map_err(|error| error.in_turn_of(self.who))?;
+        let rule = self.finishing_rule().map_err(|error| error.in_turn_of(self.who))?;
         self.end();
         self.system.rouse(self.who);
         Ok(rule)
@@ -106,9 +103,9 @@ impl<'t, 'p> Turn<'t, 'p> {
     fn first_rule_on(&mut self, levels: usize) -> Result<Option<Rule>> {
         // Each rule is tried on every level, outermost first, before the next rule is.
         macro_rules! fire {
-            ($rule:expr, $function:ident $(, $argument:expr)?) => {
+            ($rule:expr, $function:ident) => {
                 for depth in 0..levels {
-                    if self.$function(depth $(, $argument)?)? {
+                    if self.$function(depth)? {
                         return Ok(Some($rule));
                     }
                 }
@@ -117,10 +114,10 @@ impl<'t, 'p> Turn<'t, 'p> {
         fire!(Rule::TfSelect, tf_select);
         let detects = self.performer().frames.detects;
         if detects {
-            fire!(Rule::DetAbort, det_action, Action::Abort);
-            fire!(Rule::DetImpasse, det_action, Action::Impasse);
-            fire!(Rule::DetComplete, det_action, Action::Complete);
-            fire!(Rule::DetEnd, det_action, Action::EndActivity);
+            fire!(Rule::DetAbort, det_abort);
+            fire!(Rule::DetImpasse, det_impasse);
+            fire!(Rule::DetComplete, det_complete);
+            fire!(Rule::DetEnd, det_end);
             fire!(Rule::DetRelease, det_release);
         }
         fire!(Rule::WfSuspend, wf_suspend);
@@ -136,7 +133,6 @@ impl<'t, 'p> Turn<'t, 'p> {
     #[inline]
     fn end(&mut self) {
         self.performer_mut().stage = Stage::Waiting;
-        self.system.considering = None;
     }
 
     #[inline]

@@ -25,10 +25,7 @@ impl Turn<'_, '_> {
         let who = self.who;
         self.tell(|| Event::Thoughtframe { who, instance: instance.clone() });
         self.selected = Some(instance.frame);
-        self.performer_mut().thoughtframe = Some(instance.frame);
-        let outcome = self.pop_tfconc(&instance);
-        self.performer_mut().thoughtframe = None;
-        outcome.map(|()| true)
+        self.pop_tfconc(&instance).map(|()| true)
     }
 
     /// `Pop_Tfconc`: performs all its concludes.

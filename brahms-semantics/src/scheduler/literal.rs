@@ -32,6 +32,12 @@ pub enum Stepped {
     Finished,
 }
 
+impl Stepped {
+    fn by(who: ConceptId, rule: Option<Rule>) -> Self {
+        rule.map_or(Self::TurnEnded(who), |rule| Self::Rule(who, rule))
+    }
+}
+
 impl Position {
     /// The start of a think round, which is how a run starts.
     pub fn think(system: &System) -> Self {
@@ -54,46 +60,72 @@ impl Position {
         chooser: &mut dyn Stepper,
         events: Option<&mut Vec<Event>>,
     ) -> Result<Stepped> {
-        Ok(match self {
-            Self::Think { taking: taking @ Some(_), fired, .. } => {
-                let who = taking.unwrap_or(ConceptId(0));
-                let rule = Turn::new(system, who, chooser, events).think()?;
-                *fired |= rule.is_some();
-                *taking = rule.map(|_| who);
-                rule.map_or(Stepped::TurnEnded(who), |rule| Stepped::Rule(who, rule))
-            }
-            Self::Finish { taking: taking @ Some(_), .. } => {
-                let who = taking.take().unwrap_or(ConceptId(0));
-                let rule = Turn::new(system, who, chooser, events).finish()?;
-                rule.map_or(Stepped::TurnEnded(who), |rule| Stepped::Rule(who, rule))
-            }
-            Self::Think { pending, taking, .. } | Self::Finish { pending, taking } if !pending.is_empty() => {
-                let free = order == Order::Any && pending.len() > 1;
-                let who = pending.remove(if free { chooser.next_turn(system, pending) } else { 0 });
-                *taking = Some(who);
-                Stepped::Turn(who)
-            }
-            Self::Think { fired: false, .. } => {
-                *self = Self::Settled;
-                Stepped::RoundEnded
-            }
-            Self::Think { fired: true, .. } => {
-                *self = Self::finish(system, chooser).unwrap_or_else(|| Self::think(system));
-                Stepped::RoundEnded
-            }
-            Self::Finish { .. } => {
-                *self = Self::think(system);
-                Stepped::RoundEnded
-            }
-            Self::Settled => {
-                let Some(wait) = self.wait_ahead(system).map(|wait| wait.min(longest_wait)) else {
-                    return Ok(Stepped::Finished);
-                };
-                system.wait(wait);
-                *self = Self::finish(system, chooser).unwrap_or(Self::Settled);
-                Stepped::Waited(wait)
-            }
-        })
+        match self {
+            Self::Think { .. } => self.sch_run(system, order, chooser, events),
+            Self::Settled if Self::sch_term(system) => Ok(Stepped::Finished),
+            Self::Settled => Ok(self.sch_rcvd(system, longest_wait, chooser)),
+            Self::Finish { .. } => self.finish_round(system, order, chooser, events),
+        }
+    }
+
+    /// `Sch_run`: one step of a think round.
+    fn sch_run(
+        &mut self,
+        system: &mut System,
+        order: Order,
+        chooser: &mut dyn Stepper,
+        events: Option<&mut Vec<Event>>,
+    ) -> Result<Stepped> {
+        let Self::Think { pending, taking, fired } = self else { unreachable!("it is a think round") };
+        if let Some(who) = *taking {
+            let rule = Turn::new(system, who, chooser, events).think()?;
+            *fired |= rule.is_some();
+            *taking = rule.map(|_| who);
+            return Ok(Stepped::by(who, rule));
+        }
+        *taking = next_turn(pending, system, order, chooser);
+        if let Some(who) = *taking {
+            return Ok(Stepped::Turn(who));
+        }
+        *self = if *fired {
+            Self::finish(system, chooser).unwrap_or_else(|| Self::think(system))
+        } else {
+            Self::Settled
+        };
+        Ok(Stepped::RoundEnded)
+    }
+
+    /// `Sch_Term`: the run is over if nobody is in an activity.
+    fn sch_term(system: &System) -> bool {
+        system.concepts().all(|who| system.time_left(who).is_none())
+    }
+
+    /// `Sch_rcvd`: the clock moves to the earliest finishing time.
+    fn sch_rcvd(&mut self, system: &mut System, longest_wait: Time, chooser: &mut dyn Stepper) -> Stepped {
+        let wait = self.wait_ahead(system).expect("somebody is in an activity").min(longest_wait);
+        system.wait(wait);
+        *self = Self::finish(system, chooser).unwrap_or(Self::Settled);
+        Stepped::Waited(wait)
+    }
+
+    /// One step of a finish round.
+    fn finish_round(
+        &mut self,
+        system: &mut System,
+        order: Order,
+        chooser: &mut dyn Stepper,
+        events: Option<&mut Vec<Event>>,
+    ) -> Result<Stepped> {
+        let Self::Finish { pending, taking } = self else { unreachable!("it is a finish round") };
+        if let Some(who) = taking.take() {
+            return Ok(Stepped::by(who, Turn::new(system, who, chooser, events).finish()?));
+        }
+        *taking = next_turn(pending, system, order, chooser);
+        if let Some(who) = *taking {
+            return Ok(Stepped::Turn(who));
+        }
+        *self = Self::think(system);
+        Ok(Stepped::RoundEnded)
     }
 
     /// The start of a finish round, if any performer turns out to be due.
@@ -107,4 +139,16 @@ impl Position {
         let pending: Vec<_> = system.concepts().filter(|&who| system.is_due(who)).collect();
         (!pending.is_empty()).then_some(Self::Finish { pending, taking: None })
     }
+}
+
+/// Takes out whoever goes next.
+fn next_turn(
+    pending: &mut Vec<ConceptId>,
+    system: &System,
+    order: Order,
+    chooser: &mut dyn Stepper,
+) -> Option<ConceptId> {
+    let is_free = order == Order::Any && pending.len() > 1;
+    let index = if is_free { chooser.next_turn(system, pending) } else { 0 };
+    (!pending.is_empty()).then(|| pending.remove(index))
 }

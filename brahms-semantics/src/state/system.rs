@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use brahms_model::analysis::Relevance;
-use brahms_model::ir::{ConceptId, ConceptKind, FrameKey, LONGEST_DURATION, Model, Slot, Time, Value};
+use brahms_model::ir::{ConceptId, ConceptKind, LONGEST_DURATION, Model, Slot, Time, Value};
 use brahms_model::program::{Frames, Program, RankedFrame};
 
 use super::{Access, Agenda, Level, Population, Store, Window, Workframe};
@@ -13,12 +13,12 @@ use super::{Access, Agenda, Level, Population, Store, Window, Workframe};
 /// clock, so to get here is a limit of ours, and no error of the model.
 pub const LONGEST_RUN: Time = 9_000_000 * LONGEST_DURATION;
 
-/// The 5-tuple ⟨performers, the one under consideration, the scheduler's beliefs, facts, clock⟩.
+/// The 5-tuple ⟨performers, the one under consideration, the scheduler's beliefs, facts, clock⟩. The one under
+/// consideration is in the [`Turn`](crate::Turn).
 #[derive(Clone)]
 pub struct System<'p> {
     /// Indexed by concept. Only agents and objects ever have beliefs or work.
     pub(crate) performers: Vec<Performer<'p>>,
-    pub(crate) considering: Option<ConceptId>,
     /// When each performer's activity will finish.
     pub(crate) schedule: Vec<Option<Window>>,
     /// Indexed by subject.
@@ -36,18 +36,15 @@ pub struct System<'p> {
 }
 
 /// The 9-tuple ⟨identity, current thoughtframe, current workframe, stage, beliefs, facts, local clock,
-/// thoughtframes, workframes⟩. Its facts are the system's.
+/// thoughtframes, workframes⟩. Its facts and its clock are the system's, and a thoughtframe is current only
+/// within one rule.
 #[derive(Clone, Debug)]
 pub struct Performer<'p> {
     pub identity: ConceptId,
-    /// Set only while one runs, which is within a single rule.
-    pub thoughtframe: Option<FrameKey>,
     /// The current workframe, with those set aside.
     pub work: Level,
     pub stage: Stage,
     pub beliefs: Store,
-    /// The time of its latest turn.
-    pub clock: Time,
     pub thoughtframes: &'p [RankedFrame],
     pub workframes: &'p [RankedFrame],
 
@@ -140,11 +137,6 @@ impl<'p> System<'p> {
         self.clock
     }
 
-    /// The performer whose rule fired last, until its turn ends.
-    pub fn considering(&self) -> Option<ConceptId> {
-        self.considering
-    }
-
     #[inline]
     pub fn performer(&self, who: ConceptId) -> &Performer<'p> {
         &self.performers[who.index()]
@@ -216,7 +208,7 @@ impl<'p> System<'p> {
             let performer = self.performer(who);
             let current = performer.work.current.as_ref();
             any | performer.quiet
-                | performer.clock
+                | performer.stage as u64
                 | performer.work.started.len() as u64
                 | current.map_or(0, |it| it.instance.bindings.len() as u64 | u64::from(it.step))
                 | current.and_then(|it| it.progress.as_ref()).map_or(0, |it| it.arguments.len() as u64)
@@ -232,7 +224,6 @@ impl<'p> System<'p> {
         let count = program.model().concepts.len() + population.created.len();
         let mut system = Self {
             performers: Vec::with_capacity(count),
-            considering: None,
             schedule: Vec::with_capacity(count),
             facts: Vec::with_capacity(count),
             clock: 0,
@@ -255,11 +246,9 @@ impl<'p> System<'p> {
         let frames = self.program.frames_of(self.behaviour(identity));
         self.performers.push(Performer {
             identity,
-            thoughtframe: None,
             work: Level::default(),
             stage: Stage::Woken,
             beliefs: Store::default(),
-            clock: self.clock,
             thoughtframes: &frames.thoughtframes,
             workframes: &frames.workframes,
             quiet: 0,

@@ -1,0 +1,94 @@
+//! The rules that close a think turn, and those of a finish turn. Both go by the kind of activity.
+
+use brahms_model::ir::{ActivityKind, ConceptId};
+
+use super::Turn;
+use crate::error::Result;
+use crate::event::{Phase, Rule};
+use crate::state::System;
+
+impl<'p> System<'p> {
+    /// The rule that closes the performer's think turn. None changes anything, since the scheduler has had the
+    /// finishing time ever since the activity began or resumed.
+    pub fn closing_rule(&self, who: ConceptId) -> Rule {
+        let activity = self.running_activity(who);
+        let fired =
+            [set_idle, pop_pasend, pop_masend, pop_casend].into_iter().find_map(|rule| rule(activity));
+        fired.expect("one of them applies to each kind")
+    }
+
+    /// The activity that the performer is in, unless that is only a composite.
+    fn running_activity(&self, who: ConceptId) -> Option<&'p ActivityKind> {
+        let progress = self.performer(who).work.active().last()?.current.as_ref()?.progress.as_ref()?;
+        Some(&self.model().activities[progress.activity].kind)
+    }
+}
+
+/// `Set_Idle`: the performer is in no activity.
+fn set_idle(activity: Option<&ActivityKind>) -> Option<Rule> {
+    activity.is_none().then_some(Rule::SetIdle)
+}
+
+/// `Pop_PASend`: it is in one that is neither a move nor a communication.
+fn pop_pasend(activity: Option<&ActivityKind>) -> Option<Rule> {
+    activity.is_some_and(|it| !is_move(it) && !is_communication(it)).then_some(Rule::PopPaSend)
+}
+
+/// `Pop_MASend`: it is in a move.
+fn pop_masend(activity: Option<&ActivityKind>) -> Option<Rule> {
+    activity.is_some_and(is_move).then_some(Rule::PopMaSend)
+}
+
+/// `Pop_CASend`: it is in a communication.
+fn pop_casend(activity: Option<&ActivityKind>) -> Option<Rule> {
+    activity.is_some_and(is_communication).then_some(Rule::PopCaSend)
+}
+
+fn is_move(activity: &ActivityKind) -> bool {
+    matches!(activity, ActivityKind::Move { .. })
+}
+
+fn is_communication(activity: &ActivityKind) -> bool {
+    matches!(activity, ActivityKind::Communicate { .. } | ActivityKind::Broadcast { .. })
+}
+
+impl Turn<'_, '_> {
+    /// Fires the rule of a finish turn.
+    pub(super) fn finishing_rule(&mut self) -> Result<Option<Rule>> {
+        let rule = match self.system.running_activity(self.who) {
+            None => return Ok(None),
+            Some(activity) if is_move(activity) => self.pop_ma(),
+            Some(activity) if is_communication(activity) => self.pop_ca(),
+            Some(activity) => self.pop_pa(activity),
+        };
+        rule.map(Some)
+    }
+
+    /// `Pop_PA`: any other activity has come to a finishing time. A `primitive_activity` has no effect.
+    fn pop_pa(&mut self, activity: &ActivityKind) -> Result<Rule> {
+        self.finish_activity(!matches!(activity, ActivityKind::Primitive)).map(|()| Rule::PopPa)
+    }
+
+    /// `Pop_MA`: a move has, and the performer arrives.
+    fn pop_ma(&mut self) -> Result<Rule> {
+        self.finish_activity(true).map(|()| Rule::PopMa)
+    }
+
+    /// `Pop_CA`: a communication has, and its beliefs travel unless they did at its start.
+    fn pop_ca(&mut self) -> Result<Rule> {
+        self.finish_activity(true).map(|()| Rule::PopCa)
+    }
+
+    fn finish_activity(&mut self, has_effect: bool) -> Result<()> {
+        let depth = self.performer().work.active().count() - 1;
+        let marks = self.current(depth).progress.as_ref().and_then(|progress| progress.marks.clone());
+        if !marks.map_or(Ok(true), |marks| self.det_look(depth, &marks))? {
+            return Ok(());
+        }
+        if has_effect && let Some(call) = self.call_at(depth) {
+            self.apply(depth, call, Phase::End)?;
+        }
+        self.leave_activity(depth, Phase::End);
+        self.go_on(depth, false)
+    }
+}
