@@ -8,9 +8,10 @@ use std::ops::ControlFlow;
 use brahms::explore::limits::{Limit, Limits};
 use brahms::explore::space::{Detail, Question, Space};
 use brahms::explore::unreduced::Unreduced;
-use brahms::semantics::ir::{AtomId, Order, Properties};
+use brahms::semantics::ir::{self, AtomId, Expr, KeyRef, Order, Properties, Step};
 use brahms::semantics::{
-    Event, Interest, Level, Moment, Observer, Program, RunOptions, Snapshot, System, Window, load, simulate,
+    Cause, Ending, Event, Interest, Level, Moment, Observer, Phase, Program, RunOptions, Snapshot, System,
+    Window, load, simulate,
 };
 use brahms::sim::Seeded;
 use rayon::prelude::*;
@@ -22,6 +23,10 @@ use crate::support::{Finished, Folder};
 
 /// A model with more states than this is passed over, as few are.
 const MOST_STATES: u64 = 50_000;
+
+/// The quick batches in which the reductions are tested.
+const DYNAMIC_MODELS: u64 = 48;
+const TEAMS: u64 = 22;
 
 const RUN_UNTIL: u64 = 40;
 
@@ -47,24 +52,43 @@ fn compare_all(mode: Mode, count: u64, compare: impl Fn(&Generated) -> Outcome +
     assert!(agreed * 4 >= outcomes.len() * 3, "too many models were too large");
 }
 
-fn verify(generated: &Generated, formulas: &[String], most_states: u64, flags: &[&str]) -> Finished {
-    let most_states = most_states.to_string();
-    let mut arguments = [&["verify", "model.b", "--json", "--max-states", &most_states], flags].concat();
-    arguments.extend(generated.options.iter().map(String::as_str));
-    arguments.extend(formulas.iter().flat_map(|formula| ["-p", formula]));
-    Folder::with_model(&generated.model).brahms(&arguments)
+/// What `verify` is asked.
+#[derive(Clone, Copy, Debug)]
+enum Asked<'a> {
+    Formulas(&'a [String]),
+    File(&'a str),
 }
 
-/// The report, or what to make of the model if there is no whole one.
-fn report(generated: &Generated, formulas: &[String], flags: &[&str]) -> Result<Value, Outcome> {
-    let done = verify(generated, formulas, MOST_STATES, flags);
-    match serde_json::from_str::<Value>(&done.stdout) {
-        Ok(report) if report["stopped_by"].is_null() => Ok(report),
-        Ok(_) => Err(Outcome::TooLarge),
-        Err(_) => {
-            Err(Outcome::Differ(format!("{flags:?} {:?} {formulas:?}: {}", generated.options, done.stderr)))
+fn verify(generated: &Generated, asked: Asked, most_states: u64, flags: &[&str]) -> Finished {
+    let (folder, most_states) = (Folder::with_model(&generated.model), most_states.to_string());
+    let mut arguments = [&["verify", "model.b", "--json", "--max-states", &most_states], flags].concat();
+    arguments.extend(generated.options.iter().map(String::as_str));
+    match asked {
+        Asked::Formulas(formulas) => arguments.extend(formulas.iter().flat_map(|formula| ["-p", formula])),
+        Asked::File(text) => {
+            folder.write("model.props", text);
+            arguments.extend(["--props", "model.props"]);
         }
     }
+    folder.brahms(&arguments)
+}
+
+/// The report with its exit code as `exit`, or what to make of the model if there is no whole one.
+fn report(generated: &Generated, asked: Asked, flags: &[&str]) -> Result<Value, Outcome> {
+    let done = verify(generated, asked, MOST_STATES, flags);
+    let mut report = match serde_json::from_str::<Value>(&done.stdout) {
+        Ok(report) if report["stopped_by"].is_null() => report,
+        Ok(_) => return Err(Outcome::TooLarge),
+        Err(_) if done.stderr.contains("no run satisfies the assumptions") => json!({"results": []}),
+        Err(_) => {
+            return Err(Outcome::Differ(format!(
+                "{flags:?} {:?} {asked:?}: {}",
+                generated.options, done.stderr
+            )));
+        }
+    };
+    report["exit"] = done.code.into();
+    Ok(report)
 }
 
 fn meets_error(report: &Value) -> bool {
@@ -81,7 +105,7 @@ fn the_explorer_agrees_with_spin() {
 fn with_spin(generated: &Generated) -> Result<(), Outcome> {
     let sights = sights(generated, 24).ok_or(Outcome::TooLarge)?;
     let formulas = [&generated.invariants[..], &generated.claims, &sights].concat();
-    let report = report(generated, &formulas, &["--with", "spin", "--timeout", "2m"])?;
+    let report = report(generated, Asked::Formulas(&formulas), &["--with", "spin", "--timeout", "2m"])?;
     let spin = &report["spin"];
     if spin.to_string().contains("stopped by the timeout") {
         return Err(Outcome::TooLarge);
@@ -152,66 +176,76 @@ fn sights(generated: &Generated, most: usize) -> Option<Vec<String>> {
 
 #[test]
 fn the_reductions_change_no_answer() {
-    compare_all(Mode::Dynamic, 42, |generated| {
-        // What a search keeps depends on all that it is asked, so each kind of question is also asked alone.
-        let Generated { invariants, claims, other_claims, queries, games, .. } = generated;
-        let alone = [
-            &invariants[..1],
-            &claims[2..3],
-            &claims[5..],
-            &other_claims[..1],
-            &other_claims[1..2],
-            &queries[1..2],
-            &games[..1],
-        ];
-        let Some(sights) = sights(generated, 8) else { return Outcome::TooLarge };
-        let together: [&[String]; 7] = [&[], &sights, invariants, claims, other_claims, queries, games];
-        let mut batches = alone.into_iter().chain(together);
-        batches
-            .try_for_each(|formulas| with_and_without_reductions(generated, formulas))
-            .err()
-            .unwrap_or(Outcome::Agree)
+    compare_all(Mode::Dynamic, DYNAMIC_MODELS, |generated| {
+        with_and_without_reductions(generated).err().unwrap_or(Outcome::Agree)
     });
 }
 
-fn with_and_without_reductions(generated: &Generated, formulas: &[String]) -> Result<(), Outcome> {
-    let (plain, tuned) = (report(generated, formulas, &["--unreduced"])?, report(generated, formulas, &[])?);
-    let differ = |what: &str, tuned: &Value, plain: &Value| {
-        Err(Outcome::Differ(format!(
-            "{:?} {formulas:?}: {what} is {tuned}, but unreduced {plain}",
-            generated.options
-        )))
+#[test]
+fn the_reductions_change_no_answer_about_a_team() {
+    compare_all(Mode::Team, TEAMS, |generated| {
+        with_and_without_reductions(generated).err().unwrap_or(Outcome::Agree)
+    });
+}
+
+fn with_and_without_reductions(generated: &Generated) -> Result<(), Outcome> {
+    let Generated { invariants, claims, other_claims, queries, games, props, .. } = generated;
+    let sights = sights(generated, 8).ok_or(Outcome::TooLarge)?;
+    let compare = |asked: Asked, plain: &Value| {
+        let difference = difference(&report(generated, asked, &[])?, plain);
+        difference
+            .map_or(Ok(()), |how| Err(Outcome::Differ(format!("{:?} {asked:?}: {how}", generated.options))))
     };
-    for (index, formula) in formulas.iter().enumerate() {
-        for key in ["verdict", "up_to", "value", "lower", "upper"] {
-            let (tuned, plain) = (&tuned["results"][index][key], &plain["results"][index][key]);
-            let near =
-                tuned.as_f64().zip(plain.as_f64()).is_some_and(|(a, b)| (a - b).abs() <= 2e-6 * b.max(1.0));
-            if tuned != plain && !near {
-                return differ(&format!("the {key} of '{formula}'"), tuned, plain);
-            }
-        }
+    for asked in
+        [Asked::Formulas(&[]), Asked::Formulas(&sights)].into_iter().chain(props.as_deref().map(Asked::File))
+    {
+        compare(asked, &report(generated, asked, &["--unreduced"])?)?;
     }
-    if tuned["complete"] == true && plain["complete"] == true {
-        let kinds = |report: &Value| {
-            json!(
-                report["problems"]
-                    .as_array()
-                    .unwrap()
-                    .iter()
-                    .map(|it| it["kind"].as_str())
-                    .collect::<BTreeSet<_>>()
-            )
-        };
-        if kinds(&tuned) != kinds(&plain) {
-            return differ("the list of problems", &kinds(&tuned), &kinds(&plain));
-        }
-        if let Some(key) = ["never_started", "never_fired"].into_iter().find(|&key| tuned[key] != plain[key])
-        {
-            return differ(key, &tuned[key], &plain[key]);
+    for formulas in [invariants, claims, other_claims, queries, games] {
+        let plain = report(generated, Asked::Formulas(formulas), &["--unreduced"])?;
+        compare(Asked::Formulas(formulas), &plain)?;
+        // What a search keeps depends on all that it is asked, so each question is also asked alone.
+        for index in 0..formulas.len() {
+            let mut part = plain.clone();
+            (part["results"], part["exit"]) = (json!([plain["results"][index]]), Value::Null);
+            compare(Asked::Formulas(&formulas[index..=index]), &part)?;
         }
     }
     Ok(())
+}
+
+/// The first thing in which two reports differ that no reduction may change. `plain` may have no exit code.
+fn difference(tuned: &Value, plain: &Value) -> Option<String> {
+    let mut pairs = Vec::new();
+    for (index, result) in plain["results"].as_array().unwrap().iter().enumerate() {
+        for key in ["verdict", "up_to", "vacuous", "value", "lower", "upper"] {
+            let what = format!("the {key} of {}", result["text"]);
+            pairs.push((what, tuned["results"][index][key].clone(), result[key].clone()));
+        }
+    }
+    if tuned["complete"] == true && plain["complete"] == true {
+        // The run that shows one, and so its time, may differ.
+        for (list, key) in [("problems", "kind"), ("warnings", "message")] {
+            let [tuned, plain] = [tuned, plain].map(|report| {
+                let items = report[list].as_array().into_iter().flatten();
+                json!(items.map(|it| it.get(key).unwrap_or(it).to_string()).collect::<BTreeSet<_>>())
+            });
+            pairs.push((format!("the list of {list}"), tuned, plain));
+        }
+        pairs.extend(
+            ["never_started", "never_fired"].map(|key| (key.into(), tuned[key].clone(), plain[key].clone())),
+        );
+    }
+    if !plain["exit"].is_null() {
+        pairs.push(("the exit code".into(), tuned["exit"].clone(), plain["exit"].clone()));
+    }
+    let near = |tuned: &Value, plain: &Value| {
+        tuned.is_f64()
+            && tuned.as_f64().zip(plain.as_f64()).is_some_and(|(a, b)| (a - b).abs() <= 2e-6 * b.max(1.0))
+    };
+    let (what, tuned, plain) =
+        pairs.into_iter().find(|(_, tuned, plain)| tuned != plain && !near(tuned, plain))?;
+    Some(format!("{what} is {tuned}, but unreduced {plain}"))
 }
 
 /// With counters, so that some searches end at the limit on states. The limit is low because, in a model
@@ -221,8 +255,8 @@ fn one_thread_gives_the_same_output_as_two() {
     compare_all(Mode::Unbounded, 40, |generated| {
         let Generated { invariants, claims, queries, .. } = generated;
         for formulas in [invariants, claims, queries] {
-            let [one, two] =
-                ["1", "2"].map(|threads| verify(generated, formulas, 5_000, &["--threads", threads]));
+            let [one, two] = ["1", "2"]
+                .map(|threads| verify(generated, Asked::Formulas(formulas), 5_000, &["--threads", threads]));
             if one != two || one.stdout.is_empty() {
                 return Outcome::Differ(format!("{:?} {formulas:?} {}", generated.options, one.stderr));
             }
@@ -244,6 +278,7 @@ impl Observer for Witness {
     }
 
     fn observe(&mut self, system: &System, moment: Moment, events: &[Event]) -> ControlFlow<()> {
+        self.seen.extend(events.iter().filter_map(|event| corner(system, event)).map(String::from));
         let first_word =
             |text: String| text.split(|letter: char| !letter.is_alphabetic()).next().unwrap().to_owned();
         self.seen.extend(events.iter().map(|event| match event {
@@ -264,6 +299,44 @@ impl Observer for Witness {
     }
 }
 
+/// The corner of the language that an event shows a run to be in.
+fn corner(system: &System, event: &Event) -> Option<&'static str> {
+    let model = system.model();
+    let (slot, value, conclude) = match *event {
+        Event::Belief { slot, value: Some(value), cause: Cause::Conclude(frame, step), .. } => {
+            let Step::Conclude(conclude) = &model.frames[frame].body[step] else { return None };
+            (slot, value, conclude)
+        }
+        Event::Activity { activity, phase, .. }
+            if model.activities[activity].random == Expr::Value(ir::Value::Boolean(true)) =>
+        {
+            return match phase {
+                Phase::Suspend => Some("RandomSuspended"),
+                Phase::Impasse => Some("RandomInImpasse"),
+                Phase::Abort => Some("RandomDropped"),
+                _ => None,
+            };
+        }
+        Event::Created { who, .. } => {
+            let has_retried = |(slot, _): (ir::Slot, _)| model.attribute(slot.attribute).name == "knows";
+            return system.performer(who).beliefs.iter().any(has_retried).then_some("CreatedAfterALoop");
+        }
+        _ => return None,
+    };
+    let is_computed = |expr: &Expr| !matches!(expr, Expr::Value(_) | Expr::Name(_) | Expr::Current);
+    Some(match (model.attribute(slot.attribute).name.as_str(), value) {
+        _ if matches!(&conclude.target.key, KeyRef::Is(key) if is_computed(key)) => "ComputedKey",
+        _ if !is_computed(&conclude.value) => return None,
+        ("tally", _) => "UnreadTally",
+        ("cells", _) => "UnreadDoubling",
+        ("share", _) => "UnreadDivision",
+        ("last", ir::Value::Text(_)) => "SymbolForANumber",
+        (_, ir::Value::Integer(number)) if number.unsigned_abs() >= 1 << 62 => "Extreme",
+        (_, ir::Value::Double(_)) => "Double",
+        _ => return None,
+    })
+}
+
 fn program(generated: &Generated) -> Program {
     let model = load::model_from_text(&generated.model)
         .unwrap_or_else(|errors| panic!("seed {}: {errors}", generated.seed));
@@ -273,7 +346,10 @@ fn program(generated: &Generated) -> Program {
 fn watch(program: &Program, seed: u64) -> Witness {
     let (mut witness, options) =
         (Witness::default(), RunOptions { until: Some(RUN_UNTIL), max_rules: 300, ..RunOptions::default() });
-    simulate(program, options, &mut Seeded::new(seed), &mut witness);
+    if let (_, Ending::Error(error)) = simulate(program, options, &mut Seeded::new(seed), &mut witness) {
+        let causes = ["overflow", "zero"].into_iter().filter(|cause| error.message().contains(cause));
+        witness.seen.extend(causes.map(|cause| format!("Error:{cause}")));
+    }
     witness
 }
 
@@ -375,6 +451,34 @@ fn the_generator_covers_every_rule() {
             (0..100).flat_map(|seed| watch(&program(&generate(seed, mode)), seed).seen).collect();
         let missing: Vec<_> =
             rules.split(' ').chain(more.split_whitespace()).filter(|&name| !seen.contains(name)).collect();
+        assert!(missing.is_empty(), "{mode:?} never reaches {missing:?}");
+    }
+}
+
+#[test]
+fn the_quick_batches_reach_each_corner() {
+    let dynamic = "ComputedKey Extreme Double SymbolForANumber UnreadTally UnreadDoubling UnreadDivision \
+                   CreatedAfterALoop Error:overflow Error:zero FailingAtom QuantifierOverTheCreated";
+    let team = "RandomSuspended RandomInImpasse RandomDropped Composite Move Communicate Broadcast Get Put \
+                Finished Cycles --until --order";
+    for (mode, count, corners) in [(Mode::Dynamic, DYNAMIC_MODELS, dynamic), (Mode::Team, TEAMS, team)] {
+        let mut seen = BTreeSet::new();
+        for generated in (0..count).map(|seed| generate(seed, mode)) {
+            let program = program(&generated);
+            let in_runs: BTreeSet<String> = (0..8).flat_map(|seed| watch(&program, seed).seen).collect();
+            let Generated { invariants, claims, other_claims, options, .. } = generated;
+            let formulas = [invariants, claims, other_claims].concat();
+            let asks = |text| formulas.iter().any(|formula| formula.contains(text));
+            let more = [
+                ("FailingAtom", asks("fact (2 / ") || asks("believes (2 / ")),
+                ("QuantifierOverTheCreated", asks("forall x in ") && in_runs.contains("Created")),
+                ("Cycles", in_runs.contains("Advanced") && !in_runs.contains("Finished")),
+            ];
+            seen.extend(
+                more.into_iter().filter(|it| it.1).map(|it| it.0.to_owned()).chain(in_runs).chain(options),
+            );
+        }
+        let missing: Vec<_> = corners.split(' ').filter(|&name| !seen.contains(name)).collect();
         assert!(missing.is_empty(), "{mode:?} never reaches {missing:?}");
     }
 }

@@ -5,16 +5,24 @@ use rand::seq::SliceRandom;
 use super::frames::Scope;
 use super::{Feature, Generated, Topic, Writer};
 
+pub(super) const ODDS: [&str; 5] = [
+    "~ probability (eventually #)",
+    "~ probability (always #)",
+    "~ probability (# until @)",
+    "~ probability (within $ (#))",
+    "~ expected time until (#)",
+];
+
 impl Writer {
     pub(super) fn questions(&mut self, seed: u64, model: String) -> Generated {
         // Few atoms leave most turns invisible, which is when reductions apply.
-        let atoms: Vec<_> = (0..self.number(2..6)).map(|_| self.atom()).collect();
+        let mut atoms: Vec<_> = (0..self.number(2..6)).map(|_| self.atom()).collect();
+        atoms.extend(self.corner_atoms());
         let invariants = (0..2).map(|_| format!("always {}", self.state(&atoms, 2))).collect();
         let mut claims: Vec<_> = (0..2).map(|_| self.temporal(&atoms, 2, false)).collect();
         let fill = |writer: &mut Self, forms: &[&str]| {
-            let (a, b) = (writer.state(&atoms, 1), writer.state(&atoms, 1));
-            let text = writer.pick(forms).replace('#', &a).replace('@', &b);
-            text.replace('$', &writer.number(0..6).to_string()).replace('~', writer.pick(&["min", "max"]))
+            let seconds = writer.number(0..6);
+            writer.fill(forms, &atoms, seconds)
         };
         claims
             .push(fill(self, &["always (# -> eventually @)", "always eventually #", "eventually always #"]));
@@ -22,33 +30,50 @@ impl Writer {
             .push(fill(self, &["always (# -> within $ (@))", "within $ (@)", "whenever (#) (within $ (@))"]));
         claims.push(fill(self, &["possible (# and @)", "possible (settled and #)", "possible (always #)"]));
         claims.push(self.pick(&["terminates", "deadlock free", "divergence free"]).into());
-        let odds = [
-            "~ probability (eventually #)",
-            "~ probability (always #)",
-            "~ probability (# until @)",
-            "~ probability (within $ (#))",
-            "~ expected time until (#)",
-        ];
         let queries = vec![
             fill(self, &["~ time from (#) to (@)"]),
-            fill(self, &odds),
-            fill(self, &odds),
+            fill(self, &ODDS),
+            fill(self, &ODDS),
             fill(
                 self,
                 &["~ probability (always (# -> eventually @))", "~ probability (always (# -> within $ (@)))"],
             ),
         ];
-        let games = (0..2).map(|_| format!("<<{}>> {}", self.agent(), fill(self, &odds))).collect();
-        let other_claims = vec!["race free".into(), "deterministic".into(), self.temporal(&atoms, 2, true)];
+        let games = (0..2).map(|_| format!("<<{}>> {}", self.agent(), fill(self, &ODDS))).collect();
+        let mut other_claims =
+            vec!["race free".into(), "deterministic".into(), self.temporal(&atoms, 2, true)];
+        other_claims.extend(self.corner_claims());
+        let (options, probes) = (self.options(7), self.probes());
+        Generated {
+            seed,
+            model,
+            invariants,
+            claims,
+            other_claims,
+            queries,
+            games,
+            props: None,
+            probes,
+            options,
+        }
+    }
+
+    /// One of the forms, with state formulas for `#` and `@`, the seconds for `$`, and an optimum for `~`.
+    pub(super) fn fill(&mut self, forms: &[&str], atoms: &[String], seconds: u32) -> String {
+        let (a, b) = (self.state(atoms, 1), self.state(atoms, 1));
+        let text = self.pick(forms).replace('#', &a).replace('@', &b);
+        text.replace('$', &seconds.to_string()).replace('~', self.pick(&["min", "max"]))
+    }
+
+    pub(super) fn options(&mut self, until_below: u32) -> Vec<String> {
         let mut options = Vec::new();
         if self.chance(20) {
             options.extend(["--order".into(), "declared".into()]);
         }
         if self.chance(12) {
-            options.extend(["--until".into(), self.number(0..7).to_string()]);
+            options.extend(["--until".into(), self.number(0..until_below).to_string()]);
         }
-        let probes = self.probes();
-        Generated { seed, model, invariants, claims, other_claims, queries, games, probes, options }
+        options
     }
 
     fn probes(&mut self) -> Vec<String> {
@@ -107,7 +132,7 @@ impl Writer {
         }
     }
 
-    fn temporal(&mut self, atoms: &[String], depth: u32, deadlines: bool) -> String {
+    pub(super) fn temporal(&mut self, atoms: &[String], depth: u32, deadlines: bool) -> String {
         if depth == 0 {
             let state = self.state(atoms, 1);
             return if deadlines && self.chance(50) {

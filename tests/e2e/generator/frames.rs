@@ -167,7 +167,7 @@ impl Writer {
         }
         let (slot, sort) = self.slot(scope);
         let comparison = match sort {
-            Sort::Integer | Sort::Double => self.pick(&["=", "!=", "<", "<=", ">", ">="]),
+            Sort::Integer | Sort::Long | Sort::Double => self.pick(&["=", "!=", "<", "<=", ">", ">="]),
             _ => self.pick(&["=", "=", "!="]),
         };
         let right = if self.chance(80) { self.constant(sort) } else { self.value(scope, sort) };
@@ -179,7 +179,9 @@ impl Writer {
     }
 
     pub(super) fn conclude(&mut self, scope: &Scope, has_facts: bool) -> String {
-        let change = if self.sometimes(Feature::Relations, 20) {
+        let change = if self.sometimes(Feature::Unread, 45) {
+            self.unread_change(scope)
+        } else if self.sometimes(Feature::Relations, 20) {
             self.pair(scope)
         } else if self.sometimes(Feature::Maps, 12) {
             self.pick(&["Ann.spare = Ann.m", "Ann.m = Ann.spare"]).into()
@@ -259,6 +261,9 @@ impl Writer {
 
     pub(super) fn slot(&mut self, scope: &Scope) -> (String, Sort) {
         let Topic { subject, attribute, sort } = self.topic();
+        if attribute.starts_with("m(") && self.sometimes(Feature::ComputedKeys, 60) {
+            return (format!("{subject}.m({})", self.computed_key()), sort);
+        }
         if attribute.starts_with("m(")
             && let Some(key) = self.named(scope, Sort::Integer, 50)
         {
@@ -275,13 +280,17 @@ impl Writer {
         (format!("{subject}.{attribute}"), sort)
     }
 
-    /// An expression whose numbers stay between -2 and 2.
+    /// An expression that leads to few values, however often it is concluded.
     pub(super) fn value(&mut self, scope: &Scope, sort: Sort) -> String {
         if let Some(name) = self.named(scope, sort, 50) {
             return name;
         }
         let (slot, of_slot) = self.slot(scope);
         match sort {
+            Sort::Integer | Sort::Long | Sort::Double if self.sometimes(Feature::Conversions, 50) => {
+                self.conversion(scope, sort)
+            }
+            Sort::Long if self.chance(70) => self.extreme_value(scope),
             _ if of_slot != sort || self.chance(25) => self.constant(sort),
             Sort::Integer if self.sometimes(Feature::Errors, 50) => format!("2 / {slot}"),
             Sort::Integer => {
@@ -330,6 +339,7 @@ pub(super) fn type_name(sort: Sort) -> &'static str {
     match sort {
         Sort::Boolean => "boolean",
         Sort::Integer => "int",
+        Sort::Long => "long",
         Sort::Double => "double",
         Sort::Symbol => "symbol",
         Sort::Area => "Building",

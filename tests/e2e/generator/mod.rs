@@ -4,9 +4,11 @@
 //! its state space stays small.
 
 mod activities;
+mod corners;
 mod formulas;
 mod frames;
 mod relay;
+mod team;
 
 use std::fmt::Write;
 use std::ops::Range;
@@ -20,10 +22,12 @@ use rand_chacha::ChaCha8Rng;
 pub enum Mode {
     /// What Promela can express. No value grows without bound.
     Static,
-    /// Creation, deletion and doubles too. No value grows without bound.
+    /// Creation, deletion, doubles and 64 bits too. No value grows without bound.
     Dynamic,
     /// As `Dynamic`, with counters that may grow for ever.
     Unbounded,
+    /// Members that are alike, or nearly, with wide random durations. No value grows without bound.
+    Team,
 }
 
 #[derive(Clone, Debug)]
@@ -32,13 +36,16 @@ pub struct Generated {
     pub model: String,
     /// Formulas with one `always` over a state formula.
     pub invariants: Vec<String>,
-    /// Temporal formulas, `possible`, `terminates`, `deadlock free` and `divergence free`. Spin can check all.
+    /// Temporal formulas, `possible`, `terminates`, `deadlock free` and `divergence free`. Spin can check all of a
+    /// static model's.
     pub claims: Vec<String>,
-    /// `race free`, `deterministic`, and formulas with `within` at any depth.
+    /// `race free`, `deterministic`, formulas with `within` at any depth, and quantifiers over the created.
     pub other_claims: Vec<String>,
     /// Times, probabilities and expected times.
     pub queries: Vec<String>,
     pub games: Vec<String>,
+    /// A `.props` file, with an `assume` line that may leave no run.
+    pub props: Option<String>,
     /// Atoms that between them tell most states apart, and meet no error.
     pub probes: Vec<String>,
     /// `--order` and `--until`, if it has them.
@@ -62,6 +69,9 @@ pub fn seeds(default_count: u64) -> Range<u64> {
 
 pub fn generate(seed: u64, mode: Mode) -> Generated {
     let mut writer = Writer::new(seed, mode);
+    if mode == Mode::Team {
+        return team::generate(&mut writer, seed);
+    }
     let model = writer.model();
     writer.questions(seed, model)
 }
@@ -90,6 +100,20 @@ enum Feature {
     Races,
     /// Three more performers, who pass on a signal. The others then have little to do.
     Relay,
+    ComputedKeys,
+    /// Slots that no guard or atom reads.
+    Unread,
+    /// A subclass gives an integer attribute another type.
+    Redeclared,
+    /// Integers near the ends of their range.
+    Extremes,
+    /// Doubles stored as integers, and the reverse.
+    Conversions,
+    /// Creation after an instant that loops by chance.
+    Retries,
+    FailingAtoms,
+    /// Over a type whose members are created.
+    Quantifiers,
 }
 
 /// How often a model has each feature, in per cent. The last two are not static.
@@ -121,6 +145,8 @@ const THINGS: [&str; 2] = ["Box", "Cup"];
 enum Sort {
     Boolean,
     Integer,
+    /// An integer near an end of its range.
+    Long,
     Double,
     Symbol,
     Area,
@@ -170,6 +196,8 @@ impl Writer {
         if seed % 6 == 5 {
             features.retain(|&it| it == Feature::Chance);
             features.push(Feature::Relay);
+        } else {
+            features.extend(corners::features(seed, mode));
         }
         let agents = ["Ann", "Bob", "Cy"][..if random.random_ratio(1, 4) { 3 } else { 2 }].to_vec();
         let mut writer = Self { random, mode, features, agents, topics: vec![], deeds: vec![], names: 0 };
@@ -184,6 +212,8 @@ impl Writer {
             (Feature::Maps, "m(1)", Sort::Integer),
             (Feature::Maps, "m(2)", Sort::Integer),
             (Feature::Doubles, "level", Sort::Double),
+            (Feature::Extremes, "big", Sort::Long),
+            (Feature::Extremes, "big", Sort::Long),
             (Feature::Moves, "location", Sort::Area),
             (Feature::Containment, "location", Sort::Area),
             (Feature::Variables, "p", Sort::Boolean),
@@ -212,9 +242,10 @@ impl Writer {
             }
         }
         let level = if self.has(Feature::Doubles) { " public double level;" } else { "" };
+        let corners = self.corner_attributes();
         let members = format!(
             "  attributes: public boolean p; public boolean q; public int n; public symbol mood;\n    \
-             public map m; public map spare; public Crew pal; public int odds;{level}\n  \
+             public map m; public map spare; public Crew pal; public int odds;{level}{corners}\n  \
              relations: public Crew likes;\n"
         );
         let agents = self.agents.clone();
@@ -232,11 +263,16 @@ impl Writer {
             writeln!(text, "group Recruit memberof Crew {{\n  initial_beliefs:{beliefs}\n{frames}}}")
                 .unwrap();
         }
+        let (label, labelled) =
+            if self.has(Feature::Redeclared) { self.label_class() } else { Default::default() };
+        text += &label;
         let busy_thing = self.chance(45) || self.has(Feature::Races);
         for name in agents.iter().chain(&THINGS).copied() {
             let is_agent = agents.contains(&name);
             let heading = if is_agent {
                 format!("agent {name} memberof Crew")
+            } else if name == "Cup" && self.has(Feature::Redeclared) {
+                "object Cup instanceof Label".into()
             } else {
                 format!("object {name} instanceof Thing")
             };
@@ -251,6 +287,9 @@ impl Writer {
                 let count = self.number(1..if agents.len() > 2 { 3 } else { 4 });
                 let (beliefs, frames) = (self.initials(name, 80), self.behaviour(&[name], count));
                 write!(text, "  initial_beliefs:{beliefs}\n{frames}").unwrap();
+            }
+            if name == "Ann" {
+                write!(text, "  initial_beliefs:{labelled}\n{}", self.corner_frames()).unwrap();
             }
             text += "}\n";
         }
@@ -270,7 +309,7 @@ impl Writer {
         if self.has(Feature::Relations) && self.chance(70) {
             write!(text, " ({owner} likes {}{});", self.agent(), self.truth()).unwrap();
         }
-        text
+        text + &self.corner_beliefs()
     }
 
     fn initial_facts(&mut self, owner: &str) -> String {
@@ -301,6 +340,7 @@ impl Writer {
         match sort {
             Sort::Boolean => self.pick(&["true", "false"]),
             Sort::Integer => self.pick(&["0", "1", "2"]),
+            Sort::Long => self.pick(&corners::EXTREMES),
             Sort::Double => self.pick(&["0.5", "1.0", "2"]),
             Sort::Symbol => self.pick(&["calm", "cross"]),
             Sort::Area => self.pick(&AREAS),
