@@ -6,8 +6,10 @@ use std::ops::ControlFlow;
 use brahms_model::ir::{Atom, AtomId, Formula, Properties, Property};
 use brahms_semantics::{Ending, Event, Interest, Moment, Observer, RunError, Standing, System};
 
+use crate::lasso::Lasso;
 use crate::monitor;
 use crate::monitor::{Monitor, Reading};
+use crate::trace::Trace;
 
 /// Shows each state of a run to a [`Monitor`].
 #[derive(Clone)]
@@ -17,12 +19,18 @@ pub struct Judge<'a> {
     atoms: Vec<bool>,
     /// The first error that each atom met.
     errors: BTreeMap<AtomId, RunError>,
+    lasso: Option<Lasso>,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(properties: &'a Properties) -> Self {
         let atoms = vec![false; properties.atoms.len()];
-        Self { properties, monitor: Monitor::new(properties), atoms, errors: BTreeMap::new() }
+        Self { properties, monitor: Monitor::new(properties), atoms, errors: BTreeMap::new(), lasso: None }
+    }
+
+    /// Says that the run is a replay of this trace, so that a loop in it is taken to repeat for ever.
+    pub fn follow(&mut self, trace: &Trace) {
+        self.lasso = Lasso::of(trace);
     }
 
     /// One for each property.
@@ -33,7 +41,17 @@ impl<'a> Judge<'a> {
             Ending::Diverged(_) => monitor::Ending::Diverged,
             Ending::Error(_) | Ending::Stopped => monitor::Ending::Error,
         };
-        self.monitor.readings(ending, system.concepts().any(|who| system.waits(who)))
+        let waiting = system.concepts().any(|who| system.waits(who));
+        let mut readings = self.monitor.readings(ending, waiting);
+        if let Some((lasso, for_ever)) =
+            self.lasso.as_ref().and_then(|it| Some((it, it.readings(self.monitor.clone(), waiting)?)))
+        {
+            let repeats = lasso.repeats(self.properties, system);
+            for index in (0..readings.len()).filter(|&index| repeats[index]) {
+                readings[index] = for_ever[index];
+            }
+        }
+        readings
     }
 
     /// The cause of a [`Reading::Errs`].
@@ -64,6 +82,7 @@ impl Observer for Judge<'_> {
             }
         }
         self.monitor.observe(standing.time, &self.atoms);
+        self.lasso.iter_mut().for_each(|lasso| lasso.observe(system, moment, &self.atoms));
         ControlFlow::Continue(())
     }
 }

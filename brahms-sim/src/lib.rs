@@ -21,6 +21,7 @@ mod estimate;
 mod events;
 mod figures;
 mod judge;
+mod lasso;
 pub mod monitor;
 mod observers;
 mod obstacle;

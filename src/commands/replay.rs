@@ -51,7 +51,7 @@ impl Replay {
         replay(&loaded.program, &trace, &mut Silent).map_err(refuse)?;
 
         let layout = self.view.layout(&loaded);
-        let mut narrator = Narrator::new(&loaded, self.view, layout.as_ref(), trace.seed);
+        let mut narrator = Narrator::new(&loaded, self.view, layout.as_ref(), trace.seed).following(&trace);
         let mut recorder = self.page.recorder(&loaded);
         let mut observers = Together(vec![&mut narrator]);
         recorder.iter_mut().for_each(|recorder| observers.0.push(recorder));

@@ -8,7 +8,7 @@ use brahms_model::ir::{Property, Time};
 use brahms_semantics::{Ending, Event, Interest, Moment, Observer, System};
 use brahms_sim::monitor::{Outcome as Truth, Reading};
 use brahms_sim::{
-    Detail, EventLog, FigureLayout, Figures, JsonEvent, Judge, Spread, Story, Tone, duration_text,
+    Detail, EventLog, FigureLayout, Figures, JsonEvent, Judge, Spread, Story, Tone, Trace, duration_text,
     time_of_day,
 };
 use clap::Args;
@@ -113,6 +113,12 @@ impl<'a> Narrator<'a> {
             },
             failure: None,
         }
+    }
+
+    /// For a replay, whose trace may have a loop.
+    pub fn following(mut self, trace: &Trace) -> Self {
+        self.judge.follow(trace);
+        self
     }
 
     /// Tells how the run ended. `why_stopped` finishes the sentence for one that was stopped.

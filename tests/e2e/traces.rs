@@ -52,6 +52,52 @@ fn a_counterexample_replays() {
     folder.brahms(&["replay", "model.b", "out/p1.ron", "-p", formula]).exits(1).says("p1 on this run: false");
 }
 
+/// What `replay` reads of each formula, on the run with which `verify` breaks the first.
+fn readings_on_a_loop(model: &str, formulas: &[&str]) -> Vec<String> {
+    let folder = Folder::with_model(model);
+    folder.brahms(&["verify", "model.b", "-p", formulas[0], "--traces", "out"]).exits(1);
+    assert!(folder.read("out/p1.ron").contains("loop_from"));
+    let mut arguments = vec!["replay", "model.b", "out/p1.ron", "--json"];
+    arguments.extend(formulas.iter().flat_map(|formula| ["-p", formula]));
+    let end = folder.brahms(&arguments).exits(1).events().pop().unwrap();
+    end["results"].as_array().unwrap().iter().map(|it| it["reading"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn a_loop_is_judged_as_going_round_for_ever() {
+    let formulas = [
+        "always eventually fact (Lamp.on = true)",
+        "terminates",
+        "divergence free",
+        "always fact (Lamp.on = false)",
+        "eventually always not fact (Lamp.on = true)",
+    ];
+    let readings = readings_on_a_loop(include_str!("../models/lamp.b"), &formulas);
+    assert_eq!(readings, ["false", "false", "true", "true", "true"]);
+}
+
+#[test]
+fn a_loop_shows_waits_that_wrap_round_but_not_what_it_leaves_out() {
+    let model = "agent A { attributes: public boolean on; public int laps; public int hundreds;
+      initial_beliefs: (current.laps = 0); initial_facts: (current.hundreds = 0);
+      activities: primitive_activity wait(int seconds) { max_duration: seconds; }
+      workframes: workframe blink { repeat: true; do {
+        wait(3); conclude((current.on = true)); wait(1); conclude((current.on = false)); wait(4);
+        conclude((current.laps = current.laps + 1)); conclude((current.hundreds = current.laps div 100)); } } }";
+    let formulas = [
+        "eventually always fact (A.on = true)",
+        "always within 7 (fact (A.on = true))",
+        "always within 6 (fact (A.on = true))",
+        "max time from (fact (A.on = false)) to (fact (A.on = true))",
+        "always fact (A.hundreds = 0)",
+        "eventually time > 1h",
+    ];
+    assert_eq!(
+        readings_on_a_loop(model, &formulas),
+        ["false", "true", "false", "7", "undecided", "undecided"]
+    );
+}
+
 #[test]
 fn what_does_not_fit_is_refused() {
     let folder = stored();

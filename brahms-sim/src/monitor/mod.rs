@@ -43,6 +43,8 @@ pub enum Ending {
     /// The clock never advances again. If [`Monitor::mark_loop`] was called, the states since then repeat for
     /// ever; if not, whatever depends on them is undecided.
     Diverged,
+    /// The states since [`Monitor::mark_loop`] take time, and repeat for ever. They have been seen once before it too.
+    Loops,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -136,7 +138,7 @@ impl<'a> Monitor<'a> {
         }
     }
 
-    /// Says that the last state begins a loop within the instant. The run must then go round it once.
+    /// Says that the last state begins a loop. The run must then go round it once.
     pub fn mark_loop(&mut self) {
         for watch in &mut self.watches {
             for part in watch.all_parts() {
@@ -231,7 +233,8 @@ impl Watch {
             // Another run could have set it free.
             (Kind::DeadlockFree, _) if waiting => Outcome::Undecided,
             (_, Ending::Until) => Outcome::HoldsUpToCut,
-            (Kind::Terminates | Kind::DivergenceFree, Ending::Diverged) => Outcome::Fails,
+            (Kind::Terminates | Kind::DivergenceFree, Ending::Diverged)
+            | (Kind::Terminates, Ending::Loops) => Outcome::Fails,
             _ => Outcome::Holds,
         };
         // A run that may yet break an assumption is no counterexample, and no witness.
@@ -283,7 +286,7 @@ impl Part {
 
     fn outcome(&self, properties: &Properties, now: Time, ending: Ending) -> Outcome {
         let so_far = |looped: bool| match ending {
-            Ending::Finished => Outcome::Holds,
+            Ending::Finished | Ending::Loops => Outcome::Holds,
             Ending::Diverged if looped => Outcome::Holds,
             Ending::Until => Outcome::HoldsUpToCut,
             Ending::Error | Ending::Diverged => Outcome::Undecided,
@@ -300,7 +303,7 @@ impl Part {
                     Outcome::Fails
                 } else if waits.open.is_some() {
                     so_far(waits.answered_in_loop.is_some()).min(match ending {
-                        Ending::Diverged => Outcome::Holds,
+                        Ending::Diverged | Ending::Loops => Outcome::Holds,
                         _ => Outcome::Undecided,
                     })
                 } else if response.trigger == Trigger::Start && waits.longest.is_some() {
@@ -345,7 +348,7 @@ impl Waits {
         self.open.is_some()
             && match ending {
                 Ending::Finished => true,
-                Ending::Diverged => self.answered_in_loop == Some(false),
+                Ending::Diverged | Ending::Loops => self.answered_in_loop == Some(false),
                 Ending::Until | Ending::Error => false,
             }
     }
@@ -354,10 +357,10 @@ impl Waits {
         let never = self.never_answered(ending);
         match (optimum, self.open) {
             (Optimum::Max, Some(_)) if never => Measure::Infinite,
-            (Optimum::Max, Some((first, _))) => {
+            (Optimum::Max, Some((first, _))) if ending != Ending::Loops => {
                 Measure::AtLeast((now - first).max(self.longest.unwrap_or(0)))
             }
-            (Optimum::Max, None) => self.longest.map_or(Measure::Untriggered, Measure::Seconds),
+            (Optimum::Max, _) => self.longest.map_or(Measure::Untriggered, Measure::Seconds),
             (Optimum::Min, open) => match (self.shortest, open) {
                 (Some(shortest), _) => Measure::Seconds(shortest),
                 (None, None) => Measure::Untriggered,

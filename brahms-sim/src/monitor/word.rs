@@ -58,7 +58,7 @@ impl Word {
         }
         let whole = match ending {
             Ending::Finished => true,
-            Ending::Diverged => self.loop_from.is_some(),
+            Ending::Diverged | Ending::Loops => self.loop_from.is_some(),
             Ending::Until | Ending::Error => false,
         };
         if whole {
