@@ -65,7 +65,7 @@ fn assumptions_restrict_the_ways_into_a_deadlock_and_the_ways_out() {
         (format!("always (time > 100 -> not {rung})"), "fails"),
         (format!("always not {rung}"), "fails"),
     ] {
-        folder.write("model.props", &format!("assume {assumed}; property free: deadlock free;"));
+        folder.write("model.props", format!("assume {assumed}; property free: deadlock free;"));
         for flags in [&[][..], &["--unreduced"]] {
             let arguments = [&["verify", "model.b", "--props", "model.props", "--json"], flags].concat();
             assert_eq!(verdicts(&folder.brahms(&arguments).json()), [verdict], "{assumed}");
