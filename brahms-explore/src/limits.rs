@@ -1,5 +1,7 @@
 //! How a caller watches a search, and stops it.
 
+use std::cell::Cell;
+
 /// Asked often, from any thread, by the search and by every check or solver that can take long.
 pub trait Limits: Sync {
     /// The limit that forbids going on with this many states, and with `extra_bytes` more memory than now.
@@ -32,5 +34,64 @@ pub struct Unlimited;
 impl Limits for Unlimited {
     fn exceeded(&self, _states: u64, _extra_bytes: u64) -> Option<Limit> {
         None
+    }
+}
+
+/// Asks the limits now and then, so that a small task is finished even when the time is up.
+pub struct Pace<'a> {
+    limits: &'a dyn Limits,
+    steps: Cell<usize>,
+    stopped_by: Cell<Option<Limit>>,
+}
+
+impl<'a> Pace<'a> {
+    const STEPS_BETWEEN_ASKING: usize = 1 << 14;
+
+    pub fn new(limits: &'a dyn Limits) -> Self {
+        Self { limits, steps: Cell::new(0), stopped_by: Cell::new(None) }
+    }
+
+    #[inline]
+    pub fn step(&self, steps: usize) -> Result<(), Limit> {
+        self.grow(steps, 0)
+    }
+
+    /// As [`Pace::step`], for a task that may soon need so many more bytes.
+    #[inline]
+    pub fn grow(&self, steps: usize, bytes: usize) -> Result<(), Limit> {
+        self.steps.set(self.steps.get() + steps);
+        if self.steps.get() < Self::STEPS_BETWEEN_ASKING {
+            return Ok(());
+        }
+        self.steps.set(0);
+        self.reserve(bytes)
+    }
+
+    /// Asks at once.
+    pub fn reserve(&self, bytes: usize) -> Result<(), Limit> {
+        let limit = self.limits.exceeded(0, bytes as u64);
+        self.stopped_by.set(self.stopped_by.get().or(limit));
+        limit.map_or(Ok(()), Err)
+    }
+
+    /// The first limit that it met.
+    pub fn stopped_by(&self) -> Option<Limit> {
+        self.stopped_by.get()
+    }
+
+    /// A table, if there is room for it.
+    pub fn table<T: Clone>(&self, value: T, length: usize) -> Result<Vec<T>, Limit> {
+        if length >= Self::STEPS_BETWEEN_ASKING {
+            self.reserve(length * size_of::<T>())?;
+        }
+        Ok(vec![value; length])
+    }
+
+    /// Makes sure that there is room for a map to double, if its next entry would make it.
+    pub fn before_insert<K, V>(&self, map: &rustc_hash::FxHashMap<K, V>) -> Result<(), Limit> {
+        if map.len() == map.capacity() && map.len() >= Self::STEPS_BETWEEN_ASKING {
+            self.reserve(3 * map.len() * size_of::<(K, V)>())?;
+        }
+        Ok(())
     }
 }

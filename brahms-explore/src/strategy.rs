@@ -11,7 +11,7 @@ use brahms_syntax::Diagnostic;
 
 use crate::graph::{Graph, NodeId};
 use crate::interner::Interner;
-use crate::limits::{Limit, Limits};
+use crate::limits::{Limit, Limits, Pace};
 use crate::quantities::{Advice, Form, Query};
 use crate::space::{Question, Space};
 use crate::unreduced::Unreduced;
@@ -50,7 +50,7 @@ pub fn find(
 
     let mut lessons: BTreeMap<Choice, Lessons> = BTreeMap::new();
     let mut seen = vec![false; graph.node_count()];
-    let mut waiting = vec![Graph::START];
+    let (mut waiting, pace) = (vec![Graph::START], Pace::new(limits));
     while let Some(node) = waiting.pop() {
         if std::mem::replace(&mut seen[node as usize], true) {
             continue;
@@ -59,7 +59,7 @@ pub fn find(
             Advice::Decided => {}
             Advice::Take(target) if query.chooses(&graph.shape(node).branching) => {
                 if let Some((choice, situation)) = ask(&search, node) {
-                    limits.exceeded(0, 0).map_or(Ok(()), |limit| Err(NoStrategy::Stopped(limit)))?;
+                    pace.step(situation.aspects.len()).map_err(NoStrategy::Stopped)?;
                     let pick = graph.successors(node).iter().position(|&it| it == target).unwrap_or(0);
                     lessons.entry(choice).or_default().add(&situation, pick);
                 }
@@ -93,17 +93,14 @@ pub fn find(
 
 /// The atoms of other properties could bring the clock into every situation.
 fn only_atoms_of(query: &Query, properties: &Properties) -> Properties {
-    fn reads(formula: &Formula, atom: AtomId) -> bool {
-        *formula == Formula::Atom(atom) || formula.operands().into_iter().any(|it| reads(it, atom))
-    }
     let formulas = match &query.form {
         Form::Reach { through: first, goal: second, .. }
         | Form::Response { trigger: first, response: second, .. } => [first, second],
         Form::Time { goal } => [goal; 2],
     };
-    let mut properties = properties.clone();
+    let (read, mut properties) = (formulas.map(Formula::atoms).concat(), properties.clone());
     for (named, index) in properties.atoms.iter_mut().zip(0..) {
-        if !formulas.iter().any(|formula| reads(formula, AtomId(index))) {
+        if !read.contains(&AtomId(index)) {
             named.atom = Atom::Settled;
         }
     }

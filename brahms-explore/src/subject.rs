@@ -1,11 +1,9 @@
 //! A graph as the checks see it, and what they can find in one.
 
-use std::cell::Cell;
-
 use brahms_model::ir::{AtomId, Formula, Properties, Time};
 
 use crate::graph::{Branching, End, Graph, NodeId, Shape};
-use crate::limits::{Limit, Limits};
+use crate::limits::{Limit, Limits, Pace};
 
 /// Atoms that are read from a node's shape, so that the search need not be asked for them.
 pub const SETTLED: AtomId = AtomId(u32::MAX);
@@ -119,46 +117,8 @@ pub enum Stop {
     TooLarge,
 }
 
-/// Asks the limits now and then.
-pub struct Pace<'a> {
-    limits: &'a dyn Limits,
-    steps: Cell<u64>,
-}
-
-impl<'a> Pace<'a> {
-    const STEPS_BETWEEN_ASKING: u64 = 1 << 14;
-
-    pub fn new(limits: &'a dyn Limits) -> Self {
-        Self { limits, steps: Cell::new(0) }
-    }
-
-    #[inline]
-    pub fn step(&self, steps: usize) -> Result<(), Stop> {
-        self.steps.set(self.steps.get() + steps as u64);
-        if self.steps.get() < Self::STEPS_BETWEEN_ASKING {
-            return Ok(());
-        }
-        self.steps.set(0);
-        self.reserve(0)
-    }
-
-    pub fn reserve(&self, bytes: usize) -> Result<(), Stop> {
-        self.limits.exceeded(0, bytes as u64).map_or(Ok(()), |limit| Err(Stop::Limit(limit)))
-    }
-
-    /// A table, if there is room for it.
-    pub fn table<T: Clone>(&self, value: T, length: usize) -> Result<Vec<T>, Stop> {
-        if length as u64 >= Self::STEPS_BETWEEN_ASKING {
-            self.reserve(length * size_of::<T>())?;
-        }
-        Ok(vec![value; length])
-    }
-
-    /// Makes sure that there is room for a map to double, if its next entry would make it.
-    pub fn before_insert<K, V>(&self, map: &rustc_hash::FxHashMap<K, V>) -> Result<(), Stop> {
-        if map.len() == map.capacity() && map.len() as u64 >= Self::STEPS_BETWEEN_ASKING {
-            self.reserve(3 * map.len() * size_of::<(K, V)>())?;
-        }
-        Ok(())
+impl From<Limit> for Stop {
+    fn from(limit: Limit) -> Self {
+        Self::Limit(limit)
     }
 }

@@ -3,9 +3,8 @@
 use std::collections::VecDeque;
 
 use crate::graph::Graph;
-use crate::subject::{Pace, Run, Stop};
-
-pub(crate) const NONE: u32 = u32::MAX;
+use crate::limits::Pace;
+use crate::subject::{Run, Stop};
 
 pub(crate) trait Digraph {
     fn size(&self) -> usize;
@@ -16,7 +15,9 @@ pub(crate) trait Digraph {
     fn target(&self, node: u32, edge: u32) -> Option<u32>;
 
     /// Whether leaving the node begins another instant.
-    fn takes_time(&self, node: u32) -> bool;
+    fn takes_time(&self, _node: u32) -> bool {
+        false
+    }
 
     /// The duties that an edge puts off, in order. A lasso is accepted if it puts none off for ever.
     fn postponed(&self, _node: u32, _edge: u32) -> &[u32] {
@@ -161,53 +162,63 @@ fn trace_back(graph: &impl Digraph, parents: &[u32], mut node: u32) -> Path {
     path
 }
 
-/// Numbers the strongly connected components that the roots reach, and visits each after all that it reaches.
-/// The visitor also gets the numbers so far; other nodes have [`NONE`].
+/// The strongly connected component of each node that has one so far, numbered in the order of their visits.
+pub(crate) struct Components(Vec<u32>);
+
+impl Components {
+    pub fn of(&self, node: u32) -> usize {
+        (u32::MAX - self.0[node as usize]) as usize
+    }
+}
+
+/// Visits each strongly connected component that the roots reach, after all those that it reaches. Its nodes
+/// come in the order in which a depth-first search left them, so most edges point to earlier ones.
 ///
-/// Gabow, "Path-based depth-first search for strong and biconnected components", 2000.
+/// This is Pearce's form of Tarjan's algorithm (Information Processing Letters 116, 2016).
 pub(crate) fn components(
     graph: &impl Digraph,
     roots: impl IntoIterator<Item = u32>,
     pace: &Pace,
-    mut visit: impl FnMut(&[u32], &[u32]) -> Result<(), Stop>,
-) -> Result<Vec<u32>, Stop> {
-    let mut component = pace.table(NONE, graph.size())?;
-    // Where a node was on the stack, plus one.
-    let mut place = pace.table(0u32, graph.size())?;
-    let (mut stack, mut heads, mut calls) = (Vec::new(), Vec::<u32>::new(), Vec::<(u32, u32)>::new());
-    let mut count = 0;
+    mut visit: impl FnMut(&[u32], &Components) -> Result<(), Stop>,
+) -> Result<Components, Stop> {
+    // The least number that an open node reaches. The components count down from the top, clear of those.
+    let mut lowest = Components(pace.table(0, graph.size())?);
+    let (mut entered, mut component, mut left) = (0, u32::MAX, Vec::new());
+    // A node, its number, how many nodes had been left before it, and its next edge.
+    let mut path: Vec<(u32, u32, u32, u32)> = Vec::new();
     for root in roots {
-        let mut entering = (place[root as usize] == 0).then_some(root);
+        let mut next = (lowest.0[root as usize] == 0).then_some(root);
         loop {
-            pace.step(1)?;
-            if let Some(node) = entering.take() {
-                stack.push(node);
-                place[node as usize] = stack.len() as u32;
-                heads.push(stack.len() as u32);
-                calls.push((node, 0));
+            if let Some(node) = next.take() {
+                pace.step(1 + graph.degree(node) as usize)?;
+                entered += 1;
+                lowest.0[node as usize] = entered;
+                path.push((node, entered, left.len() as u32, 0));
             }
-            let Some(&mut (node, ref mut edge)) = calls.last_mut() else { break };
-            if *edge < graph.degree(node) {
-                *edge += 1;
-                let Some(target) = graph.target(node, *edge - 1) else { continue };
-                if place[target as usize] == 0 {
-                    entering = Some(target);
-                } else if component[target as usize] == NONE {
-                    while heads.pop_if(|head| *head > place[target as usize]).is_some() {}
+            let Some(&mut (node, number, first, ref mut edge)) = path.last_mut() else { break };
+            let degree = graph.degree(node);
+            while next.is_none() && *edge < degree {
+                match graph.target(node, *edge).map(|target| (target, lowest.0[target as usize])) {
+                    Some((target, 0)) => next = Some(target),
+                    Some((_, reached)) if reached < lowest.0[node as usize] => {
+                        lowest.0[node as usize] = reached
+                    }
+                    _ => *edge += 1,
                 }
-                continue;
             }
-            calls.pop();
-            if let Some(head) = heads.pop_if(|head| *head == place[node as usize]) {
-                let members = &stack[head as usize - 1..];
-                members.iter().for_each(|&member| component[member as usize] = count);
-                count += 1;
-                visit(members, &component)?;
-                stack.truncate(head as usize - 1);
+            if next.is_none() {
+                path.pop();
+                left.push(node);
+                if lowest.0[node as usize] == number {
+                    left[first as usize..].iter().for_each(|&member| lowest.0[member as usize] = component);
+                    visit(&left[first as usize..], &lowest)?;
+                    left.truncate(first as usize);
+                    (entered, component) = (number - 1, component - 1);
+                }
             }
         }
     }
-    Ok(component)
+    Ok(lowest)
 }
 
 /// An accepted path or lasso, with a stem through the fewest instants and a short loop.
@@ -217,21 +228,20 @@ pub(crate) fn accepted(graph: &impl Digraph, from: u32, pace: &Pace) -> Result<O
         accepting.push(has_accepted_loop(graph, members, component));
         Ok(())
     })?;
-    let goal = |node| graph.accepts_at_once(node) || accepting[component[node as usize] as usize];
+    let goal = |node| graph.accepts_at_once(node) || accepting[component.of(node)];
     let Some(mut path) = route_to(graph, from, pace, goal)? else { return Ok(None) };
     let entry = path.last();
     if !graph.accepts_at_once(entry) {
-        path.extend(cycle(graph, entry, pace, |node| component[node as usize] == component[entry as usize])?);
+        path.extend(cycle(graph, entry, pace, |node| component.of(node) == component.of(entry))?);
     }
     Ok(Some(path))
 }
 
 /// Whether a component has a loop that puts off no duty for ever.
-pub(crate) fn has_accepted_loop(graph: &impl Digraph, members: &[u32], component: &[u32]) -> bool {
+pub(crate) fn has_accepted_loop(graph: &impl Digraph, members: &[u32], component: &Components) -> bool {
     let mut always_postponed: Option<Vec<u32>> = None;
     members.iter().any(|&node| {
-        let mut inside =
-            graph.edges(node).filter(|&(_, to)| component[to as usize] == component[node as usize]);
+        let mut inside = graph.edges(node).filter(|&(_, to)| component.of(to) == component.of(node));
         inside.any(|(edge, _)| {
             let postponed = graph.postponed(node, edge);
             let duties = always_postponed.get_or_insert_with(|| postponed.to_vec());
@@ -243,7 +253,7 @@ pub(crate) fn has_accepted_loop(graph: &impl Digraph, members: &[u32], component
 
 /// A loop in an accepting component: the shortest, or else one that visits each duty that this puts off.
 fn cycle(graph: &impl Digraph, entry: u32, pace: &Pace, inside: impl Fn(u32) -> bool) -> Result<Path, Stop> {
-    let leg = |from, goal: &dyn Fn(u32, u32, u32) -> bool| {
+    let leg = |from, goal: &dyn Fn(u32, u32, u32) -> bool| -> Result<Path, Stop> {
         Ok(route(graph, from, pace, &inside, goal)?.expect("an accepting component has each such edge"))
     };
     let mut outward = Path::at(entry);

@@ -68,6 +68,7 @@ fn unmet_by_spin(case: &Case) -> Option<Vec<String>> {
         let verdict = match answer.verdict {
             Some(verdict) => verdict.to_string(),
             None if expected.starts_with("value")
+                || formula.starts_with("max ")
                 || ["race free", "deterministic"].contains(&formula.as_str()) =>
             {
                 continue;

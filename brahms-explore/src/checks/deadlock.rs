@@ -8,7 +8,7 @@ use crate::interner::Interner;
 use crate::ltl::Product;
 use crate::subject::{Finding, Run, Stop, Subject};
 use crate::walk;
-use crate::walk::{Digraph, Path};
+use crate::walk::{Components, Digraph, Path};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Deadlock {
@@ -57,7 +57,7 @@ struct Prospects<'a, D> {
     subject: &'a Subject<'a>,
     runs: &'a D,
     node: &'a dyn Fn(u32) -> NodeId,
-    component: Vec<u32>,
+    component: Components,
     /// For each component, an index into `sets`: who waits throughout all the runs that go on from it. `None`
     /// if no run does. A run that is cut might free anyone.
     stuck: Vec<Option<u32>>,
@@ -86,7 +86,7 @@ impl<'a, D: Digraph> Prospects<'a, D> {
                     set.clear();
                 }
                 for (_, target) in runs.edges(member) {
-                    if let Some(&Some(later)) = stuck.get(component[target as usize] as usize) {
+                    if let Some(&Some(later)) = stuck.get(component.of(target)) {
                         goes_on = true;
                         set.retain(|atom| sets.items[later as usize].contains(atom));
                     }
@@ -99,7 +99,7 @@ impl<'a, D: Digraph> Prospects<'a, D> {
     }
 
     fn of(&self, vertex: u32) -> Option<&[AtomId]> {
-        Some(&self.sets.items[self.stuck[self.component[vertex as usize] as usize]? as usize])
+        Some(&self.sets.items[self.stuck[self.component.of(vertex)]? as usize])
     }
 
     /// Who waits for ever from each of these vertices.

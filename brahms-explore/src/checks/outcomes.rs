@@ -181,7 +181,7 @@ impl Outcomes {
             // The least fixed point: an order that keeps the instant going for ever assures nothing.
             loop {
                 let mut changed = false;
-                for &node in members.iter().rev() {
+                for &node in members {
                     let mut ends = outcomes.gather(subject, node)?;
                     ends.flags |= if cyclic { DIVERGES } else { 0 };
                     changed |= std::mem::replace(&mut outcomes.ends[node as usize], ends) != ends;

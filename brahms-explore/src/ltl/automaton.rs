@@ -11,7 +11,8 @@ use rustc_hash::FxHashMap;
 
 use super::normal::{Literal, Node, Normal};
 use crate::interner::Interner;
-use crate::subject::{Pace, Stop, Subject};
+use crate::limits::Pace;
+use crate::subject::{Stop, Subject};
 
 pub(super) struct Automaton<'a> {
     pub normal: Normal,
@@ -55,7 +56,7 @@ impl<'a> Effort<'a> {
 
     pub fn spend(&self, steps: usize) -> Result<(), Stop> {
         self.left.set(self.left.get().checked_sub(steps as u64).ok_or(Stop::TooLarge)?);
-        self.pace.step(steps)
+        Ok(self.pace.step(steps)?)
     }
 }
 

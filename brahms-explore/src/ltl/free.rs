@@ -8,8 +8,8 @@ use super::automaton::{Automaton, Duty, Effort, STEPS_FOR_A_TERM};
 use super::normal::{Literal, Normal};
 use super::{MAX_STEPS, not, propositional};
 use crate::interner::Interner;
-use crate::limits::Limits;
-use crate::subject::{Pace, Stop};
+use crate::limits::{Limits, Pace};
+use crate::subject::Stop;
 use crate::walk;
 use crate::walk::{Digraph, Path};
 
@@ -200,10 +200,6 @@ impl Digraph for Free<'_> {
 
     fn target(&self, node: u32, edge: u32) -> Option<u32> {
         Some(self.edges[node as usize][edge as usize].target)
-    }
-
-    fn takes_time(&self, _node: u32) -> bool {
-        false
     }
 
     fn postponed(&self, node: u32, edge: u32) -> &[u32] {

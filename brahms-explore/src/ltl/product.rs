@@ -8,7 +8,8 @@ use super::normal::Normal;
 use super::{Breach, Counterexample, MAX_STEPS, Part};
 use crate::graph::{End, Graph, NodeId};
 use crate::interner::Interner;
-use crate::subject::{Pace, Run, Stop, Subject};
+use crate::limits::Pace;
+use crate::subject::{Run, Stop, Subject};
 use crate::walk;
 use crate::walk::Digraph;
 

@@ -355,7 +355,7 @@ fn a_formula_that_explodes_is_refused_or_stopped() {
     }
     let formula = Formula::Or((0..40).map(atom).map(always).collect());
     assert_eq!(prove(&propositions(40), &formula, &Interrupted), Err(Stop::Limit(Limit::Interrupt)));
-    let pace = crate::subject::Pace::new(&Unlimited);
+    let pace = crate::limits::Pace::new(&Unlimited);
     assert_eq!(free::refute(&propositions(40), &formula, &pace, 1_000_000), Err(Stop::TooLarge));
 }
 
@@ -371,4 +371,20 @@ fn vacuity_names_its_reason() {
     assert_eq!(reasons(response(atom(0), atom(0))), [Some(Vacuity::Valid)]);
     assert_eq!(reasons(response(atom(0), not(atom(0)))), [None]);
     assert_eq!(reasons(always(atom(1))), [None]);
+}
+
+#[test]
+fn the_normal_form_and_the_patterns_mean_what_the_formula_does() {
+    let rng = &mut ChaCha8Rng::seed_from_u64(7);
+    for round in 0..6_000 {
+        let (graph, run) = random_line(rng, 3, None);
+        let formula = random_formula(rng, 1 + round % 4, 4);
+        let truth = |it: &Formula| word_of(&graph, &run, it).satisfies(it);
+        assert_eq!(truth(&formula), truth(&brahms_model::analysis::normal_form(&formula)), "{formula:?}");
+        assert_eq!(
+            truth(&formula),
+            Pattern::split(&formula).iter().all(|it| truth(&it.formula())),
+            "{formula:?}"
+        );
+    }
 }

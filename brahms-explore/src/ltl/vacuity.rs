@@ -1,5 +1,6 @@
 //! Whether a formula that holds says anything about the model.
 
+use brahms_model::analysis::normal_form;
 use brahms_model::ir::{Atom, AtomId, Formula, Properties};
 
 use super::{MAX_OPTIONAL_STEPS, always, find_breach, free, not};
@@ -25,7 +26,7 @@ pub fn vacuity(subject: &Subject, assumptions: &[Formula], formula: &Formula) ->
         return vec![Some(Vacuity::Valid)];
     }
     let mut reasons = Vec::new();
-    Inquiry { subject, assumptions }.conjuncts(formula, false, &mut reasons);
+    Inquiry { subject, assumptions }.conjuncts(&normal_form(formula), false, &mut reasons);
     reasons
 }
 

@@ -6,7 +6,7 @@ use super::arena::{Arena, Board, Bounds, Measure, Role};
 use super::components::each_component;
 use super::{Advice, cyclic};
 use crate::graph::NodeId;
-use crate::limits::{Limit, Limits};
+use crate::limits::{Limit, Limits, Pace};
 
 pub struct Solution {
     /// The cost from the start, when both players do their best.
@@ -19,14 +19,14 @@ pub struct Solution {
 pub fn solve(arena: &impl Arena, measure: Measure, limits: &dyn Limits) -> Solution {
     let mut costs = vec![Bounds::exactly(0.0); arena.node_count()];
     let mut advice = vec![Advice::Decided; arena.node_count()];
-    let mut budget = cyclic::Budget::new(limits);
+    let pace = Pace::new(limits);
     let visit = |members: &[NodeId]| match *members {
         [node] if !arena.successors(node).contains(&node) => {
             (costs[node as usize], advice[node as usize]) = step_back(arena, measure, node, &costs);
         }
         _ => {
             let (board, originals) = cut_out(arena, members, &costs);
-            let (found, picked) = cyclic::solve(board, measure, &mut budget);
+            let (found, picked) = cyclic::solve(board, measure, &pace);
             for (local, &node) in members.iter().enumerate() {
                 costs[node as usize] = found[local];
                 advice[node as usize] =
@@ -35,7 +35,7 @@ pub fn solve(arena: &impl Arena, measure: Measure, limits: &dyn Limits) -> Solut
         }
     };
     each_component(arena.node_count(), [0], |node| arena.successors(node), visit);
-    Solution { start: costs[0], advice, limit: budget.limit }
+    Solution { start: costs[0], advice, limit: pace.stopped_by() }
 }
 
 /// The cost and the advice at a node whose successors are all solved.

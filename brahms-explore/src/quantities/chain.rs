@@ -7,9 +7,9 @@
 use smallvec::SmallVec;
 
 use super::arena::{Arena, Board, Role};
-use super::cyclic::Budget;
 use super::wide::Wide;
 use crate::graph::NodeId;
+use crate::limits::Pace;
 
 /// Below this, a [`Wide`] loses digits.
 const LEAST_ODDS: f64 = 1e-270;
@@ -17,14 +17,14 @@ const LEAST_ODDS: f64 = 1e-270;
 /// Fills in `costs` where play does not stop, starting from the guesses there. Each step costs `toll` on
 /// top of its delay. Each equation is met to within `tolerance`; with none, nothing is iterated.
 ///
-/// Gives `None` if play may never stop, or the budget runs out.
+/// Gives `None` if play may never stop, or a limit stops it.
 pub fn evaluate(
     board: &Board,
     picks: &[NodeId],
     toll: f64,
     tolerance: Option<f64>,
     costs: &mut [Wide],
-    budget: &mut Budget,
+    pace: &Pace,
 ) -> Option<()> {
     let mut chain = Chain::new(board, picks, toll, costs);
     let mut remaining: Vec<NodeId> =
@@ -37,7 +37,7 @@ pub fn evaluate(
             let row = &chain.rows[node as usize];
             let (into, out) = (row.source_count as usize, row.edges.len());
             if into * out <= into + out + new_edges_allowed {
-                budget.spend(1 + into * out)?;
+                pace.grow(1 + into * out, 32 * into * out).ok()?;
                 chain.eliminate(node)?;
                 eliminated.push(node);
             } else {
@@ -48,7 +48,7 @@ pub fn evaluate(
             let sweeps = 50 * new_edges_allowed.isqrt();
             if let Some(tolerance) = tolerance
                 && remaining.len() > 200
-                && chain.iterate(&remaining, sweeps, tolerance, costs, budget)?
+                && chain.iterate(&remaining, sweeps, tolerance, costs, pace)?
             {
                 break;
             }
@@ -183,12 +183,12 @@ impl Chain {
         sweeps: usize,
         tolerance: f64,
         costs: &mut [Wide],
-        budget: &mut Budget,
+        pace: &Pace,
     ) -> Option<bool> {
         nodes.iter().try_for_each(|&node| self.rows[node as usize].normalise())?;
         let mut earlier_change = f64::INFINITY;
         for sweep in 0..sweeps {
-            budget.spend(nodes.len())?;
+            pace.step(nodes.len()).ok()?;
             let mut largest_change: f64 = 0.0;
             for &node in nodes {
                 let cost = self.rows[node as usize].cost(costs);

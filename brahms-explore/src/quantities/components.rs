@@ -2,49 +2,40 @@
 
 use super::arena::{Arena, Board, Role};
 use crate::graph::NodeId;
+use crate::limits::{Pace, Unlimited};
+use crate::walk::{self, Digraph};
 
-/// Visits each strongly connected component that the roots reach, after all those that it reaches. Its
-/// nodes come in the order in which a depth-first search left them, so most edges point to earlier ones.
-///
-/// This is Pearce's form of Tarjan's algorithm (Information Processing Letters 116, 2016).
+/// [`walk::components`], to the end whatever the limits, since a solver that is stopped still gives its bounds.
 pub fn each_component<'a>(
     node_count: usize,
     roots: impl IntoIterator<Item = NodeId>,
     successors: impl Fn(NodeId) -> &'a [NodeId],
     mut visit: impl FnMut(&[NodeId]),
 ) {
-    const DONE: u32 = u32::MAX;
-    let mut lowest = vec![0_u32; node_count];
-    let mut entered = 0;
-    let mut left: Vec<NodeId> = Vec::new();
-    // A node, its number, how many nodes had been left before it, and its edges still to follow.
-    let mut path: Vec<(NodeId, u32, usize, &[NodeId])> = Vec::new();
-    for root in roots {
-        let mut next = (lowest[root as usize] == 0).then_some(root);
-        loop {
-            if let Some(node) = next.take() {
-                entered += 1;
-                lowest[node as usize] = entered;
-                path.push((node, entered, left.len(), successors(node)));
-            }
-            let Some((node, number, first, edges)) = path.last_mut() else { break };
-            while let [target, rest @ ..] = *edges {
-                if lowest[*target as usize] == 0 {
-                    next = Some(*target);
-                    break;
-                }
-                lowest[*node as usize] = lowest[*node as usize].min(lowest[*target as usize]);
-                *edges = rest;
-            }
-            if next.is_none() {
-                left.push(*node);
-                if lowest[*node as usize] == *number {
-                    visit(&left[*first..]);
-                    left.drain(*first..).for_each(|member| lowest[member as usize] = DONE);
-                }
-                path.pop();
-            }
-        }
+    let graph = Listed { node_count, successors };
+    let visit = |members: &[NodeId], _: &_| {
+        visit(members);
+        Ok(())
+    };
+    walk::components(&graph, roots, &Pace::new(&Unlimited), visit).expect("it has no limit");
+}
+
+struct Listed<F> {
+    node_count: usize,
+    successors: F,
+}
+
+impl<'a, F: Fn(NodeId) -> &'a [NodeId]> Digraph for Listed<F> {
+    fn size(&self) -> usize {
+        self.node_count
+    }
+
+    fn degree(&self, node: u32) -> u32 {
+        (self.successors)(node).len() as u32
+    }
+
+    fn target(&self, node: u32, edge: u32) -> Option<u32> {
+        Some((self.successors)(node)[edge as usize])
     }
 }
 

@@ -10,17 +10,17 @@ use super::components::end_components;
 use super::wide::Wide;
 use super::{PRECISION, chain, regions};
 use crate::graph::NodeId;
-use crate::limits::{Limit, Limits};
+use crate::limits::Pace;
 
 /// The cost at each node, and the pick where it matters.
-pub fn solve(board: Board, measure: Measure, budget: &mut Budget) -> (Vec<Bounds>, Vec<Option<NodeId>>) {
+pub fn solve(board: Board, measure: Measure, pace: &Pace) -> (Vec<Bounds>, Vec<Option<NodeId>>) {
     let (mut rest, rest_places) = contract(&board, false);
     let mut picks = first_successors(&rest);
     let is_choice = |board: &Board, node: NodeId| matches!(board.role(node), Role::Seeker | Role::Opponent);
     let was_choice: Vec<bool> = rest.nodes().map(|node| is_choice(&rest, node)).collect();
     regions::settle(&mut rest, measure, &mut picks);
     let (core, core_places) = contract(&rest, true);
-    let (costs, core_picks) = solve_core(&core, measure, budget);
+    let (costs, core_picks) = solve_core(&core, measure, pace);
 
     let lift = |board: &Board, places: &[NodeId], node: NodeId, wanted: Option<NodeId>| {
         let (successors, place) = (board.successors(node), |target: &NodeId| places[*target as usize]);
@@ -38,27 +38,6 @@ pub fn solve(board: Board, measure: Measure, budget: &mut Budget) -> (Vec<Bounds
         (costs[core_places[place as usize] as usize], lift(&board, &rest_places, node, wanted))
     });
     each.unzip()
-}
-
-/// Asks the limits now and then, so that small problems are solved even when the time is up.
-pub struct Budget<'a> {
-    limits: &'a dyn Limits,
-    work: usize,
-    pub limit: Option<Limit>,
-}
-
-impl<'a> Budget<'a> {
-    pub fn new(limits: &'a dyn Limits) -> Self {
-        Self { limits, work: 0, limit: None }
-    }
-
-    pub fn spend(&mut self, work: usize) -> Option<()> {
-        self.work += work;
-        if self.work >= 1 << 18 && self.limit.is_none() {
-            self.limit = self.limits.exceeded(0, 32 * std::mem::take(&mut self.work) as u64);
-        }
-        self.limit.is_none().then_some(())
-    }
 }
 
 fn first_successors(board: &Board) -> Vec<NodeId> {
@@ -100,7 +79,7 @@ fn contract(board: &Board, finite_only: bool) -> (Board, Vec<NodeId>) {
     (core, places)
 }
 
-fn solve_core(board: &Board, measure: Measure, budget: &mut Budget) -> (Vec<Bounds>, Vec<NodeId>) {
+fn solve_core(board: &Board, measure: Measure, pace: &Pace) -> (Vec<Bounds>, Vec<NodeId>) {
     let open: Vec<NodeId> = board.nodes().filter(|&node| board.role(node).cost().is_none()).collect();
     let exits =
         || open.iter().flat_map(|&node| board.successors(node)).filter_map(|&it| board.role(it).cost());
@@ -150,9 +129,9 @@ fn solve_core(board: &Board, measure: Measure, budget: &mut Budget) -> (Vec<Boun
     // Elimination gives every digit at one price; iteration is the quicker the larger the toll.
     let mut toll = if is_small { 1e-20 } else { 1e-13 };
     let mut has_retried = false;
-    while !(is_chain && is_small) && budget.limit.is_none() {
+    while !(is_chain && is_small) && pace.stopped_by().is_none() {
         let mut tried = picks.clone();
-        let found = bracket(board, toll * scale, &mut tried, &mut low, &mut high, budget);
+        let found = bracket(board, toll * scale, &mut tried, &mut low, &mut high, pace);
         let added = found.map(|()| narrow(&low, &high));
         if found.is_some() {
             picks = tried;
@@ -168,8 +147,8 @@ fn solve_core(board: &Board, measure: Measure, budget: &mut Budget) -> (Vec<Boun
         }
     }
     if is_chain
-        && chain::evaluate(board, &picks, 0.0, None, &mut high, budget).is_some()
-        && chain::evaluate(board, &picks, 0.0, None, &mut low, budget).is_some()
+        && chain::evaluate(board, &picks, 0.0, None, &mut high, pace).is_some()
+        && chain::evaluate(board, &picks, 0.0, None, &mut low, pace).is_some()
     {
         narrow(&low, &high);
     }
@@ -183,16 +162,16 @@ fn bracket(
     picks: &mut [NodeId],
     low: &mut [Wide],
     high: &mut [Wide],
-    budget: &mut Budget,
+    pace: &Pace,
 ) -> Option<()> {
-    improve(board, toll, picks, high, budget)?;
+    improve(board, toll, picks, high, pace)?;
     let reply = against_picks(board, picks);
     let mut replies = picks.to_vec();
     for node in reply.nodes().filter(|&node| reply.role(node).cost().is_none()) {
         replies[node as usize] = best_successor(&reply, node, Role::Seeker, high);
         low[node as usize] = high[node as usize];
     }
-    improve(&reply, -toll, &mut replies, low, budget)
+    improve(&reply, -toll, &mut replies, low, pace)
 }
 
 /// The board on which the opponent keeps to its picks. Each end component that takes no time becomes one
@@ -236,18 +215,12 @@ fn against_picks(board: &Board, picks: &[NodeId]) -> Board {
 
 /// Strategy iteration with a toll on each step. On success the costs are proven to be above those of the
 /// real game, or below them if the toll is negative.
-fn improve(
-    board: &Board,
-    toll: f64,
-    picks: &mut [NodeId],
-    costs: &mut [Wide],
-    budget: &mut Budget,
-) -> Option<()> {
+fn improve(board: &Board, toll: f64, picks: &mut [NodeId], costs: &mut [Wide], pace: &Pace) -> Option<()> {
     let open = || board.nodes().filter(|&node| board.role(node).cost().is_none());
     let noise =
         |costs: &[Wide]| open().map(|it| costs[it as usize].get().abs()).fold(0.0, f64::max) * Wide::EPSILON;
     for _ in 0..100 + 2 * board.node_count() {
-        chain::evaluate(board, picks, toll, Some(toll.abs() / 64.0), costs, budget)?;
+        chain::evaluate(board, picks, toll, Some(toll.abs() / 64.0), costs, pace)?;
         if noise(costs) > toll.abs() / 8.0 {
             return None;
         }

@@ -15,7 +15,8 @@ mod response;
 mod tests;
 mod wide;
 
-use brahms_model::ir::{Claim, Formula, Optimum};
+use brahms_model::analysis::{Pattern, Response, Trigger};
+use brahms_model::ir::{Claim, Optimum};
 
 pub use query::{Form, Query, prepare};
 
@@ -167,9 +168,13 @@ pub fn can_fail_by_luck(claim: &Claim) -> bool {
     match claim {
         Claim::Terminates | Claim::DivergenceFree => true,
         Claim::Formula(formula) => {
-            let forms: Option<Vec<Form>> = conjuncts(formula).into_iter().map(Form::of_property).collect();
+            let patterns = Pattern::split(formula);
+            let is_solved = |pattern: &Pattern| {
+                matches!(pattern, Pattern::Response(Response { trigger: Trigger::Start, .. }))
+                    || Form::of(pattern.clone()).is_some()
+            };
             // What breaks `always a` is a finite path, which has some chance.
-            forms.is_some_and(|forms| forms.iter().any(|it| !matches!(it, Form::Reach { negated: true, .. })))
+            patterns.iter().all(is_solved) && patterns.iter().any(|it| !matches!(it, Pattern::Invariant(_)))
         }
         _ => false,
     }
@@ -178,12 +183,12 @@ pub fn can_fail_by_luck(claim: &Claim) -> bool {
 /// Whether a claim is known to be true with probability 1, however the free choices are made.
 /// The graph must tell chance from free choice.
 pub fn fails_only_with_probability_zero(graph: &Graph, claim: &Claim, limits: &dyn Limits) -> bool {
-    let is_sure = |formula: &Formula| match formula {
-        Formula::Within(deadline, response) => {
-            let mut product = Product::new(graph, None, response, Some(*deadline), true, limits);
+    let is_sure = |pattern| match pattern {
+        Pattern::Response(Response { trigger: Trigger::Start, response, deadline: deadline @ Some(_) }) => {
+            let mut product = Product::new(graph, None, &response, deadline, true, limits);
             product.solve(Some(Beyond::Goal), limits).start.low == 0.0
         }
-        _ => Form::of_property(formula).is_some_and(|form| {
+        _ => Form::of(pattern).is_some_and(|form| {
             let query = Query { form, optimum: Optimum::Min, team: None, over_by_until: false };
             query.solve(graph, limits).lower == 1.0
         }),
@@ -197,7 +202,7 @@ pub fn fails_only_with_probability_zero(graph: &Graph, claim: &Claim, limits: &d
         })
     };
     match claim {
-        Claim::Formula(formula) => conjuncts(formula).into_iter().all(is_sure),
+        Claim::Formula(formula) => Pattern::split(formula).into_iter().all(is_sure),
         Claim::Terminates => {
             backward::solve(&view(f64::INFINITY), Measure::Time, limits).start.high.is_finite()
         }
@@ -207,12 +212,5 @@ pub fn fails_only_with_probability_zero(graph: &Graph, claim: &Claim, limits: &d
                 && components::end_components(&board, |node| graph.shape(node).delay == 0).is_empty()
         }
         _ => false,
-    }
-}
-
-fn conjuncts(formula: &Formula) -> Vec<&Formula> {
-    match formula {
-        Formula::And(all) if formula.is_temporal() => all.iter().flat_map(conjuncts).collect(),
-        _ => vec![formula],
     }
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use brahms_model::analysis::{Pattern, Response, Trigger, normal_form};
 use brahms_model::ir::{Atom, Claim, Comparison, ConceptId, Formula, Optimum, Properties, Time};
 use brahms_syntax::Diagnostic;
 
@@ -20,7 +21,7 @@ pub fn prepare(
     let (optimum, team, form) = match property.claim {
         Claim::ExpectedTime { optimum, team, until } => (optimum, team, Form::Time { goal: until }),
         Claim::Probability { optimum, team, mut formula } => {
-            if let Formula::Within(deadline, goal) = formula {
+            if let Formula::Within(deadline, goal) = normal_form(&formula) {
                 let atom = Atom::Time(Comparison::LessOrEqual, deadline);
                 let in_time = Formula::Atom(properties.intern(atom, &format!("time <= {deadline}")));
                 formula = Formula::Until(in_time.clone().into(), Formula::And(vec![in_time, *goal]).into());
@@ -31,7 +32,10 @@ pub fn prepare(
                 Diagnostic::error(format!("query `{}` cannot be answered exactly: {cause}", property.name))
                     .with_label(property.span, "this query")
             };
-            let form = Form::of(&formula).ok_or_else(|| refuse(unsupported(&formula)).with_hint(FORMS))?;
+            let only = <[Pattern; 1]>::try_from(Pattern::split(&formula)).ok();
+            let form = only
+                .and_then(|[pattern]| Form::of(pattern))
+                .ok_or_else(|| refuse(unsupported(&formula)).with_hint(FORMS))?;
             if team.is_some() && matches!(form, Form::Response { .. }) {
                 return Err(refuse("a game cannot be played over `always (a -> ...)`".to_owned()).with_hint(
                     "a game takes one `eventually`, `always`, `until` or `within` over formulas with no \
@@ -113,42 +117,22 @@ impl Query {
 }
 
 impl Form {
-    fn of(formula: &Formula) -> Option<Self> {
-        let plain = |formula: &Formula| (!formula.is_temporal()).then(|| formula.clone());
-        let anything = Formula::Constant(true);
-        Some(match formula {
-            Formula::Eventually(goal) => {
-                Self::Reach { through: anything, goal: plain(goal)?, negated: false }
+    /// A deadline from the start has none, until it is made to read the clock.
+    pub(super) fn of(pattern: Pattern) -> Option<Self> {
+        let reach = |through, goal, negated| Some(Self::Reach { through, goal, negated });
+        match pattern {
+            Pattern::Invariant(safe) => reach(Formula::Constant(true), safe.negated(), true),
+            Pattern::Response(Response { trigger, response, deadline }) => match (trigger, deadline) {
+                (Trigger::Start, None) => reach(Formula::Constant(true), response, false),
+                (Trigger::While(trigger), _) => Some(Self::Response { trigger, response, deadline }),
+                _ => None,
+            },
+            Pattern::General(Formula::Until(through, goal))
+                if !through.is_temporal() && !goal.is_temporal() =>
+            {
+                reach(*through, *goal, false)
             }
-            Formula::Until(through, goal) => {
-                Self::Reach { through: plain(through)?, goal: plain(goal)?, negated: false }
-            }
-            Formula::Always(safe) if !safe.is_temporal() => {
-                Self::Reach { through: anything, goal: Formula::Not(safe.clone()), negated: true }
-            }
-            Formula::Always(body) => {
-                let Formula::Implies(trigger, then) = &**body else { return None };
-                let (response, deadline) = match &**then {
-                    Formula::Eventually(response) => (response, None),
-                    Formula::Within(deadline, response) => (response, Some(*deadline)),
-                    _ => return None,
-                };
-                Self::Response { trigger: plain(trigger)?, response: plain(response)?, deadline }
-            }
-            _ => return None,
-        })
-    }
-
-    /// The forms of a query, and `always eventually b`. A bare `within` has the form of its `eventually`.
-    pub(super) fn of_property(formula: &Formula) -> Option<Self> {
-        match formula {
-            Formula::Within(_, goal) => Self::of(&Formula::Eventually(goal.clone())),
-            Formula::Always(body) if matches!(**body, Formula::Eventually(_) | Formula::Within(..)) => {
-                Self::of(&Formula::Always(
-                    Formula::Implies(Formula::Constant(true).into(), body.clone()).into(),
-                ))
-            }
-            _ => Self::of(formula),
+            Pattern::General(_) => None,
         }
     }
 }

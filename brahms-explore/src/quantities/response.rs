@@ -9,7 +9,7 @@ use super::backward::{self, Solution};
 use super::components::end_components;
 use crate::graph::{Branching, End, Graph, NodeId};
 use crate::interner::Interner;
-use crate::limits::{Limit, Limits};
+use crate::limits::{Limit, Limits, Pace};
 
 /// The seeker makes every free choice.
 pub struct Product {
@@ -48,13 +48,11 @@ impl Product {
         };
         let outcome = |kept: bool| Bounds::exactly(cost(kept != seeks_failure));
         let mut product = Self { board: Board::default(), cuts: Vec::new(), limit: None };
-        let mut states = Interner::default();
+        let (mut states, pace) = (Interner::default(), Pace::new(limits));
         states.intern(&enter(Graph::START, trigger.is_none().then_some(0)));
         while let Some(&state) = states.items.get(product.board.node_count()) {
             let index = product.board.node_count();
-            if (index + 1).is_multiple_of(1 << 16) && product.limit.is_none() {
-                product.limit = limits.exceeded(0, 64 * index as u64);
-            }
+            product.limit = product.limit.or_else(|| pace.grow(1, 64 * index).err());
             let State::At { node, waited } = state else {
                 product.board.push_stop(outcome(false));
                 continue;

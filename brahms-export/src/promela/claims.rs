@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use brahms_model::analysis::promises_for_ever;
+use brahms_model::analysis::{self, Pattern, Response, promises_for_ever};
 use brahms_model::ir::{Atom, AtomId, Claim, Formula, Property, Time};
 
 use super::code::Code;
@@ -121,46 +121,32 @@ struct Writer<'t, 'a> {
 impl Writer<'_, '_> {
     /// A formula that is asked of the start of a run, and so may time a deadline.
     fn top(&mut self, formula: &Formula) -> Ltl {
-        match formula {
-            _ if !formula.is_temporal() => self.nested(formula),
-            Formula::Within(seconds, response) => {
-                let (in_time, response) = self.deadline(Trigger::Start, *seconds, response);
-                Ltl::And(vec![in_time, response.eventually()])
-            }
-            Formula::Always(inner) => self.always(&[], inner),
-            Formula::Whenever(trigger, response) if let Formula::Within(seconds, response) = &**response => {
-                let trigger = self.flag(trigger);
-                let before = self.translator.counter_of(
-                    self.name,
-                    &format!("before_{}", self.claims.deadlines.len()),
-                    1,
-                );
-                let (in_time, response) =
-                    self.deadline(Trigger::Rise(trigger.clone(), before), *seconds, response);
-                Ltl::And(vec![in_time, Ltl::of(&trigger).whenever(response.eventually())])
-            }
-            _ => self.connect(formula, Self::top),
+        let patterns = Pattern::split(formula);
+        if !has_deadline(formula) {
+            self.nested(formula)
+        } else if patterns.iter().any(|it| matches!(it, Pattern::General(it) if has_deadline(it))) {
+            self.connect(formula, Self::top)
+        } else {
+            Ltl::And(patterns.iter().map(|pattern| self.pattern(pattern)).collect())
         }
     }
 
-    /// `always (given -> formula)`.
-    fn always(&mut self, given: &[Formula], formula: &Formula) -> Ltl {
-        let trigger = if let [only] = given { only.clone() } else { Formula::And(given.to_vec()) };
-        match formula {
-            Formula::And(parts) if has_deadline(formula) => {
-                Ltl::And(parts.iter().map(|part| self.always(given, part)).collect())
+    /// A deadline is met if it is never missed, and the response does come.
+    fn pattern(&mut self, pattern: &Pattern) -> Ltl {
+        let Pattern::Response(timed @ Response { trigger, response, deadline: Some(seconds) }) = pattern
+        else {
+            return self.nested(&pattern.formula());
+        };
+        let trigger = match trigger {
+            analysis::Trigger::Start => Trigger::Start,
+            analysis::Trigger::While(trigger) => Trigger::While(self.flag(trigger)),
+            analysis::Trigger::Rise(trigger) => {
+                let before = format!("before_{}", self.claims.deadlines.len());
+                Trigger::Rise(self.flag(trigger), self.translator.counter_of(self.name, &before, 1))
             }
-            Formula::Implies(left, right) if !left.is_temporal() && has_deadline(right) => {
-                self.always(&[given, &[(**left).clone()]].concat(), right)
-            }
-            Formula::Within(seconds, response) => {
-                let trigger = self.flag(&trigger);
-                let (in_time, response) = self.deadline(Trigger::While(trigger.clone()), *seconds, response);
-                Ltl::And(vec![in_time, Ltl::of(&trigger).implies(response.eventually()).always()])
-            }
-            _ if given.is_empty() => self.nested(formula).always(),
-            _ => self.nested(&trigger).implies(self.nested(formula)).always(),
-        }
+        };
+        let untimed = Pattern::Response(Response { deadline: None, ..timed.clone() });
+        Ltl::And(vec![self.deadline(trigger, *seconds, response), self.nested(&untimed.formula())])
     }
 
     fn nested(&mut self, formula: &Formula) -> Ltl {
@@ -197,16 +183,16 @@ impl Writer<'_, '_> {
         }
     }
 
-    /// That the deadline is never missed, and the response.
-    fn deadline(&mut self, trigger: Trigger, seconds: Time, response: &Formula) -> (Ltl, Ltl) {
+    /// That the deadline is never missed.
+    fn deadline(&mut self, trigger: Trigger, seconds: Time, response: &Formula) -> Ltl {
         let (seconds, response) = (self.translator.seconds(seconds), self.flag(response));
         let stem =
             self.translator.variables.part(self.name, &format!("deadline_{}", self.claims.deadlines.len()));
         let [waiting, spent, missed] = [("waiting", 1), ("spent", seconds), ("missed", 1)]
             .map(|(part, most)| self.translator.counter_of(&stem, part, most));
-        let formulas = (Ltl::of(&missed).negated().always(), Ltl::of(&response));
+        let in_time = Ltl::of(&missed).negated().always();
         self.claims.deadlines.push(Deadline { seconds, waiting, spent, missed, trigger, response });
-        formulas
+        in_time
     }
 
     fn flag(&mut self, formula: &Formula) -> Code {

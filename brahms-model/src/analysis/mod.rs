@@ -14,7 +14,7 @@ pub use cast::Cast;
 pub use domain::{Domain, Interval};
 pub use effects::{Effect, Reach, Role, Term, effects};
 pub use failure::failures;
-pub use pattern::{Pattern, Response, Trigger, promises_for_ever};
+pub use pattern::{Pattern, Response, Trigger, normal_form, promises_for_ever};
 pub use presence::{Presence, Way};
 pub use reading::Errorless;
 pub use relevance::{Need, Relevance};

@@ -1,4 +1,4 @@
-//! The common forms of a formula, which need no automaton.
+//! What shape a formula has, however it is written. The common shapes need no automaton.
 
 use crate::ir::{Formula, Time};
 
@@ -32,7 +32,7 @@ impl Pattern {
     /// Patterns that all hold exactly when the formula does.
     pub fn split(formula: &Formula) -> Vec<Self> {
         let mut patterns = Vec::new();
-        split_at_start(formula, &mut patterns);
+        split_at_start(normal_form(formula), &mut patterns);
         patterns
     }
 
@@ -58,53 +58,30 @@ impl Pattern {
     }
 }
 
-fn split_at_start(formula: &Formula, patterns: &mut Vec<Pattern>) {
-    let general = || Pattern::General(formula.clone());
-    match formula {
+fn split_at_start(formula: Formula, patterns: &mut Vec<Pattern>) {
+    let found = match formula {
         Formula::And(all) if formula.is_temporal() => {
-            all.iter().for_each(|each| split_at_start(each, patterns));
+            return all.into_iter().for_each(|each| split_at_start(each, patterns));
         }
-        Formula::Always(body) => split_under_always(&[], body, patterns),
-        Formula::Not(negated) => match &**negated {
-            Formula::Not(body) => split_at_start(body, patterns),
-            Formula::Eventually(body) => split_under_always(&[], &Formula::Not(body.clone()), patterns),
-            Formula::Or(any) if formula.is_temporal() => {
-                any.iter().for_each(|each| split_at_start(&each.clone().negated(), patterns));
-            }
-            _ => patterns.push(general()),
-        },
-        Formula::Whenever(trigger, body) => {
-            patterns.push(response(Trigger::Rise((**trigger).clone()), body).unwrap_or_else(general));
-        }
-        _ => patterns.push(response(Trigger::Start, formula).unwrap_or_else(general)),
-    }
+        Formula::Always(body) => return split_under_always(&[], *body, patterns),
+        Formula::Whenever(ref trigger, ref body) => response(Trigger::Rise((**trigger).clone()), body),
+        _ => response(Trigger::Start, &formula),
+    };
+    patterns.push(found.unwrap_or(Pattern::General(formula)));
 }
 
 /// Splits `always (guards -> body)`.
-fn split_under_always(guards: &[Formula], body: &Formula, patterns: &mut Vec<Pattern>) {
-    let guard = || match guards {
-        [only] => only.clone(),
-        _ => Formula::And(guards.to_vec()),
-    };
-    let guarded = || match guards {
-        [] => body.clone(),
-        _ => Formula::Implies(Box::new(guard()), Box::new(body.clone())),
-    };
+fn split_under_always(guards: &[Formula], body: Formula, patterns: &mut Vec<Pattern>) {
     match body {
-        _ if !body.is_temporal() => patterns.push(Pattern::Invariant(guarded())),
-        Formula::And(all) => all.iter().for_each(|each| split_under_always(guards, each, patterns)),
-        Formula::Always(body) if guards.is_empty() => split_under_always(guards, body, patterns),
-        Formula::Implies(condition, body) if !condition.is_temporal() => {
-            split_under_always(&[guards, &[(**condition).clone()]].concat(), body, patterns);
-        }
-        Formula::Or(any) if any.iter().filter(|each| each.is_temporal()).count() == 1 => {
-            let (temporal, plain): (Vec<_>, Vec<_>) = any.iter().cloned().partition(Formula::is_temporal);
-            let none_of_those = Formula::Not(Box::new(Formula::Or(plain)));
-            split_under_always(&[guards, &[none_of_those]].concat(), &temporal[0], patterns);
+        _ if !body.is_temporal() => patterns.push(Pattern::Invariant(guarded(guards.to_vec(), body))),
+        Formula::And(all) => all.into_iter().for_each(|each| split_under_always(guards, each, patterns)),
+        Formula::Always(body) if guards.is_empty() => split_under_always(guards, *body, patterns),
+        Formula::Implies(guard, body) if !guard.is_temporal() => {
+            split_under_always(&[guards, &[*guard]].concat(), *body, patterns);
         }
         _ => patterns.push(
-            response(Trigger::While(guard()), body)
-                .unwrap_or_else(|| Pattern::General(Formula::Always(Box::new(guarded())))),
+            response(Trigger::While(joined(Formula::And, guards.to_vec())), &body)
+                .unwrap_or_else(|| Pattern::General(guarded(guards.to_vec(), body).always())),
         ),
     }
 }
@@ -116,6 +93,72 @@ fn response(trigger: Trigger, body: &Formula) -> Option<Pattern> {
         _ => return None,
     };
     Some(Pattern::Response(Response { trigger, response: (**response).clone(), deadline }))
+}
+
+/// The same formula, with each `not` pushed through `and`, `or`, `->`, `always` and `eventually`, and with the
+/// plain sides of each `or` gathered into the guard of one `->`. A part with no temporal operator is kept whole.
+pub fn normal_form(formula: &Formula) -> Formula {
+    normal(formula, true)
+}
+
+fn normal(formula: &Formula, positive: bool) -> Formula {
+    let signed = |formula: Formula| if positive { formula } else { formula.negated() };
+    let inner = |operand: &Formula| Box::new(normal(operand, true));
+    match formula {
+        _ if !formula.is_temporal() => signed(formula.clone()),
+        Formula::Not(only) => normal(only, !positive),
+        Formula::And(all) | Formula::Or(all) => {
+            let parts = all.iter().map(|each| normal(each, positive)).collect();
+            if matches!(formula, Formula::And(_)) == positive {
+                joined(Formula::And, parts)
+            } else {
+                either(parts)
+            }
+        }
+        Formula::Implies(left, right) => match (positive, left.is_temporal()) {
+            (false, _) => Formula::And(vec![*inner(left), normal(right, false)]),
+            (true, false) => either(vec![normal(left, false), *inner(right)]),
+            (true, true) => Formula::Implies(inner(left), inner(right)),
+        },
+        Formula::Always(body) | Formula::Eventually(body) => {
+            match (matches!(formula, Formula::Always(_)) == positive, normal(body, positive)) {
+                (true, body @ Formula::Always(_)) | (false, body @ Formula::Eventually(_)) => body,
+                (true, body) => body.always(),
+                (false, body) => body.eventually(),
+            }
+        }
+        Formula::Iff(left, right) => signed(Formula::Iff(inner(left), inner(right))),
+        Formula::Until(left, right) => signed(Formula::Until(inner(left), inner(right))),
+        Formula::Unless(left, right) => signed(Formula::Unless(inner(left), inner(right))),
+        Formula::Whenever(trigger, body) => signed(Formula::Whenever(trigger.clone(), inner(body))),
+        Formula::Constant(_) | Formula::Atom(_) | Formula::Within(..) => signed(formula.clone()),
+    }
+}
+
+/// The disjunction of normal forms, of which some has a temporal operator.
+fn either(mut parts: Vec<Formula>) -> Formula {
+    let (mut guards, mut rest) = (Vec::new(), Vec::new());
+    parts.reverse();
+    while let Some(part) = parts.pop() {
+        match part {
+            _ if !part.is_temporal() => guards.push(part.negated()),
+            Formula::Implies(guard, body) if !guard.is_temporal() => {
+                guards.push(*guard);
+                parts.push(*body);
+            }
+            Formula::Or(any) => rest.extend(any),
+            _ => rest.push(part),
+        }
+    }
+    guarded(guards, joined(Formula::Or, rest))
+}
+
+fn guarded(guards: Vec<Formula>, body: Formula) -> Formula {
+    if guards.is_empty() { body } else { Formula::Implies(joined(Formula::And, guards).into(), body.into()) }
+}
+
+fn joined(join: fn(Vec<Formula>) -> Formula, parts: Vec<Formula>) -> Formula {
+    <[Formula; 1]>::try_from(parts).map_or_else(join, |[only]| only)
 }
 
 /// Whether, with its negations pushed inwards, it has an `always` or `unless` inside an `eventually` or `until`.

@@ -77,6 +77,8 @@ fn a_vacuous_property_comes_with_its_reason() {
     for (formula, reason) in [
         (format!("always ({TIPPED} -> eventually {SERVED})"), "is never true"),
         (format!("always (settled -> ({TIPPED} -> {SERVED}))"), "is never true"),
+        (format!("always (eventually {SERVED} or not {TIPPED})"), "is never true"),
+        (format!("not eventually ({TIPPED} and always not {SERVED})"), "is never true"),
         (format!("whenever ({TIPPED}) (within 5 ({SERVED}))"), "is never true"),
         (format!("{ORDERED} -> eventually {TIPPED}"), "false at the start"),
         (format!("always ({ORDERED} -> eventually fact (Waiter.open = true))"), "is always true"),

@@ -11,7 +11,7 @@ fn case(folder: &str, name: &str) -> Folder {
 #[test]
 fn an_error_in_an_atom_is_shown_with_its_run_by_every_command() {
     let folder = case("corners", "atoms_are_read_only_when_needed.b");
-    let formulas = ["-p", "always not fact (10 / A.n = 3)", "-p", "terminates"];
+    let formulas = ["-p", "always not fact (10 / A.n = 3)", "-p", "eventually finished"];
     let ask = |command: &[&str]| folder.brahms(&[command, &formulas].concat());
     let report = ask(&["verify", "model.b", "--json", "--traces", "."]).exits(3).json();
     assert_eq!(verdicts(&report), ["inconclusive", "holds"]);
