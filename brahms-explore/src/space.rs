@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use brahms_model::ir::{Action, AtomId, ConceptId, DetectableKey, FrameKey, Model, Order, Properties, Time};
+use brahms_model::ir::{
+    Action, AtomId, ConceptId, DetectableKey, FrameKey, Model, Order, Properties, Slot, Time,
+};
 use brahms_model::program::Program;
-use brahms_semantics::{Event, Phase, RoundKind, RunError, System};
+use brahms_semantics::{Event, Holder, Phase, RoundKind, RunError, System};
 use brahms_syntax::Span;
 use rustc_hash::FxHashSet;
 
@@ -61,6 +63,11 @@ pub trait Space<'a> {
 
     /// The system at a settled node, with its clock at 0.
     fn system(&self, settled: NodeId) -> System<'a>;
+
+    /// Whether states that differ in this slot's value were told apart.
+    fn keeps(&self, _holder: Holder, _slot: Slot) -> bool {
+        true
+    }
 
     fn coverage(&self) -> Coverage;
 

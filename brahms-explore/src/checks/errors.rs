@@ -3,11 +3,11 @@
 use brahms_model::analysis::Errorless;
 use brahms_model::ir::{Atom, Formula, Property};
 
-use crate::ltl;
-use crate::subject::{Finding, Run, Stop, Subject};
+use crate::ltl::{self, Counterexample};
+use crate::subject::{Finding, Stop, Subject};
 
 /// It fails with a run that does, and the formula that the run breaks.
-pub fn errorless(subject: &Subject, property: &Property) -> Result<Finding<(Run, Formula)>, Stop> {
+pub fn errorless(subject: &Subject, property: &Property) -> Result<Finding<(Counterexample, Formula)>, Stop> {
     let Errorless { assumptions, claim } = Errorless::of(subject.properties, property);
     let mut finding = Finding::Holds;
     for (assumed, formula) in [(&[][..], assumptions), (&property.assumptions[..], claim)] {
@@ -20,7 +20,7 @@ pub fn errorless(subject: &Subject, property: &Property) -> Result<Finding<(Run,
         };
         let Some(formula) = formula.filter(can_err) else { continue };
         match ltl::check(subject, assumed, &formula)? {
-            Finding::Fails(found) => return Ok(Finding::Fails((found.run, ltl::assuming(assumed, formula)))),
+            Finding::Fails(found) => return Ok(Finding::Fails((found, ltl::assuming(assumed, formula)))),
             Finding::Open => finding = Finding::Open,
             Finding::Holds | Finding::HoldsUpToCut => {}
         }

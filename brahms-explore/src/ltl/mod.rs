@@ -40,6 +40,8 @@ pub struct Counterexample {
 pub enum Breach {
     /// By its last state, the run has broken the formula, whatever follows.
     AtTheEnd,
+    /// The same, but it takes logic to see that: no one part of the formula is broken yet.
+    Doomed,
     /// The response to the trigger at the time `since` comes too late, or never.
     Unanswered { since: Time, deadline: Option<Time> },
     /// It takes the whole run, which loops or finishes, to break the formula.
@@ -57,7 +59,7 @@ pub fn check(
     let finding = find_breach(subject, assumptions, formula)?;
     if finding == Finding::Open && !can_always_be_mended(subject, assumptions, formula) {
         match prefix::doomed_run(subject, &assuming(assumptions, formula.clone())) {
-            Ok(Some(run)) => return Ok(Finding::Fails(Counterexample { run, breach: Breach::AtTheEnd })),
+            Ok(Some(run)) => return Ok(Finding::Fails(Counterexample { run, breach: Breach::Doomed })),
             Ok(None) | Err(Stop::TooLarge) => {}
             Err(stop) => return Err(stop),
         }

@@ -1,6 +1,8 @@
 //! A finished search, which answers questions about its paths by expanding their states again.
 
-use brahms_semantics::{RunError, System};
+use brahms_model::analysis::Need;
+use brahms_model::ir::Slot;
+use brahms_semantics::{Holder, RunError, System};
 
 use super::instants::blocks::{Expansion, SUCCESSOR};
 use super::packing::layout::{Codes, Part};
@@ -67,6 +69,10 @@ impl<'a> Space<'a> for Explored<'a> {
 
     fn system(&self, settled: NodeId) -> System<'a> {
         self.system_in(self.store.stored.state(settled).expect("a settled node is a stored state"))
+    }
+
+    fn keeps(&self, holder: Holder, slot: Slot) -> bool {
+        self.shared.need(holder, slot) == Need::Value
     }
 
     fn coverage(&self) -> Coverage {

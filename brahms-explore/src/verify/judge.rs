@@ -4,7 +4,7 @@ use std::cell::Cell;
 
 use brahms_model::ir::{Atom, Claim, Formula, Optimum, Order, Properties, Property, Time};
 
-use super::replay::{Replayer, Shown};
+use super::replay::{Claimed, Replayer, Shown};
 use super::wording::{formula_text, limit_text, listed, stop_text, vacuity_text};
 use super::{
     Contrast, Judgement, Plan, Problem, ProblemKind, Quantity, Refusal, Verdict, Verification, plan,
@@ -50,13 +50,13 @@ impl<'a, 'q> Judge<'a, 'q> {
         let errors = checks::runs_to_errors(&self.subject, |node| self.space.error(node).span());
         for run in errors.inspect_err(|&stop| self.note(stop)).unwrap_or_default() {
             let error = self.space.error(run.path[run.path.len() - 1]);
-            let trace = self.replayer.show(&run, None)?;
+            let trace = self.replayer.show(&run, Claimed::Ending)?;
             let place = self.verification.sources.location(error.span());
             let message = format!("{place}: {error}, at {}", self.clock(trace.end_time));
             problems.push(Problem { kind: ProblemKind::Error, message, trace });
         }
         if let Ok(Some(run)) = checks::divergence(&self.subject).inspect_err(|&stop| self.note(stop)) {
-            let trace = self.replayer.show(&run, None)?;
+            let trace = self.replayer.show(&run, Claimed::Ending)?;
             let mut message =
                 format!("the model diverges at {}: time never passes", self.clock(trace.end_time));
             if !trace.in_loop.is_empty() {
@@ -78,7 +78,7 @@ impl<'a, 'q> Judge<'a, 'q> {
             ..Judgement::default()
         };
         let errorless = match checks::errorless(&self.subject, property) {
-            Ok(Finding::Fails((run, broken))) => return self.erring(result, property, &run, &broken),
+            Ok(Finding::Fails((found, broken))) => return self.erring(result, property, &found, &broken),
             other => other,
         };
         match (&property.claim, plan::as_formula(&property.claim), &plan.queries[index]) {
@@ -104,10 +104,10 @@ impl<'a, 'q> Judge<'a, 'q> {
         &self,
         mut result: Judgement,
         property: &Property,
-        run: &Run,
+        found: &Counterexample,
         broken: &Formula,
     ) -> Result<Judgement, Refusal> {
-        let trace = self.replayer.show(run, Some(broken))?;
+        let trace = self.replayer.show(&found.run, Claimed::of(found, broken))?;
         result.reason = Some(match &trace.atom_error {
             Some((time, error)) => {
                 let place = self.verification.sources.location(error.span());
@@ -142,7 +142,9 @@ impl<'a, 'q> Judge<'a, 'q> {
         if let Some(found) = self.record(result, found) {
             let for_ever = Formula::And(found.stuck.iter().copied().map(Formula::Atom).collect()).always();
             let never = Formula::And(vec![Formula::Atom(SETTLED), for_ever]).negated().always();
-            let trace = self.replayer.show(&found.run, Some(&ltl::assuming(&property.assumptions, never)))?;
+            let trace = self
+                .replayer
+                .show(&found.run, Claimed::Broken(&ltl::assuming(&property.assumptions, never)))?;
             let since = self.clock(self.subject.time_after(&found.run.path[..=found.since]));
             let is_stuck = |who| found.stuck.iter().any(|&atom| *properties.atom(atom) == Atom::Waits(who));
             let work = trace.under_way.iter().filter(|(who, _)| is_stuck(*who)).map(|(_, work)| work.clone());
@@ -175,7 +177,8 @@ impl<'a, 'q> Judge<'a, 'q> {
     ) -> Result<(), Refusal> {
         let assumptions = &property.assumptions;
         if let Some(found) = self.record(result, ltl::check(&self.subject, assumptions, &formula)) {
-            let trace = self.replayer.show(&found.run, Some(&ltl::assuming(assumptions, formula)))?;
+            let trace =
+                self.replayer.show(&found.run, Claimed::of(&found, &ltl::assuming(assumptions, formula)))?;
             result.reason = Some(self.breach_text(&property.claim, &found, &trace));
             result.trace = Some(trace);
         } else if result.verdict == Some(Verdict::Holds) && !satisfiable {
@@ -199,7 +202,7 @@ impl<'a, 'q> Judge<'a, 'q> {
         match ltl::check(&self.subject, &property.assumptions, &never) {
             Ok(Finding::Fails(found)) => {
                 let never = ltl::assuming(&property.assumptions, never);
-                result.trace = Some(self.replayer.show(&found.run, Some(&never))?);
+                result.trace = Some(self.replayer.show(&found.run, Claimed::of(&found, &never))?);
                 (result.verdict, result.vacuous) = (Some(Verdict::Holds), Some(false));
             }
             Ok(Finding::Holds) => {
@@ -219,8 +222,10 @@ impl<'a, 'q> Judge<'a, 'q> {
         is_race: bool,
     ) -> Result<(), Refusal> {
         let Some(fork) = self.record(result, found) else { return Ok(()) };
-        let (one, other) =
-            (self.replayer.show(&fork.runs[0], None)?, self.replayer.show(&fork.runs[1], None)?);
+        let (one, other) = (
+            self.replayer.show(&fork.runs[0], Claimed::Outcome)?,
+            self.replayer.show(&fork.runs[1], Claimed::Outcome)?,
+        );
         let contrast = Contrast::of(self.space, &fork, [&one, &other], is_race);
         let (time, first) = (self.clock(contrast.time), &contrast.differences[0]);
         let (what, [this, that]) = (&first.what, &first.outcomes);
@@ -326,7 +331,7 @@ impl<'a, 'q> Judge<'a, 'q> {
         let (end, fate) = (self.clock(trace.end_time), self.fate(&found.run, trace));
         match (claim, found.breach) {
             (Claim::Terminates | Claim::DivergenceFree, _) => fate,
-            (_, Breach::AtTheEnd) => format!("it is broken at {end}"),
+            (_, Breach::AtTheEnd | Breach::Doomed) => format!("it is broken at {end}"),
             (_, Breach::WholeRun) => format!("it is false when {fate}"),
             (_, Breach::Unanswered { since, deadline: None }) => {
                 format!("the response awaited since {} never comes: {fate}", self.clock(since))

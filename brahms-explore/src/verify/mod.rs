@@ -3,6 +3,7 @@
 mod choices;
 mod contrast;
 mod judge;
+mod likeness;
 mod plan;
 mod replay;
 mod report;

@@ -8,14 +8,16 @@ use brahms_model::ir::{Atom, AtomId, ConceptId, Formula, Order, Properties, Slot
 use brahms_semantics::{
     Cause, Ending, Event, Interest, Moment, Observer, Phase, RunError, RunOptions, Standing, System,
 };
-use brahms_sim::monitor::Word;
+use brahms_sim::monitor::{self, Outcome, Word};
 use brahms_sim::{Detail, EventLog, JsonEvent, Point, Silent, Story, Tone, Trace, printable};
 use serde::Serialize;
 
 use super::choices::Announcer;
+use super::likeness::Likeness;
 use super::script::Script;
 use super::{Refusal, Verification};
 use crate::graph::End;
+use crate::ltl::{Breach, Counterexample};
 use crate::space::Space;
 use crate::subject::{FINISHED, Run, SETTLED};
 
@@ -77,6 +79,28 @@ const ALWAYS_SHOWN: u64 = 10_000;
 const BYTES_FOR_A_STEP: u64 = 1_500;
 const NODES_OF_A_BEGINNING: usize = 100;
 
+/// What the search says of a run, besides that it ends or loops as its path does.
+#[derive(Clone, Copy)]
+pub(super) enum Claimed<'f> {
+    Ending,
+    /// If it settles, it does so in the state that the search has stored.
+    Outcome,
+    /// The formula is false of it, whatever follows.
+    Broken(&'f Formula),
+    /// The same, which direct evaluation can bear out only with the last state repeated.
+    Doomed(&'f Formula),
+}
+
+impl<'f> Claimed<'f> {
+    pub fn of(found: &Counterexample, formula: &'f Formula) -> Self {
+        if found.breach == Breach::Doomed { Self::Doomed(formula) } else { Self::Broken(formula) }
+    }
+
+    fn formula(self) -> Option<&'f Formula> {
+        if let Self::Broken(formula) | Self::Doomed(formula) = self { Some(formula) } else { None }
+    }
+}
+
 pub(super) struct Replayer<'a, 'q> {
     pub verification: Verification<'a>,
     pub space: &'a dyn Space<'q>,
@@ -84,8 +108,8 @@ pub(super) struct Replayer<'a, 'q> {
 }
 
 impl Replayer<'_, '_> {
-    /// It fails unless the simulator takes the run to its end, and the run makes `broken` false.
-    pub fn show(&self, run: &Run, broken: Option<&Formula>) -> Result<Shown, Refusal> {
+    /// It fails unless the simulator meets the very error, loop or failure that the search did.
+    pub fn show(&self, run: &Run, claimed: Claimed) -> Result<Shown, Refusal> {
         let Verification { program, check_limits, .. } = self.verification;
         let fits = |steps: u64| {
             steps <= ALWAYS_SHOWN
@@ -93,26 +117,27 @@ impl Replayer<'_, '_> {
         };
         let script = fits(run.path.len() as u64).then(|| Script::of(program, self.space, run));
         if let Some(script) = script.filter(|script| fits(script.end().rules)) {
-            return self.perform(run, script, broken);
+            return self.perform(run, script, claimed);
         }
         let beginning =
             Run { path: run.path.iter().copied().take(NODES_OF_A_BEGINNING).collect(), loop_from: None };
-        let shown = self.perform(&beginning, Script::of(program, self.space, &beginning), None)?;
+        let shown = self.perform(&beginning, Script::of(program, self.space, &beginning), Claimed::Ending)?;
         let waits = run.path.iter().rev().skip(1).map(|&node| self.space.graph().shape(node).delay);
         Ok(Shown { truncated: true, end_time: waits.fold(0, Time::saturating_add), ..shown })
     }
 
-    fn perform(&self, run: &Run, mut script: Script, broken: Option<&Formula>) -> Result<Shown, Refusal> {
+    fn perform(&self, run: &Run, mut script: Script, claimed: Claimed) -> Result<Shown, Refusal> {
         let Verification { program, plan, sources, .. } = self.verification;
-        let (end, errs) = (script.end(), script.errs);
+        let (end, last_node) = (script.end(), run.path[run.path.len() - 1]);
         let loop_point = run.loop_from.map(|from| script.points[from]);
-        let last = self.space.graph().end(run.path[run.path.len() - 1]);
+        let last = self.space.graph().end(last_node);
         let choices = RefCell::default();
         let mut audience = Audience {
             properties: &plan.properties,
-            stop: (!errs && !matches!(last, Some(End::Finished { .. } | End::Until))).then_some(end),
+            stop: matches!(last, None | Some(End::Unexplored)).then_some(end),
             loop_point,
-            watched: broken.map(Formula::atoms).unwrap_or_default(),
+            space: self.space,
+            watched: claimed.formula().map(Formula::atoms).unwrap_or_default(),
             choices: &choices,
             log: EventLog { sources: Some(sources), ..EventLog::default() },
             story: Story::new(Detail::Changes),
@@ -128,23 +153,51 @@ impl Replayer<'_, '_> {
             |what: String| Err(Refusal::Internal(format!("{what}; its trace is:\n{}", trace.to_text())));
         let arrived = (trace.stop.time, trace.stop.rules) == (end.time, end.rules);
         let as_found = match (&ending, last) {
-            // The simulator can see that a loop is endless before the path has come round.
-            (Ending::Diverged(_), _) => loop_point.is_some(),
-            (Ending::Error(_), _) => arrived && errs,
-            (Ending::Stopped | Ending::Finished, None | Some(End::Error | End::Unexplored)) => {
-                arrived && !errs
+            // The simulator can see that a state recurs with no branching, before the path has come round.
+            (Ending::Diverged(_), _) => {
+                loop_point.is_some_and(|begins| [begins.time, end.time] == [trace.stop.time; 2])
             }
+            (Ending::Error(met), Some(End::Error)) => {
+                let found = self.space.error(last_node);
+                arrived && (met.span(), met.message()) == (found.span(), found.message())
+            }
+            (Ending::Finished, None | Some(End::Unexplored)) => arrived && loop_point.is_none(),
+            (Ending::Stopped, None | Some(End::Unexplored)) => arrived,
             (Ending::Finished, Some(End::Finished { .. })) | (Ending::Until, Some(End::Until)) => arrived,
             _ => false,
         };
         if !as_found {
-            return fault(format!("the simulator ends a run at {:?}, and the search at {end:?}", trace.stop));
+            let found = (last == Some(End::Error)).then(|| self.space.error(last_node));
+            return fault(format!(
+                "the simulator ends a run at {:?} with {ending:?}, and the search at {end:?} with {last:?} {found:?}",
+                trace.stop
+            ));
+        }
+        let now = || Likeness::of(&system, end.time, self.space);
+        if arrived && loop_point.is_some() && audience.heard.loop_state != Some(now()) {
+            return fault("a run that the search took for a loop does not come back to its state".to_owned());
+        }
+        if matches!(claimed, Claimed::Outcome)
+            && end.settled
+            && Likeness::of(&self.space.system(last_node), 0, self.space) != now()
+        {
+            return fault("a run does not settle in the state that the search found".to_owned());
         }
         if let Err(mismatch) = brahms_sim::replay(program, &trace, &mut Silent) {
             return fault(format!("a run cannot be replayed: {mismatch}"));
         }
-        if broken.is_some_and(|formula| arrived && audience.word(formula).satisfies(formula)) {
-            return fault("a run that the search took to break a formula satisfies it".to_owned());
+        let is_unbroken = |formula| {
+            let word = audience.word(formula);
+            let cut = match (claimed, last) {
+                _ if loop_point.is_some() => return word.satisfies(formula),
+                (Claimed::Doomed(_), _) | (_, Some(End::Finished { .. })) => return word.satisfies(formula),
+                (_, Some(End::Until)) => monitor::Ending::Until,
+                _ => monitor::Ending::Error,
+            };
+            word.outcome(&plan.properties, formula, cut) != Outcome::Fails
+        };
+        if arrived && claimed.formula().is_some_and(is_unbroken) {
+            return fault("a run that the search took to break a formula does not".to_owned());
         }
 
         let Audience { mut log, heard, .. } = audience;
@@ -172,11 +225,12 @@ impl Replayer<'_, '_> {
     }
 }
 
-struct Audience<'a> {
+struct Audience<'a, 'q> {
     properties: &'a Properties,
     /// `None` if the run is to end by itself.
     stop: Option<Point>,
     loop_point: Option<Point>,
+    space: &'a dyn Space<'q>,
     watched: Vec<AtomId>,
     choices: &'a RefCell<Vec<Line>>,
     log: EventLog<'a>,
@@ -191,12 +245,13 @@ struct Heard {
     states: Vec<(Point, Vec<bool>)>,
     lines: Vec<Line>,
     loop_from: Option<usize>,
+    loop_state: Option<Likeness>,
     in_loop: BTreeSet<String>,
     atom_error: Option<(Time, RunError)>,
     last_writes: Vec<(ConceptId, Slot)>,
 }
 
-impl Observer for Audience<'_> {
+impl Observer for Audience<'_, '_> {
     fn interest(&self) -> Interest {
         Interest::Events
     }
@@ -204,6 +259,9 @@ impl Observer for Audience<'_> {
     fn observe(&mut self, system: &System, moment: Moment, events: &[Event]) -> ControlFlow<()> {
         self.heard.point.advance(system, moment);
         let point = self.heard.point;
+        if let Some(begins) = self.loop_point.filter(|begins| begins.rules == point.rules) {
+            self.heard.loop_state.get_or_insert_with(|| Likeness::of(system, begins.time, self.space));
+        }
         if let Some(begins) =
             self.loop_point.filter(|&begins| begins < point && self.heard.loop_from.is_none())
         {
@@ -225,7 +283,7 @@ impl Observer for Audience<'_> {
     }
 }
 
-impl Audience<'_> {
+impl Audience<'_, '_> {
     /// Has the story tell the events, but for a performer's belief in a fact that it has just made.
     fn tell(&mut self, system: &System, moment: Moment, events: &[Event]) -> ControlFlow<()> {
         // Only what others notice of the fact comes between the two.
@@ -355,3 +413,6 @@ impl Heard {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

@@ -15,8 +15,6 @@ use crate::subject::Run;
 pub(super) struct Script {
     /// One for each node of the path.
     pub points: Vec<Point>,
-    /// Whether a rule after the last point meets an error.
-    pub errs: bool,
     /// The place of each performer that is listed in each round.
     rounds: Vec<FxHashMap<ConceptId, u64>>,
     answers: Vec<u64>,
@@ -51,10 +49,8 @@ impl Script {
                     Decision::Answer(answer) => rehearsal.waiting.push_back(answer),
                     Decision::Rule => {
                         let mut turn = Turn::new(&mut system, taking, &mut rehearsal, None);
-                        match if kind == RoundKind::Think { turn.think() } else { turn.finish() } {
-                            Ok(_) => rules += 1,
-                            Err(_) => script.errs = true,
-                        }
+                        let fired = if kind == RoundKind::Think { turn.think() } else { turn.finish() };
+                        rules += u64::from(fired.is_ok());
                         if let Some(index) = rehearsal.just_hidden.take() {
                             hidden.insert((taking, workframes_of(&system, taking)), index);
                         }
