@@ -229,9 +229,9 @@ impl Writer {
         }
         if self.has(Feature::Quantifiers) {
             for of_type in ["Thing", "Crew"] {
-                let form = self.pick(&["always #", "eventually #", "always (# -> eventually @)"]);
-                let body = form.replace('#', &self.about_x()).replace('@', &self.about_x());
-                claims.push(format!("forall x in {of_type}: {body}"));
+                // Over created members, other temporal forms are refused.
+                let (quantifier, operator) = self.pick(&[("forall", "always"), ("exists", "eventually")]);
+                claims.push(format!("{quantifier} x in {of_type}: {operator} {}", self.about_x()));
             }
         }
         claims
