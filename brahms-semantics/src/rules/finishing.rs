@@ -11,16 +11,19 @@ impl<'p> System<'p> {
     /// The rule that closes the performer's think turn. None changes anything, since the scheduler has had the
     /// finishing time ever since the activity began or resumed.
     pub fn closing_rule(&self, who: ConceptId) -> Rule {
-        let activity = self.running_activity(who);
+        let activity = self.running_activity(who).map(|(_, activity)| activity);
         let fired =
             [set_idle, pop_pasend, pop_masend, pop_casend].into_iter().find_map(|rule| rule(activity));
         fired.expect("one of them applies to each kind")
     }
 
-    /// The activity that the performer is in, unless that is only a composite.
-    fn running_activity(&self, who: ConceptId) -> Option<&'p ActivityKind> {
-        let progress = self.performer(who).work.active().last()?.current.as_ref()?.progress.as_ref()?;
-        Some(&self.model().activities[progress.activity].kind)
+    /// The activity that the performer is in, with its depth, unless that is only a composite.
+    fn running_activity(&self, who: ConceptId) -> Option<(usize, &'p ActivityKind)> {
+        let (mut depth, mut progress) = (0, self.performer(who).work.current.as_ref()?.progress.as_ref()?);
+        while let Some(inner) = &progress.inner {
+            (depth, progress) = (depth + 1, inner.current.as_ref()?.progress.as_ref()?);
+        }
+        Some((depth, &self.model().activities[progress.activity].kind))
     }
 }
 
@@ -57,30 +60,29 @@ impl Turn<'_, '_> {
     pub(super) fn finishing_rule(&mut self) -> Result<Option<Rule>> {
         let rule = match self.system.running_activity(self.who) {
             None => return Ok(None),
-            Some(activity) if is_move(activity) => self.pop_ma(),
-            Some(activity) if is_communication(activity) => self.pop_ca(),
-            Some(activity) => self.pop_pa(activity),
+            Some((depth, activity)) if is_move(activity) => self.pop_ma(depth),
+            Some((depth, activity)) if is_communication(activity) => self.pop_ca(depth),
+            Some((depth, activity)) => self.pop_pa(depth, activity),
         };
         rule.map(Some)
     }
 
     /// `Pop_PA`: any other activity has come to a finishing time. A `primitive_activity` has no effect.
-    fn pop_pa(&mut self, activity: &ActivityKind) -> Result<Rule> {
-        self.finish_activity(!matches!(activity, ActivityKind::Primitive)).map(|()| Rule::PopPa)
+    fn pop_pa(&mut self, depth: usize, activity: &ActivityKind) -> Result<Rule> {
+        self.finish_activity(depth, !matches!(activity, ActivityKind::Primitive)).map(|()| Rule::PopPa)
     }
 
     /// `Pop_MA`: a move has, and the performer arrives.
-    fn pop_ma(&mut self) -> Result<Rule> {
-        self.finish_activity(true).map(|()| Rule::PopMa)
+    fn pop_ma(&mut self, depth: usize) -> Result<Rule> {
+        self.finish_activity(depth, true).map(|()| Rule::PopMa)
     }
 
     /// `Pop_CA`: a communication has, and its beliefs travel unless they did at its start.
-    fn pop_ca(&mut self) -> Result<Rule> {
-        self.finish_activity(true).map(|()| Rule::PopCa)
+    fn pop_ca(&mut self, depth: usize) -> Result<Rule> {
+        self.finish_activity(depth, true).map(|()| Rule::PopCa)
     }
 
-    fn finish_activity(&mut self, has_effect: bool) -> Result<()> {
-        let depth = self.performer().work.active().count() - 1;
+    fn finish_activity(&mut self, depth: usize, has_effect: bool) -> Result<()> {
         let marks = self.current(depth).progress.as_ref().and_then(|progress| progress.marks.clone());
         if !marks.map_or(Ok(true), |marks| self.det_look(depth, &marks))? {
             return Ok(());
