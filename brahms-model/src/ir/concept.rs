@@ -84,7 +84,6 @@ impl Type {
     }
 
     /// Whether a variable of this type ranges over a concept.
-    #[inline(always)]
     pub fn ranges_over(self, concept: &Concept) -> bool {
         match self {
             Self::Instance(parent) => {

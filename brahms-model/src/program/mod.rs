@@ -60,7 +60,6 @@ pub struct RankedFrame {
 pub struct Readers([u64; 32]);
 
 impl Readers {
-    #[inline]
     pub fn of(&self, attribute: AttributeId) -> u64 {
         self.0[attribute.0 as usize % 32]
     }
@@ -128,7 +127,6 @@ impl Program {
         }
     }
 
-    #[inline]
     pub fn model(&self) -> &Model {
         &self.model
     }
@@ -144,7 +142,6 @@ impl Program {
     }
 
     /// Whether the model has any `create_` activity or `delete`.
-    #[inline]
     pub fn changes_population(&self) -> bool {
         self.changes_population
     }
@@ -171,12 +168,10 @@ impl Program {
         &self.first_residents
     }
 
-    #[inline]
     pub fn like(&self, concept: ConceptId) -> &Concept {
         self.model.concept(self.alike[concept.index()])
     }
 
-    #[inline]
     pub fn is_detectable(&self, attribute: AttributeId) -> bool {
         self.attributes[attribute.0 as usize].detectable
     }
@@ -190,7 +185,6 @@ impl Program {
     }
 
     /// The type that the slot's subject declares for it; `ancestors` gives those of the subject.
-    #[inline]
     pub fn slot_type<'a>(&self, slot: Slot, ancestors: impl FnOnce() -> &'a [ConceptId]) -> Type {
         self.attributes[slot.attribute.0 as usize].of_type.unwrap_or_else(|| {
             let declarations = &self.model.attribute(slot.attribute).declarations;

@@ -40,7 +40,6 @@ pub(super) struct Invocation<'a> {
 }
 
 impl<'a> Invocation<'a> {
-    #[inline(always)]
     pub fn fields(self, system: &'a System, who: ConceptId) -> Fields<'a> {
         let call = Some((self.call.activity, self.arguments));
         let scope = Scope { call, ..Scope::of_instance(system, who, self.instance) };
@@ -180,7 +179,6 @@ impl<'p> Turn<'_, 'p> {
         })
     }
 
-    #[inline]
     fn effect(&self, fields: &Fields, activity: &'p Activity) -> Result<Effect<'p>> {
         Ok(match &activity.kind {
             ActivityKind::Primitive | ActivityKind::Composite(_) => Effect::None,
@@ -260,7 +258,6 @@ fn acts_in(fields: &Fields, phase: Phase) -> Result<bool> {
 }
 
 /// The arguments for each value of the call's `collectall` variables.
-#[inline]
 fn each_call<'a>(
     all: &'a [Option<Value>],
     call: &Call,

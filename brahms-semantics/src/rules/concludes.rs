@@ -22,7 +22,6 @@ struct Conclusion {
 
 impl Turn<'_, '_> {
     /// Performs the conclude at `step`, once for each value of the `collectall` variables that it mentions.
-    #[inline]
     pub(super) fn conclude(&mut self, instance: &Instance, step: usize, conclude: &Conclude) -> Result<()> {
         let collected = &self.program().frame(instance.frame).collected[step];
         if collected.is_empty() {
@@ -162,7 +161,6 @@ impl Scope<'_> {
     }
 
     /// Whether running the frame's concludes would change nothing, however chance fell.
-    #[inline(never)]
     pub fn is_futile(&self, frame: FrameKey) -> bool {
         let collected = &self.system.program().frame(frame).collected;
         let mut concludes = smallvec::SmallVec::<[(&Conclude, Trial); 4]>::new();

@@ -138,7 +138,6 @@ impl Turn<'_, '_> {
     }
 
     /// `Det_notice`: every live detectable that matches a fact just written notices it.
-    #[inline]
     pub(super) fn det_notice(&mut self, slot: Slot, value: Value) -> Result<()> {
         let program = self.program();
         for watcher in self.system.possible_watchers(slot) {
@@ -224,7 +223,6 @@ impl Turn<'_, '_> {
 }
 
 /// The detectables that count for a workframe as it now stands, each with whether it is live.
-#[inline]
 fn watched<'a>(model: &'a Model, workframe: &'a Workframe) -> impl Iterator<Item = (DetectableKey, bool)> {
     let progress = workframe.progress.as_ref();
     let own = model.frames[workframe.instance.frame].detectables.iter().map(|&key| (key, workframe.watching));
@@ -246,7 +244,6 @@ fn watched<'a>(model: &'a Model, workframe: &'a Workframe) -> impl Iterator<Item
     })
 }
 
-#[inline]
 fn must_watch(model: &Model, workframe: &Workframe) -> bool {
     watched(model, workframe).any(|(_, live)| !live)
         && matches!(

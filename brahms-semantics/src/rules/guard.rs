@@ -89,7 +89,6 @@ impl Solver<'_> {
         Ok(())
     }
 
-    #[inline(always)]
     fn scope<'b>(&'b self, bindings: &'b [Binding]) -> Scope<'b> {
         Scope { wakes: self.wakes, ..Scope::of_frame(self.system, self.who, self.frame, bindings) }
     }

@@ -50,7 +50,6 @@ pub struct Turn<'t, 'p> {
 
 impl<'t, 'p> Turn<'t, 'p> {
     /// What the rules do is added to `events`, if given.
-    #[inline]
     pub fn new(
         system: &'t mut System<'p>,
         who: ConceptId,
@@ -130,37 +129,30 @@ impl<'t, 'p> Turn<'t, 'p> {
         Ok((levels > 1 && self.pop_nowork(levels - 1)?).then_some(Rule::PopNowork))
     }
 
-    #[inline]
     fn end(&mut self) {
         self.performer_mut().stage = Stage::Waiting;
     }
 
-    #[inline]
     fn program(&self) -> &'p Program {
         self.system.program()
     }
 
-    #[inline]
     fn model(&self) -> &'p Model {
         self.system.model()
     }
 
-    #[inline]
     fn performer(&self) -> &Performer<'p> {
         self.system.performer(self.who)
     }
 
-    #[inline]
     fn performer_mut(&mut self) -> &mut Performer<'p> {
         &mut self.system.performers[self.who.index()]
     }
 
-    #[inline(always)]
     fn level(&self, depth: usize) -> &Level {
         level(self.system, self.who, depth)
     }
 
-    #[inline(always)]
     fn level_mut(&mut self, depth: usize) -> &mut Level {
         (0..depth).fold(&mut self.performer_mut().work, |level, _| {
             let progress = level.current.as_mut().and_then(|workframe| workframe.progress.as_mut());
@@ -168,12 +160,10 @@ impl<'t, 'p> Turn<'t, 'p> {
         })
     }
 
-    #[inline(always)]
     fn current(&self, depth: usize) -> &Workframe {
         self.level(depth).current.as_ref().expect("the level has a current workframe")
     }
 
-    #[inline(always)]
     fn current_mut(&mut self, depth: usize) -> &mut Workframe {
         self.level_mut(depth).current.as_mut().expect("the level has a current workframe")
     }
@@ -186,7 +176,6 @@ impl<'t, 'p> Turn<'t, 'p> {
     }
 }
 
-#[inline(always)]
 fn level<'s>(system: &'s System, who: ConceptId, depth: usize) -> &'s Level {
     (0..depth).fold(&system.performer(who).work, |level, _| level.inner().expect("the level is open"))
 }

@@ -145,7 +145,6 @@ impl Scope<'_> {
         any_pair && self.system.model().attribute(pattern.attribute).kind == AttributeKind::Relation
     }
 
-    #[inline]
     fn is_open(&self, pattern: &SlotRef) -> bool {
         let open = |part: &Expr| match part {
             Expr::Slot(inner) => self.is_open(inner),
@@ -154,7 +153,6 @@ impl Scope<'_> {
         open(&pattern.subject) || matches!(&pattern.key, KeyRef::Is(key) if open(key))
     }
 
-    #[inline]
     fn open_name(&self, expr: &Expr) -> Option<Name> {
         if let Expr::Name(name) = expr { self.name(*name).is_none().then_some(*name) } else { None }
     }

@@ -29,7 +29,6 @@ pub struct Scope<'s> {
 }
 
 impl<'s> Scope<'s> {
-    #[inline]
     pub fn new(system: &'s System<'s>, who: ConceptId, store: Holder) -> Self {
         Self {
             system,
@@ -44,7 +43,6 @@ impl<'s> Scope<'s> {
         }
     }
 
-    #[inline(always)]
     pub fn of_frame(
         system: &'s System<'s>,
         who: ConceptId,
@@ -55,7 +53,6 @@ impl<'s> Scope<'s> {
         Self { frame: Some(frame), variables, ..Self::new(system, who, store) }
     }
 
-    #[inline(always)]
     pub fn of_instance(system: &'s System<'s>, who: ConceptId, instance: &'s Instance) -> Self {
         Self::of_frame(system, who, &system.model().frames[instance.frame], &instance.bindings)
     }
@@ -149,7 +146,6 @@ impl<'s> Scope<'s> {
         Ok(key.map(|key| Slot { subject, attribute: slot.attribute, key }))
     }
 
-    #[inline]
     pub fn concept(&self, expr: &Expr) -> Result<Option<ConceptId>> {
         Ok(if let Some(Value::Concept(concept)) = self.evaluate(expr)? { Some(concept) } else { None })
     }
@@ -280,7 +276,6 @@ impl<'s> Scope<'s> {
         }
     }
 
-    #[inline]
     pub fn read(&self, holder: Holder, slot: Slot) -> Option<Value> {
         if let Some(&(.., value)) = self.imagined.iter().rfind(|it| it.0 == holder && it.1 == slot) {
             return Some(value);

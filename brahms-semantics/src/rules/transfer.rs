@@ -11,7 +11,6 @@ use crate::event::{Cause, Event};
 use crate::state::{Holder, Region};
 
 impl Turn<'_, '_> {
-    #[inline]
     pub(super) fn communicate(
         &mut self,
         invocation: Invocation,
@@ -58,7 +57,6 @@ impl Turn<'_, '_> {
     }
 
     /// Copies the matching beliefs of one performer to another.
-    #[inline]
     fn transfer(
         &mut self,
         invocation: Invocation,

@@ -98,7 +98,6 @@ impl<'p> Turn<'_, 'p> {
     }
 
     /// Suspends the current workframe, or puts it in impasse, and suspends all that is inside it.
-    #[inline(never)]
     pub(super) fn set_aside(&mut self, depth: usize, status: Status) {
         let Some(mut workframe) = self.level_mut(depth).current.take() else { return };
         self.halt(&mut workframe, depth, status);

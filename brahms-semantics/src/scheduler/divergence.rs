@@ -62,7 +62,6 @@ impl Watch {
     }
 
     /// The run has branched, so an earlier state proves nothing by coming back.
-    #[inline]
     pub fn branch(&mut self) {
         if self.marked.is_some() {
             self.marked = None;

@@ -225,7 +225,6 @@ impl Scheduler<'_, '_> {
         Ok(fired)
     }
 
-    #[inline]
     fn after_rule(
         &mut self,
         who: ConceptId,
@@ -274,19 +273,16 @@ impl Scheduler<'_, '_> {
     }
 
     /// Says whether the performer has yet to be ranked in this round.
-    #[inline]
     fn enter(&mut self, who: ConceptId) -> bool {
         self.rounds
             .get_mut(who.index())
             .is_some_and(|round| std::mem::replace(round, self.round) != self.round)
     }
 
-    #[inline]
     fn place(&mut self, who: ConceptId) -> Place {
         (if self.options.order == Order::Any { self.chooser.rank(&self.system, who) } else { 0 }, who)
     }
 
-    #[inline]
     fn next_place(&mut self) -> Option<Place> {
         match (self.ranked.last(), self.late.peek()) {
             (Some(first), Some(Reverse(late))) if first < late => self.next_ranked(),
@@ -295,7 +291,6 @@ impl Scheduler<'_, '_> {
         }
     }
 
-    #[inline]
     fn next_ranked(&mut self) -> Option<Place> {
         if self.ranked.len().is_multiple_of(WARMED_AT_ONCE) && self.rounds.len() > FIT_IN_CACHE {
             self.system.warm(self.ranked.iter().rev().take(WARMED_AT_ONCE).map(|place| place.1));
@@ -310,7 +305,6 @@ impl Scheduler<'_, '_> {
     }
 }
 
-#[inline]
 fn agenda<'s>(system: &'s mut System) -> &'s mut Agenda {
     system.agenda.as_mut().expect("the quick scheduler keeps an agenda")
 }

@@ -45,7 +45,6 @@ impl Region {
         Self { subject: Some(subject), attribute: Some(attribute), key: None }
     }
 
-    #[inline]
     pub fn contains(self, slot: Slot) -> bool {
         self.attribute.is_none_or(|attribute| attribute == slot.attribute)
             && self.subject.is_none_or(|subject| subject == slot.subject)
@@ -84,14 +83,12 @@ impl System<'_> {
         }
     }
 
-    #[inline]
     pub fn read(&self, holder: Holder, slot: Slot) -> Option<Value> {
         self.log(Access::Read(holder, slot));
         self.peek(holder, slot)
     }
 
     /// Reads without logging.
-    #[inline]
     pub fn peek(&self, holder: Holder, slot: Slot) -> Option<Value> {
         match holder {
             Holder::Facts => self.facts.get(slot.subject.index())?.get(slot),
@@ -146,7 +143,6 @@ impl System<'_> {
         left
     }
 
-    #[inline]
     pub(crate) fn set_schedule(&mut self, who: ConceptId, left: Option<Window>) {
         self.log(Access::WriteSchedule(who));
         let new = left.map(|left| left.after(self.clock));
@@ -179,7 +175,6 @@ impl System<'_> {
         }
     }
 
-    #[inline(always)]
     pub(super) fn log(&self, access: Access) {
         if let Some(log) = &self.accesses {
             log.borrow_mut().push(access);

@@ -53,7 +53,6 @@ pub(crate) enum Subject {
 }
 
 impl Agenda {
-    #[inline]
     pub(super) fn reschedule(&mut self, who: ConceptId, old: Option<Time>, new: Option<Time>, now: Time) {
         if let Some(old) = old.filter(|&old| old > now)
             && let Some(finishers) = self.finishers.get_mut(&old)
@@ -156,7 +155,6 @@ impl System<'_> {
     }
 
     /// All who may have a live detectable on the fact, in declaration order.
-    #[inline]
     pub(crate) fn possible_watchers(&self, slot: Slot) -> SmallVec<[ConceptId; 4]> {
         if !self.program.is_detectable(slot.attribute) {
             return SmallVec::new();
@@ -190,7 +188,6 @@ impl System<'_> {
     }
 
     /// The performer is to be woken when `subject` next changes.
-    #[inline]
     pub(crate) fn add_reader(&self, who: ConceptId, subject: Subject) {
         if let Some(agenda) = &self.agenda {
             agenda.readers.borrow_mut().entry(subject).or_default().insert(who);
@@ -215,7 +212,6 @@ impl System<'_> {
     }
 
     /// Something has changed that the performer may read.
-    #[inline]
     pub(super) fn wake(&mut self, who: ConceptId, subject: Subject) {
         let performer = &mut self.performers[who.index()];
         match subject {
@@ -226,7 +222,6 @@ impl System<'_> {
     }
 
     /// Gives the performer a think turn as soon as it may have one.
-    #[inline]
     pub(crate) fn rouse(&mut self, who: ConceptId) {
         let performer = &mut self.performers[who.index()];
         if performer.stage == Stage::Waiting

@@ -31,17 +31,14 @@ impl System<'_> {
         (0..self.performers.len() as u32).map(ConceptId)
     }
 
-    #[inline]
     pub fn created(&self, concept: ConceptId) -> Option<&Created> {
         self.population.created.get(concept.index().checked_sub(self.model().concepts.len())?)
     }
 
-    #[inline(always)]
     pub fn kind(&self, concept: ConceptId) -> ConceptKind {
         self.created(concept).map_or_else(|| self.program.like(concept).kind, |created| created.kind)
     }
 
-    #[inline]
     pub fn ancestors(&self, concept: ConceptId) -> &Arc<[ConceptId]> {
         self.created(concept).map_or_else(|| &self.model().concept(concept).ancestors, |it| &it.ancestors)
     }
@@ -50,7 +47,6 @@ impl System<'_> {
         self.created(concept).map_or_else(|| self.model().concept(concept).behaviour, |it| it.behaviour)
     }
 
-    #[inline(always)]
     pub fn is_present(&self, concept: ConceptId) -> bool {
         self.population.deleted.is_empty() || !self.population.deleted.contains(&concept)
     }

@@ -19,7 +19,6 @@ pub struct Store {
 const FEW: usize = 32;
 
 impl Store {
-    #[inline]
     pub fn get(&self, slot: Slot) -> Option<Value> {
         match &self.many {
             None => self.position(slot).map(|index| self.few[index].1),

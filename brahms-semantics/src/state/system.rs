@@ -123,12 +123,10 @@ impl<'p> System<'p> {
         }
     }
 
-    #[inline]
     pub fn program(&self) -> &'p Program {
         self.program
     }
 
-    #[inline]
     pub fn model(&self) -> &'p Model {
         self.program.model()
     }
@@ -137,7 +135,6 @@ impl<'p> System<'p> {
         self.clock
     }
 
-    #[inline]
     pub fn performer(&self, who: ConceptId) -> &Performer<'p> {
         &self.performers[who.index()]
     }
@@ -197,7 +194,6 @@ impl<'p> System<'p> {
     }
 
     /// Whether the performer's activity finishes at the present time.
-    #[inline]
     pub fn is_due(&self, who: ConceptId) -> bool {
         self.schedule[who.index()].is_some_and(|finish| finish.latest == self.clock)
     }

@@ -18,12 +18,10 @@ pub struct Level {
 
 impl Level {
     /// This level, then the one inside its current workframe, and so on inwards.
-    #[inline]
     pub fn active(&self) -> impl Iterator<Item = &Level> {
         std::iter::successors(Some(self), |level| level.inner())
     }
 
-    #[inline]
     pub fn inner(&self) -> Option<&Level> {
         self.current.as_ref()?.progress.as_ref()?.inner.as_deref()
     }
