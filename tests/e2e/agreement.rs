@@ -224,17 +224,14 @@ fn difference(tuned: &Value, plain: &Value) -> Option<String> {
         }
     }
     if tuned["complete"] == true && plain["complete"] == true {
-        // The run that shows one, and so its time, may differ.
-        for (list, key) in [("problems", "kind"), ("warnings", "message")] {
-            let [tuned, plain] = [tuned, plain].map(|report| {
-                let items = report[list].as_array().into_iter().flatten();
-                json!(items.map(|it| it.get(key).unwrap_or(it).to_string()).collect::<BTreeSet<_>>())
-            });
-            pairs.push((format!("the list of {list}"), tuned, plain));
-        }
-        pairs.extend(
-            ["never_started", "never_fired"].map(|key| (key.into(), tuned[key].clone(), plain[key].clone())),
-        );
+        // The run that shows a problem, and so its message, may differ.
+        let kinds = |report: &Value| {
+            let problems = report["problems"].as_array().unwrap().iter();
+            json!(problems.map(|it| it["kind"].as_str()).collect::<BTreeSet<_>>())
+        };
+        pairs.push(("the list of problems".into(), kinds(tuned), kinds(plain)));
+        let keys = ["warnings", "never_started", "never_fired"];
+        pairs.extend(keys.map(|key| (key.into(), tuned[key].clone(), plain[key].clone())));
     }
     if !plain["exit"].is_null() {
         pairs.push(("the exit code".into(), tuned["exit"].clone(), plain["exit"].clone()));
