@@ -1,12 +1,17 @@
 //! The exports that hold the explored graph.
 
 use brahms::{Loaded, Refusal};
+use brahms_explore::checks::errorless;
 use brahms_explore::graph::End;
+use brahms_explore::limits::Unlimited;
 use brahms_explore::space::{Detail, Question};
+use brahms_explore::subject::{Finding, Subject};
 use brahms_explore::verify::{Options, Plan, Verification, limit_text};
 use brahms_export::dot::Dot;
 use brahms_export::prism::Prism;
+use brahms_model::ir::Property;
 use brahms_semantics::Ending;
+use brahms_syntax::Diagnostic;
 
 use super::{Export, Format};
 use crate::commands::verify::watchdog::Watchdog;
@@ -44,6 +49,15 @@ impl Export {
         let written = if is_drawing {
             self.write(Dot { model, properties, graph })?
         } else {
+            let subject = Subject::new(graph, properties, true, &Unlimited);
+            let reads_an_error = |it: &&Property| matches!(errorless(&subject, it), Ok(Finding::Fails(_)));
+            if let Some(property) = properties.properties.iter().find(reads_an_error) {
+                let refusal =
+                    Diagnostic::error(format!("`{}` reads an atom that meets an error", property.name))
+                        .with_label(property.span, "PRISM would take that atom to be false")
+                        .with_hint("`brahms verify` shows the run");
+                return Err(Refusal { diagnostics: vec![refusal], sources: sources.clone() }.into());
+            }
             self.write(Prism::new(model, properties, &plan.queries, graph))?
         };
         let Some(cut) = graph.nodes().find(|&node| graph.end(node) == Some(End::Error)) else {
