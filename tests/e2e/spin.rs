@@ -85,7 +85,9 @@ fn unmet_by_spin(case: &Case) -> Option<Vec<String>> {
             unmet.push(format!("{}: {expected}: {formula}: got {verdict} {:?}", case.name, answer.reason));
         }
     }
-    if report.meets_error != Some(case.problems.contains("error")) {
+    // That one passes Spin's 32 bits on its way to the error.
+    let meets_error = (case.name != "unread_slot_overflows.b").then(|| case.problems.contains("error"));
+    if report.meets_error != meets_error {
         unmet.push(format!("{}: meets an error: {:?}", case.name, report.meets_error));
     }
     Some(unmet)

@@ -23,14 +23,27 @@ fn each_distinct_atom_is_listed_once_with_its_variables_filled_in() {
         "Ben idle",
         "settled",
         "finished",
-        "Ada believes (Ada owns Box is false)",
-        "fact (Box.weight * 2 > 1)",
-        "Ben believes (Ben owns Box is false)",
+        "(exists x in Staff: (exists y in Crate: x believes (x owns y is false)))",
+        "(exists y in Crate: fact (y.weight * 2 > 1))",
         "fact (Ada.tally(\"b\"))",
+        "an error in (exists y in Crate: fact (y.weight * 2 > 1))",
     ];
     assert_eq!(atoms(&properties), expected);
     let assumptions: Vec<usize> = properties.properties.iter().map(|each| each.assumptions.len()).collect();
     assert_eq!(assumptions, [1, 1, 1, 1, 0, 0, 0, 0]);
+
+    let mut fixed =
+        model("group G { relations: public G likes; } agent A memberof G {} agent B memberof G {}");
+    let text = "property p: forall x in G: exists y in G: x believes (x likes y) unless y idle;";
+    let expected = [
+        "A believes (A likes A)",
+        "A idle",
+        "A believes (A likes B)",
+        "B idle",
+        "B believes (B likes A)",
+        "B believes (B likes B)",
+    ];
+    assert_eq!(atoms(&properties_from_text(&mut fixed, text).unwrap()), expected);
 }
 
 #[test]
