@@ -89,7 +89,13 @@ impl Loaded {
 
     /// What a search must find out. It refuses a query that cannot be answered exactly.
     pub fn plan(&self, unreduced: bool) -> Result<Plan, Refusal> {
-        let options = verify::Options { order: self.order, until: self.until, start: self.start, unreduced };
+        let options = verify::Options {
+            order: self.order,
+            until: self.until,
+            start: self.start,
+            unreduced,
+            ..Default::default()
+        };
         Plan::new(self.properties.clone(), options).map_err(|diagnostics| self.refusal(diagnostics))
     }
 

@@ -66,6 +66,14 @@ pub struct SimulationArguments {
     max_rules: u32,
 }
 
+impl PropertyArguments {
+    /// Each after a space, quoted for a shell.
+    pub fn command_line(&self) -> String {
+        let file = self.props.iter().map(|file| format!(" --props {}", quoted(&file.display().to_string())));
+        file.chain(self.formulas.iter().map(|formula| format!(" -p {}", quoted(formula)))).collect()
+    }
+}
+
 impl ModelArguments {
     /// `brahms VERB` with these arguments, quoted for a shell.
     pub fn command_line(&self, verb: &str, loaded: &Loaded) -> String {

@@ -52,8 +52,13 @@ impl SaveStrategy {
     /// Refuses what it can before any search.
     pub fn wanted<'a>(&self, loaded: &'a Loaded) -> Result<Option<Wanted<'a>>, Failure> {
         let Some(path) = self.strategy.clone() else { return Ok(None) };
-        let options =
-            Options { order: loaded.order, until: loaded.until, unreduced: true, start: loaded.start };
+        let options = Options {
+            order: loaded.order,
+            until: loaded.until,
+            unreduced: true,
+            start: loaded.start,
+            ..Options::default()
+        };
         let plan = Plan::new(loaded.properties.clone(), options).map_err(|errors| refuse(loaded, errors))?;
         let name = |index: usize| &plan.properties.properties[index].name;
         let all =

@@ -17,6 +17,9 @@ pub struct Graph {
     /// Most nodes are alike but for their successors, so they share a shape.
     shapes: Interner<Shape>,
     valuations: Interner<Valuation>,
+    /// Only a graph of zones has these. By edge, an index into `timer_maps`, or `None` if it changes no timer.
+    timers: Vec<Option<u32>>,
+    timer_maps: Interner<Vec<u8>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -144,6 +147,41 @@ impl Graph {
         }
         self.nodes.push(Record { shape: 0, first_target: 0 });
         self.nodes.len() as NodeId - 1
+    }
+
+    /// Edges are numbered in the order in which they are defined.
+    pub fn first_edge(&self, node: NodeId) -> usize {
+        self.nodes[node as usize].first_target as usize
+    }
+
+    /// Says of the next edge, for each timer after it from 1 on, which it was before: 0 for one that is new.
+    pub fn note_timers(&mut self, sources: Option<&[u8]>) {
+        let map = sources
+            .map(|it| self.timer_maps.find(it).unwrap_or_else(|| self.timer_maps.intern(&it.to_vec())));
+        self.timers.push(map);
+    }
+
+    pub fn has_timers(&self) -> bool {
+        !self.timers.is_empty()
+    }
+
+    pub fn timers(&self, node: NodeId, edge: u32) -> Option<&[u8]> {
+        let map = (*self.timers.get(self.first_edge(node) + edge as usize)?)?;
+        Some(&self.timer_maps.items[map as usize])
+    }
+
+    /// A copy with no timers, in which some edges lead to what is unexplored.
+    pub fn without_edges(&self, is_cut: &[bool]) -> Self {
+        let (nodes, shapes, valuations) = (self.nodes.clone(), self.shapes.clone(), self.valuations.clone());
+        let mut graph = Self { nodes, shapes, valuations, ..Self::default() };
+        let elsewhere = graph.add_node();
+        graph.targets = self
+            .targets
+            .iter()
+            .zip(is_cut)
+            .map(|(&target, &is_cut)| if is_cut { elsewhere } else { target })
+            .collect();
+        graph
     }
 
     pub fn intern_valuation(&mut self, valuation: &Valuation) -> u32 {

@@ -26,7 +26,7 @@ impl<T: Clone + Eq + Hash> Interner<T> {
         interner
     }
 
-    pub fn find<Q: Eq + Hash>(&self, item: &Q) -> Option<u32>
+    pub fn find<Q: Eq + Hash + ?Sized>(&self, item: &Q) -> Option<u32>
     where
         T: Borrow<Q>,
     {

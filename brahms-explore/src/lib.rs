@@ -25,6 +25,7 @@
 //! ```
 
 pub mod checks;
+mod fairness;
 pub mod graph;
 mod interner;
 pub mod limits;

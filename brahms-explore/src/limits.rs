@@ -2,12 +2,23 @@
 
 use std::cell::Cell;
 
+pub const LONG_INSTANT: usize = 20_000;
+
 /// Asked often, from any thread, by the search and by every check or solver that can take long.
 pub trait Limits: Sync {
     /// The limit that forbids going on with this many states, and with `extra_bytes` more memory than now.
     fn exceeded(&self, states: u64, extra_bytes: u64) -> Option<Limit>;
 
     fn progress(&self, _progress: Counts) {}
+
+    /// Asked when an instant has gone on for [`LONG_INSTANT`] steps: whether to give the search up, as some run is
+    /// known never to leave one.
+    fn is_runaway(&self) -> bool {
+        false
+    }
+
+    /// A property has its answer, though others may not.
+    fn answered(&self, _judgement: &crate::verify::Judgement) {}
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -27,6 +38,20 @@ pub struct Counts {
     pub transitions: u64,
     /// Stored states that are still to be expanded.
     pub waiting: u64,
+}
+
+impl std::ops::Add for Counts {
+    type Output = Self;
+
+    /// Of one search and then another.
+    fn add(self, later: Self) -> Self {
+        Self {
+            states: self.states + later.states,
+            settled_states: self.settled_states + later.settled_states,
+            transitions: self.transitions + later.transitions,
+            waiting: later.waiting,
+        }
+    }
 }
 
 pub struct Unlimited;

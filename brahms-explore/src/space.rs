@@ -2,8 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use brahms_model::analysis::Alike;
 use brahms_model::ir::{
-    Action, AtomId, ConceptId, DetectableKey, FrameKey, Model, Order, Properties, Slot, Time,
+    Action, AtomId, ConceptId, DetectableKey, Formula, FrameKey, Model, Order, Permutation, Properties, Slot,
+    Time,
 };
 use brahms_model::program::Program;
 use brahms_semantics::{Event, Holder, Phase, RoundKind, RunError, System};
@@ -26,6 +28,10 @@ pub struct Question<'a> {
     pub detail: Detail,
     /// Keeps even the slots that nothing reads, for checks that compare whole states.
     pub every_slot: bool,
+    /// Members whose swapping changes neither the model nor any formula. A node then stands for each of its images.
+    pub alike: Option<&'a Alike>,
+    /// The state formulas that each check reads together. `None` for all the atoms.
+    pub views: Option<&'a [Vec<Formula>]>,
 }
 
 /// Each level keeps all that the one before it does. An instant that can go on for ever keeps at least
@@ -92,6 +98,27 @@ pub enum Decision {
     Wait(Time),
     /// This performer's hidden duration is over. At the next round or wait, any other that might be is not.
     Over(ConceptId),
+    /// From here on, each of these two goes by the other's name.
+    Swap(ConceptId, ConceptId),
+    /// The clock advances by this much at least, and by as much as the rest of the path needs.
+    WaitAtLeast(Time),
+    /// No activity that is under way finishes at this instant.
+    NobodyDue,
+    /// Gives the present time a number.
+    Mark(usize),
+    /// Bounds on the time since that mark, or since the start.
+    Since {
+        mark: Option<usize>,
+        least: Time,
+        most: Time,
+    },
+}
+
+impl Decision {
+    /// Those after which each member goes by the name of what it becomes.
+    pub fn swaps(permutation: &Permutation) -> impl Iterator<Item = Self> + use<> {
+        permutation.swaps().into_iter().map(|(one, other)| Self::Swap(one, other))
+    }
 }
 
 /// What some run does, by performer.
@@ -105,6 +132,10 @@ pub struct Coverage {
 }
 
 impl Coverage {
+    pub(crate) fn len(&self) -> usize {
+        self.started.len() + self.fired.len() + self.warnings.len()
+    }
+
     /// Says whether the event is news.
     pub fn note(&mut self, model: &Model, event: &Event) -> bool {
         match *event {

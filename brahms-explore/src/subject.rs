@@ -2,7 +2,7 @@
 
 use brahms_model::ir::{AtomId, Formula, Properties, Time};
 
-use crate::graph::{Branching, End, Graph, NodeId, Shape};
+use crate::graph::{Branching, End, Graph, NodeId, Shape, Valuation};
 use crate::limits::{Limit, Limits, Pace};
 
 /// Atoms that are read from a node's shape, so that the search need not be asked for them.
@@ -61,17 +61,21 @@ impl<'a> Subject<'a> {
     }
 
     pub fn atom(&self, shape: &Shape, atom: AtomId) -> bool {
-        match atom {
-            SETTLED => shape.settled,
-            FINISHED => matches!(shape.branching, Branching::End(End::Finished { .. })),
-            _ => self.graph.valuations()[shape.valuation as usize].get(atom),
-        }
+        atom_in(shape, &self.graph.valuations()[shape.valuation as usize], atom)
     }
 
     /// The clock at the last node of a path from the start.
     pub fn time_after(&self, path: &[NodeId]) -> Time {
         let waits = path.iter().rev().skip(1);
         waits.fold(0, |time, &node| time.saturating_add(self.graph.shape(node).delay))
+    }
+}
+
+pub(crate) fn atom_in(shape: &Shape, valuation: &Valuation, atom: AtomId) -> bool {
+    match atom {
+        SETTLED => shape.settled,
+        FINISHED => matches!(shape.branching, Branching::End(End::Finished { .. })),
+        _ => valuation.get(atom),
     }
 }
 
@@ -83,6 +87,17 @@ pub enum Finding<T> {
     /// It depends on what lies beyond a cut, an error or a limit.
     Open,
     Fails(T),
+}
+
+impl<T> Finding<T> {
+    /// With no word of a counterexample, which leaves the claim open.
+    pub(crate) fn unbroken<U>(self) -> Finding<U> {
+        match self {
+            Self::Holds => Finding::Holds,
+            Self::HoldsUpToCut => Finding::HoldsUpToCut,
+            Self::Open | Self::Fails(_) => Finding::Open,
+        }
+    }
 }
 
 /// A path from the start. One that loops ends with `path[loop_from]` again.

@@ -88,7 +88,8 @@ impl<'a> Unreduced<'a> {
             }
             if search.found.len() >= next_look {
                 next_look = 2 * search.found.len();
-                if decided(&search.graph) {
+                let is_in_one_instant = search.settled_states * 1000 < search.found.len() as u64;
+                if decided(&search.graph) || (is_in_one_instant && limits.is_runaway()) {
                     break;
                 }
             }

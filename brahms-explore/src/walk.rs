@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use crate::fairness::{self, Pruned};
 use crate::graph::Graph;
 use crate::limits::Pace;
 use crate::subject::{Run, Stop};
@@ -22,6 +23,15 @@ pub(crate) trait Digraph {
     /// The duties that an edge puts off, in order. A lasso is accepted if it puts none off for ever.
     fn postponed(&self, _node: u32, _edge: u32) -> &[u32] {
         &[]
+    }
+
+    /// In a graph of zones, which timer each was before the edge, if that changes any.
+    fn timers(&self, _node: u32, _edge: u32) -> Option<&[u8]> {
+        None
+    }
+
+    fn has_timers(&self) -> bool {
+        false
     }
 
     /// Whether a path that gets here is accepted with no loop.
@@ -223,11 +233,22 @@ pub(crate) fn components(
 
 /// An accepted path or lasso, with a stem through the fewest instants and a short loop.
 pub(crate) fn accepted(graph: &impl Digraph, from: u32, pace: &Pace) -> Result<Option<Path>, Stop> {
-    let mut accepting = Vec::new();
-    let component = components(graph, [from], pace, |members, component| {
-        accepting.push(has_accepted_loop(graph, members, component));
-        Ok(())
-    })?;
+    let mut pruned = Pruned { graph, is_dead_end: pace.table(false, graph.size())? };
+    let (component, accepting) = loop {
+        let (mut accepting, mut overdue) = (Vec::new(), Vec::new());
+        let roots = if graph.has_timers() { 0..graph.size() as u32 } else { from..from + 1 };
+        let component = components(&pruned, roots, pace, |members, component| {
+            accepting.push(has_accepted_loop(&pruned, members, component));
+            if graph.has_timers() && accepting[accepting.len() - 1] {
+                overdue.extend(fairness::overdue(&pruned, members, component, pace)?);
+            }
+            Ok(())
+        })?;
+        if overdue.is_empty() {
+            break (component, accepting);
+        }
+        overdue.into_iter().for_each(|node| pruned.is_dead_end[node as usize] = true);
+    };
     let goal = |node| graph.accepts_at_once(node) || accepting[component.of(node)];
     let Some(mut path) = route_to(graph, from, pace, goal)? else { return Ok(None) };
     let entry = path.last();

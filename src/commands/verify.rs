@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use brahms::Loaded;
-use brahms_explore::verify::{Report, Shown, Verdict};
+use brahms_explore::verify::{Reductions, Report, Shown, Verdict};
 use brahms_model::ir::Claim;
 use clap::Args;
 
@@ -69,6 +69,18 @@ pub struct SearchArguments {
     #[arg(long)]
     pub unreduced: bool,
 
+    /// Turn single reductions off, to test that they change no answer
+    #[arg(long, hide = true)]
+    no_zones: bool,
+    #[arg(long, hide = true)]
+    no_symmetry: bool,
+    #[arg(long, hide = true)]
+    no_hunting: bool,
+
+    /// Use zones however narrow the random durations are, to test the same
+    #[arg(long, hide = true)]
+    zones: bool,
+
     #[command(flatten)]
     pub limits: LimitArguments,
 }
@@ -94,6 +106,7 @@ impl Verify {
         let began = Instant::now();
         let mut report = verify(&loaded, self.search)?;
         let elapsed = began.elapsed();
+        self.suggest_sampling(&loaded, &mut report);
         let saved = self.traces.as_deref().map_or(Ok(()), |folder| save_traces(&mut report, folder, outputs));
         let spin =
             promela.map(|it| Comparison::new(&it, &report, elapsed, self.search.limits)).transpose()?;
@@ -110,6 +123,21 @@ impl Verify {
         let found = strategy.map_or(Ok(Exit::Done), |it| it.save(self.search.limits, self.json))?;
         let compared = spin.map_or(Exit::Done, |spin| spin.exit(&report));
         saved.map(|()| exit_for(&report).max(found).max(compared))
+    }
+
+    /// For each query about odds that a limit has left open.
+    fn suggest_sampling(&self, loaded: &Loaded, report: &mut Report) {
+        let is_stopped = report.stopped_by.is_some();
+        for (result, property) in report.results.iter_mut().zip(&loaded.properties.properties) {
+            if is_stopped
+                && result.verdict == Some(Verdict::Inconclusive)
+                && matches!(property.claim, Claim::Probability { .. } | Claim::ExpectedTime { .. })
+            {
+                let (command, asked) =
+                    (self.model.command_line("sample", loaded), self.properties.command_line());
+                result.notes.push(format!("to estimate it: {command}{asked} --runs 10000"));
+            }
+        }
     }
 
     /// A file that cannot be saved should not cost a search. Traces are left for [`save_traces`] to claim.
@@ -133,7 +161,13 @@ impl Verify {
 
 /// Searches a model within limits, with a progress line on a terminal, and answers its properties.
 pub fn verify(loaded: &Loaded, search: SearchArguments) -> Result<Report, Failure> {
-    let plan = loaded.plan(search.unreduced)?;
+    let mut plan = loaded.plan(search.unreduced)?;
+    let zones_from = if search.zones { Some(0) } else { plan.options.reductions.zones_from };
+    plan.options.reductions = Reductions {
+        symmetry: !search.no_symmetry,
+        hunting_from: plan.options.reductions.hunting_from.filter(|_| !search.no_hunting),
+        zones_from: zones_from.filter(|_| !search.no_zones),
+    };
     let watchdog = Watchdog::start(search.limits);
     let mut report = loaded.answer(&plan, &watchdog, &watchdog.afterwards())?;
     runs_of(&mut report).for_each(|(_, shown)| shown.trace.set.clone_from(&loaded.set));

@@ -30,13 +30,13 @@ const TEAMS: u64 = 22;
 
 const RUN_UNTIL: u64 = 40;
 
-enum Outcome {
+pub enum Outcome {
     Agree,
     TooLarge,
     Differ(String),
 }
 
-fn compare_all(mode: Mode, count: u64, compare: impl Fn(&Generated) -> Outcome + Sync) {
+pub fn compare_all(mode: Mode, count: u64, compare: impl Fn(&Generated) -> Outcome + Sync) {
     let outcomes: Vec<_> =
         seeds(count).into_par_iter().map(|seed| (seed, compare(&generate(seed, mode)))).collect();
     let mut differences = String::new();
@@ -215,7 +215,7 @@ fn with_and_without_reductions(generated: &Generated) -> Result<(), Outcome> {
 }
 
 /// The first thing in which two reports differ that no reduction may change. `plain` may have no exit code.
-fn difference(tuned: &Value, plain: &Value) -> Option<String> {
+pub fn difference(tuned: &Value, plain: &Value) -> Option<String> {
     let mut pairs = Vec::new();
     for (index, result) in plain["results"].as_array().unwrap().iter().enumerate() {
         for key in ["verdict", "up_to", "vacuous", "value", "lower", "upper"] {
@@ -224,14 +224,17 @@ fn difference(tuned: &Value, plain: &Value) -> Option<String> {
         }
     }
     if tuned["complete"] == true && plain["complete"] == true {
-        // The run that shows a problem, and so its message, may differ.
-        let kinds = |report: &Value| {
-            let problems = report["problems"].as_array().unwrap().iter();
-            json!(problems.map(|it| it["kind"].as_str()).collect::<BTreeSet<_>>())
-        };
-        pairs.push(("the list of problems".into(), kinds(tuned), kinds(plain)));
-        let keys = ["warnings", "never_started", "never_fired"];
-        pairs.extend(keys.map(|key| (key.into(), tuned[key].clone(), plain[key].clone())));
+        // The run that shows one, and so its time, may differ.
+        for (list, key) in [("problems", "kind"), ("warnings", "place")] {
+            let [tuned, plain] = [tuned, plain].map(|report| {
+                let items = report[list].as_array().into_iter().flatten();
+                json!(items.map(|it| it[key].to_string()).collect::<BTreeSet<_>>())
+            });
+            pairs.push((format!("the list of {list}"), tuned, plain));
+        }
+        pairs.extend(
+            ["never_started", "never_fired"].map(|key| (key.into(), tuned[key].clone(), plain[key].clone())),
+        );
     }
     if !plain["exit"].is_null() {
         pairs.push(("the exit code".into(), tuned["exit"].clone(), plain["exit"].clone()));
@@ -242,7 +245,7 @@ fn difference(tuned: &Value, plain: &Value) -> Option<String> {
     };
     let (what, tuned, plain) =
         pairs.into_iter().find(|(_, tuned, plain)| tuned != plain && !near(tuned, plain))?;
-    Some(format!("{what} is {tuned}, but unreduced {plain}"))
+    Some(format!("{what} is {tuned}, but plainly {plain}"))
 }
 
 /// With counters, so that some searches end at the limit on states. The limit is low because, in a model
@@ -373,6 +376,8 @@ fn explore<'a>(
         until: option("--until").map(|seconds| seconds.parse().unwrap()),
         detail: Detail::Game,
         every_slot: true,
+        alike: None,
+        views: None,
     };
     Some(Unreduced::explore(question, &StateLimit, &mut |_| false)).filter(Space::complete)
 }

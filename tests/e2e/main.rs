@@ -22,6 +22,7 @@ mod signals;
 mod slips;
 mod spin;
 mod support;
+mod teams;
 mod timeline;
 mod traces;
 mod verify;

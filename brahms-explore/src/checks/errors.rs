@@ -11,14 +11,7 @@ pub fn errorless(subject: &Subject, property: &Property) -> Result<Finding<(Coun
     let Errorless { assumptions, claim } = Errorless::of(subject.properties, property);
     let mut finding = Finding::Holds;
     for (assumed, formula) in [(&[][..], assumptions), (&property.assumptions[..], claim)] {
-        let can_err = |formula: &Formula| {
-            let errs = formula
-                .atoms()
-                .into_iter()
-                .filter(|&it| matches!(subject.properties.atom(it), Atom::Errs(_)));
-            subject.shapes_where(&Formula::Or(errs.map(Formula::Atom).collect()), true).contains(&true)
-        };
-        let Some(formula) = formula.filter(can_err) else { continue };
+        let Some(formula) = formula.filter(|it| can_err(subject, it)) else { continue };
         match ltl::check(subject, assumed, &formula)? {
             Finding::Fails(found) => return Ok(Finding::Fails((found, ltl::assuming(assumed, formula)))),
             Finding::Open => finding = Finding::Open,
@@ -26,4 +19,10 @@ pub fn errorless(subject: &Subject, property: &Property) -> Result<Finding<(Coun
         }
     }
     Ok(finding)
+}
+
+/// Whether any of the formula's atoms meets an error in some state.
+pub fn can_err(subject: &Subject, formula: &Formula) -> bool {
+    let errs = formula.atoms().into_iter().filter(|&it| matches!(subject.properties.atom(it), Atom::Errs(_)));
+    subject.shapes_where(&Formula::Or(errs.map(Formula::Atom).collect()), true).contains(&true)
 }

@@ -39,11 +39,17 @@ pub fn time_from(
             waits.triggers().map(longest).max()
         }
     };
-    // Beyond a cut the trigger could come again, and be answered at once, or never.
-    let (lower, upper) = match optimum {
-        Optimum::Min => (Seconds::Finite(0), value.unwrap_or(Seconds::Infinite)),
-        Optimum::Max => (value.unwrap_or(Seconds::Finite(0)), Seconds::Infinite),
-    };
-    let whole = subject.unbroken::<()>() == Finding::Holds;
-    Ok(TimeBounds { value, open: (!whole && lower != upper).then_some((lower, upper)) })
+    Ok(TimeBounds::of(value, optimum, subject))
+}
+
+impl TimeBounds {
+    pub fn of(value: Option<Seconds>, optimum: Optimum, subject: &Subject) -> Self {
+        // Beyond a cut the trigger could come again, and be answered at once, or never.
+        let (lower, upper) = match optimum {
+            Optimum::Min => (Seconds::Finite(0), value.unwrap_or(Seconds::Infinite)),
+            Optimum::Max => (value.unwrap_or(Seconds::Finite(0)), Seconds::Infinite),
+        };
+        let whole = subject.unbroken::<()>() == Finding::Holds;
+        Self { value, open: (!whole && lower != upper).then_some((lower, upper)) }
+    }
 }

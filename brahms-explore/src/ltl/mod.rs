@@ -87,12 +87,11 @@ pub fn find_breach(
 
 /// Whether the check counts seconds in a way that can tell if the first state of an instant is left out.
 pub fn needs_every_instant(assumptions: &[Formula], formula: &Formula) -> bool {
-    fn has_within(formula: &Formula) -> bool {
-        matches!(formula, Formula::Within(..)) || formula.operands().into_iter().any(has_within)
-    }
     let general = |pattern: &Pattern| !assumptions.is_empty() || matches!(pattern, Pattern::General(_));
-    assumptions.iter().any(has_within)
-        || Pattern::split(formula).iter().any(|pattern| general(pattern) && has_within(&pattern.formula()))
+    assumptions.iter().any(Formula::counts_seconds)
+        || Pattern::split(formula)
+            .iter()
+            .any(|pattern| general(pattern) && pattern.formula().counts_seconds())
 }
 
 /// `assumptions -> formula`.
@@ -125,6 +124,10 @@ fn check_pattern(subject: &Subject, assumptions: &[Formula], pattern: &Pattern) 
         Pattern::General(_) => None,
     };
     match on_every_run {
+        // A wait may seem endless only by a loop of zones that some timer would break.
+        Some(Part::Broken(found)) if found.run.loop_from.is_some() && subject.graph.has_timers() => {
+            product::check(subject, &assuming(assumptions, pattern.formula()))
+        }
         Some(part) if assumptions.is_empty() || matches!(part, Part::Unbroken) => Ok(part),
         _ => product::check(subject, &assuming(assumptions, pattern.formula())),
     }
@@ -175,7 +178,7 @@ fn check_response(subject: &Subject, pattern: &Response) -> Result<Part, Stop> {
 }
 
 /// Whether one state, repeated, would satisfy whatever is still owed by any run that has broken nothing.
-fn can_always_be_mended(subject: &Subject, assumptions: &[Formula], formula: &Formula) -> bool {
+pub(crate) fn can_always_be_mended(subject: &Subject, assumptions: &[Formula], formula: &Formula) -> bool {
     let on_the_clock = formula.atoms().into_iter().any(|atom| {
         subject.properties.atoms.get(atom.index()).is_some_and(|named| matches!(named.atom, Atom::Time(..)))
     });

@@ -192,6 +192,15 @@ impl Digraph for Product<'_> {
         &self.step(pair, edge).0.postponed
     }
 
+    fn timers(&self, pair: u32, edge: u32) -> Option<&[u8]> {
+        let node = self.pairs[pair as usize].node;
+        self.graph.timers(node, edge % self.graph.shape(node).degree)
+    }
+
+    fn has_timers(&self) -> bool {
+        self.graph.has_timers()
+    }
+
     fn accepts_at_once(&self, pair: u32) -> bool {
         self.pairs[pair as usize].moves.accept()
     }

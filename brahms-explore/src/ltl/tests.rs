@@ -363,7 +363,9 @@ fn a_formula_that_explodes_is_refused_or_stopped() {
 fn vacuity_names_its_reason() {
     let graph = graph_of(&[(0b011, 1, Branching::Plain, vec![1]), (0b010, 0, FINISH, vec![])]);
     let properties = propositions(ATOMS);
-    let reasons = |formula| vacuity(&Subject::new(&graph, &properties, true, &Unlimited), &[], &formula);
+    let reasons = |formula| {
+        vacuity(&Subject::new(&graph, &properties, true, &Unlimited), &[], &formula, &Formula::clone)
+    };
     let response = |trigger, response| always(implies(trigger, eventually(response)));
     let never = Vacuity::NeverTriggered { trigger: atom(2), settled: false };
     assert_eq!(reasons(response(atom(2), atom(0))), [Some(never)]);

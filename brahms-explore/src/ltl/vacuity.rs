@@ -21,18 +21,25 @@ pub enum Vacuity {
 }
 
 /// Why each conjunct of a formula that holds is vacuous, or `None` for one that is not.
-pub fn vacuity(subject: &Subject, assumptions: &[Formula], formula: &Formula) -> Vec<Option<Vacuity>> {
+pub fn vacuity(
+    subject: &Subject,
+    assumptions: &[Formula],
+    formula: &Formula,
+    of_all: &dyn Fn(&Formula) -> Formula,
+) -> Vec<Option<Vacuity>> {
     if let Ok(None) = free::refute(subject.properties, formula, &subject.pace, MAX_OPTIONAL_STEPS / 10) {
         return vec![Some(Vacuity::Valid)];
     }
     let mut reasons = Vec::new();
-    Inquiry { subject, assumptions }.conjuncts(&normal_form(formula), false, &mut reasons);
+    Inquiry { subject, assumptions, of_all }.conjuncts(&normal_form(formula), false, &mut reasons);
     reasons
 }
 
 struct Inquiry<'a> {
     subject: &'a Subject<'a>,
     assumptions: &'a [Formula],
+    /// Says a formula of each member for which a node of the graph may stand.
+    of_all: &'a dyn Fn(&Formula) -> Formula,
 }
 
 impl Inquiry<'_> {
@@ -102,7 +109,7 @@ impl Inquiry<'_> {
 
     fn holds(&self, formula: &Formula) -> bool {
         matches!(
-            find_breach(self.subject, self.assumptions, formula),
+            find_breach(self.subject, self.assumptions, &(self.of_all)(formula)),
             Ok(Finding::Holds | Finding::HoldsUpToCut)
         )
     }

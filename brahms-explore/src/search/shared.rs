@@ -3,22 +3,28 @@
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
-use brahms_model::analysis::{Need, Reach, Relevance};
+use brahms_model::analysis::{Alike, Need, Reach, Relevance};
 use brahms_model::ir::{Atom, AtomId, ConceptId, Slot, Time, Value};
 use brahms_semantics::{Holder, RunError, Snapshot, System};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::packing::layout::{Codes, Layout, Part};
+use super::packing::machine::describe;
+use super::turns::visibility::Visibility;
 use crate::graph::{Shape, Valuation};
 use crate::interner::Interner;
-use crate::limits::{Limit, Limits};
-use crate::space::{Coverage, Question};
+use crate::limits::{LONG_INSTANT, Limit, Limits};
+use crate::space::{Coverage, Question, Width};
 
 pub struct Shared<'a> {
     pub question: Question<'a>,
     pub limits: &'a dyn Limits,
     /// `None` if every slot is kept.
     pub relevance: Option<Arc<Relevance>>,
+    /// Whether the times left are kept in zones, whose search then sorts the members itself.
+    pub has_zones: bool,
+    pub alike: Alike,
+    pub visibility: Visibility,
     /// The atoms that are kept up to date after every rule, with the slots that each reads.
     pub watched: Vec<(AtomId, Vec<Reach>)>,
     /// Those that are worked out in settled states only.
@@ -52,6 +58,10 @@ pub enum Halt {
     Stale,
     /// A number has outgrown what the relevance took for granted. Search again, without that.
     Immodest,
+    /// More turns conflict than the caller wanted to have tried.
+    Crowded,
+    /// An instant is very long, and the caller knows of a run that never leaves one.
+    Runaway,
     Limit(Limit),
 }
 
@@ -87,10 +97,18 @@ impl<'a> Shared<'a> {
         let takes_turns = |&who: &ConceptId| model.concept(who).behaviour.is_some();
         model.performers().filter(takes_turns).for_each(|who| layout.add_actor(who));
         let read: Vec<_> = properties.atoms.iter().flat_map(|named| Reach::of_atom(&named.atom)).collect();
+        let relevance = (!question.every_slot).then(|| Arc::new(Relevance::new(model, &read, hopeful)));
         Self {
             question,
             limits,
-            relevance: (!question.every_slot).then(|| Arc::new(Relevance::new(model, &read, hopeful))),
+            alike: question
+                .alike
+                .zip(relevance.as_ref())
+                .map(|(alike, it)| alike.under(model, it))
+                .unwrap_or_default(),
+            relevance,
+            has_zones: false,
+            visibility: Visibility::new(properties.atoms.len(), question.views),
             visible: watched.iter().flat_map(|(_, reaches)| reaches).copied().collect(),
             watched,
             deferred,
@@ -144,6 +162,51 @@ impl<'a> Shared<'a> {
         }
         self.limit_within_instant(count as u64, (count * bytes_each) as u64)
             .map_or(Ok(()), |it| Err(Halt::Limit(it)))
+    }
+
+    /// The same, where each state follows from another by a rule or a round, so that there may be no end to them.
+    #[inline]
+    pub fn pace_chain(&self, count: usize, bytes_each: usize) -> Result<(), Halt> {
+        if count == LONG_INSTANT && !self.retracing.load(Ordering::Relaxed) && self.limits.is_runaway() {
+            return Err(Halt::Runaway);
+        }
+        self.pace(count, bytes_each)
+    }
+
+    /// What any of those who are alike does in some run, each does.
+    pub fn coverage(&self) -> Coverage {
+        fn spread<T: Copy + Eq + std::hash::Hash>(alike: &Alike, deeds: &mut FxHashSet<(ConceptId, T)>) {
+            let firsts: FxHashSet<_> =
+                deeds.iter().filter_map(|&(who, deed)| Some((alike.set_of(who)?, deed))).collect();
+            deeds.extend(firsts.into_iter().flat_map(|(set, deed)| set.iter().map(move |&who| (who, deed))));
+        }
+        let mut coverage = self.findings().coverage.clone();
+        spread(&self.alike, &mut coverage.started);
+        spread(&self.alike, &mut coverage.fired);
+        coverage
+    }
+
+    /// What has the most distinct values, widest first, by its name in a system.
+    pub fn widest(&self, system: &System) -> Vec<Width> {
+        let layout = self.layout();
+        let cells = layout.parts.iter().zip(&layout.codes).filter_map(|(&part, codes)| match (part, codes) {
+            (Part::Slot(holder, slot), Codes::Values(values)) => {
+                Some((describe(system, holder, slot), values.items.len() as u64))
+            }
+            (Part::Population, Codes::Populations(populations)) => {
+                Some(("the concepts created and deleted".to_owned(), populations.items.len() as u64))
+            }
+            _ => None,
+        });
+        let findings = self.findings();
+        let others = findings.widths.iter().map(|(what, &values)| (what.clone(), values));
+        let mut widths: Vec<_> = cells
+            .chain(others)
+            .filter(|&(_, values)| values > 1)
+            .map(|(what, values)| Width { what, values })
+            .collect();
+        widths.sort_by(|left, right| right.values.cmp(&left.values).then_with(|| left.what.cmp(&right.what)));
+        widths
     }
 
     pub fn limit_within_instant(&self, states: u64, extra_bytes: u64) -> Option<Limit> {

@@ -1,10 +1,11 @@
-//! Expands a run of stored states into what the table and the graph need.
+//! The one interface through which every search asks what follows a state.
 
+use brahms_model::ir::ConceptId;
 use brahms_semantics::System;
 
 use super::instants::blocks::{Expansion, Recorder};
-use super::instants::{Entry, Instant};
-use super::packing::bits::Bits;
+use super::instants::{Instant, Step};
+use super::packing::bits::{self, Bits};
 use super::shared::{Halt, Shared};
 use super::turns::Turns;
 use crate::limits::Limit;
@@ -15,7 +16,12 @@ pub enum Purpose {
     Observations,
     Blocks,
     Explanation,
+    /// Only to tell which turns are independent.
+    Groups,
 }
+
+/// To find out whether more turns than this are free of the others would cost more than it could save.
+const LARGEST_GROUP: usize = 4;
 
 /// One thread's part of a search.
 pub struct Successors<'s, 'a> {
@@ -29,16 +35,11 @@ impl<'s, 'a> Successors<'s, 'a> {
         Self { shared, purpose, expander: None }
     }
 
-    /// Each of `states` has `stride` words. With `from_start`, the first stands for the start.
-    pub fn expand(&mut self, states: &[u64], stride: usize, from_start: bool, expansion: &mut Expansion) {
+    /// Each of `states` has `stride` words. With [`Step::Start`], the first stands for the start, and the rest wait.
+    pub fn expand(&mut self, states: &[u64], stride: usize, step: Step, expansion: &mut Expansion) {
         loop {
             expansion.clear();
-            if self
-                .expander
-                .as_mut()
-                .and_then(|it| it.expand(states, stride, from_start, expansion))
-                .is_some()
-            {
+            if self.expander.as_mut().and_then(|it| it.expand(states, stride, step, expansion)).is_some() {
                 return;
             }
             if let Err(limit) = self.widen() {
@@ -50,9 +51,18 @@ impl<'s, 'a> Successors<'s, 'a> {
     }
 
     pub fn system(&mut self, state: &[u64]) -> System<'a> {
+        self.ask(|expander| expander.system(state))
+    }
+
+    /// Splits those who may be due into groups whose finish turns are free of one another.
+    pub fn finish_groups(&mut self, state: &[u64], due: &[ConceptId]) -> Result<Vec<Vec<ConceptId>>, Halt> {
+        self.ask(|expander| expander.finish_groups(state, due))
+    }
+
+    fn ask<T>(&mut self, question: impl Fn(&mut dyn Expand<'a>) -> Option<T>) -> T {
         loop {
-            if let Some(system) = self.expander.as_mut().and_then(|expander| expander.system(state)) {
-                return system;
+            if let Some(answer) = self.expander.as_mut().and_then(|expander| question(&mut **expander)) {
+                return answer;
             }
             self.expander = Some(self.fitting());
         }
@@ -89,19 +99,20 @@ impl<'s, 'a> Successors<'s, 'a> {
 
 /// Each method gives `None` once the layout has outgrown its width.
 trait Expand<'a>: Send {
-    fn expand(
-        &mut self,
-        states: &[u64],
-        stride: usize,
-        from_start: bool,
-        expansion: &mut Expansion,
-    ) -> Option<()>;
+    fn expand(&mut self, states: &[u64], stride: usize, step: Step, expansion: &mut Expansion) -> Option<()>;
 
     fn system(&mut self, state: &[u64]) -> Option<System<'a>>;
+
+    fn finish_groups(
+        &mut self,
+        state: &[u64],
+        due: &[ConceptId],
+    ) -> Option<Result<Vec<Vec<ConceptId>>, Halt>>;
 }
 
 struct Expander<'s, 'a, B: Bits> {
     purpose: Purpose,
+    sorts: bool,
     usual: Instant<'s, 'a, B>,
     /// For an instant with a cycle, which must keep its odds.
     careful: Instant<'s, 'a, B>,
@@ -115,11 +126,15 @@ impl<'s, 'a, B: Bits> Expander<'s, 'a, B> {
             let mut instant = Instant::new(Turns::new(shared, detail, words, actor_words));
             instant.turns.notes.wanted = purpose == Purpose::Explanation;
             instant.careful = careful;
+            if purpose == Purpose::Groups {
+                (instant.turns.machine.notes_coverage, instant.turns.largest_group) = (false, LARGEST_GROUP);
+            }
             instant
         };
         let detail = shared.question.detail;
         Self {
             purpose,
+            sorts: !shared.has_zones && !shared.alike.0.is_empty(),
             usual: instant(detail, false),
             careful: instant(detail.max(Detail::Odds), true),
             recorder: Recorder::default(),
@@ -128,9 +143,9 @@ impl<'s, 'a, B: Bits> Expander<'s, 'a, B> {
     }
 
     #[inline]
-    fn expand_one(&mut self, settled: Option<&B>, expansion: &mut Expansion) -> Option<Result<(), Halt>> {
+    fn expand_one(&mut self, step: Step, state: &B, expansion: &mut Expansion) -> Option<Result<(), Halt>> {
         let mut instant = &mut self.usual;
-        let mut source = match retry(instant, settled)? {
+        let mut source = match retry(instant, |it| it.expand(step, state))? {
             Ok(source) => source,
             Err(halt) => return Some(Err(halt)),
         };
@@ -138,7 +153,7 @@ impl<'s, 'a, B: Bits> Expander<'s, 'a, B> {
         if cyclic {
             instant = &mut self.careful;
             instant.turns.follow_layout()?;
-            source = match retry(instant, settled)? {
+            source = match retry(instant, |it| it.expand(step, state))? {
                 Ok(source) => source,
                 Err(halt) => return Some(Err(halt)),
             };
@@ -149,8 +164,29 @@ impl<'s, 'a, B: Bits> Expander<'s, 'a, B> {
         } else {
             self.recorder.write_block(instant, source, expansion);
         }
+        if self.sorts {
+            self.sort(before, expansion)?;
+        }
         expansion.degrees.push((expansion.hashes.len() - before) as u32);
         Some(Ok(()))
+    }
+
+    /// Sorts the members in the successors from this one on.
+    fn sort(&mut self, first: usize, expansion: &mut Expansion) -> Option<()> {
+        let successors = expansion.successors.chunks_exact_mut(expansion.stride).zip(&mut expansion.hashes);
+        let mut sorted = Vec::new();
+        for (state, hash) in successors.skip(first) {
+            sorted.clear();
+            sorted.extend_from_slice(state);
+            let permutation = self.usual.turns.symmetry.sort(&mut sorted);
+            if !permutation.is_identity() {
+                let (own, beyond) = sorted.split_at(state.len());
+                beyond.iter().all(|&word| word == 0).then(|| state.copy_from_slice(own))?;
+                *hash = bits::hash(state, 0);
+            }
+            expansion.permutations.extend((self.purpose == Purpose::Explanation).then_some(permutation));
+        }
+        Some(())
     }
 
     fn unpack(&self, words: &[u64]) -> B {
@@ -161,10 +197,13 @@ impl<'s, 'a, B: Bits> Expander<'s, 'a, B> {
 }
 
 #[inline]
-fn retry<B: Bits>(instant: &mut Instant<B>, settled: Option<&B>) -> Option<Result<Entry, Halt>> {
+fn retry<B: Bits, T>(
+    instant: &mut Instant<B>,
+    attempt: impl Fn(&mut Instant<B>) -> Result<T, Halt>,
+) -> Option<Result<T, Halt>> {
     let mut retries = 0;
     loop {
-        match instant.expand(settled) {
+        match attempt(instant) {
             Ok(source) => return Some(Ok(source)),
             Err(Halt::Stale) => {
                 // Each retry stands for a new state, which is how an instant that creates for ever is stopped.
@@ -181,23 +220,28 @@ fn retry<B: Bits>(instant: &mut Instant<B>, settled: Option<&B>) -> Option<Resul
 }
 
 impl<'a, B: Bits> Expand<'a> for Expander<'_, 'a, B> {
-    fn expand(
-        &mut self,
-        states: &[u64],
-        stride: usize,
-        from_start: bool,
-        expansion: &mut Expansion,
-    ) -> Option<()> {
+    fn expand(&mut self, states: &[u64], stride: usize, step: Step, expansion: &mut Expansion) -> Option<()> {
         self.usual.turns.follow_layout()?;
         expansion.stride = self.usual.turns.machine.cells.zero.as_ref().len();
         for (index, words) in states.chunks_exact(stride).enumerate() {
             let state = self.unpack(words);
-            expansion.halt = self.expand_one((index > 0 || !from_start).then_some(&state), expansion)?.err();
+            let step = if step == Step::Start && index > 0 { Step::Wait } else { step };
+            expansion.halt = self.expand_one(step, &state, expansion)?.err();
             if expansion.halt.is_some() {
                 break;
             }
         }
         Some(())
+    }
+
+    fn finish_groups(
+        &mut self,
+        state: &[u64],
+        due: &[ConceptId],
+    ) -> Option<Result<Vec<Vec<ConceptId>>, Halt>> {
+        self.usual.turns.follow_layout()?;
+        let state = self.unpack(state);
+        retry(&mut self.usual, |instant| instant.finish_groups(&state, due))
     }
 
     fn system(&mut self, state: &[u64]) -> Option<System<'a>> {

@@ -1,6 +1,6 @@
 //! What one search must keep, so as to answer every property.
 
-use brahms_model::analysis::{Errorless, Pattern};
+use brahms_model::analysis::{Alike, Errorless, Pattern, conjuncts};
 use brahms_model::ir::{Atom, AtomId, Claim, Formula, Order, Properties, Property, Time};
 use brahms_model::program::Program;
 use brahms_syntax::Diagnostic;
@@ -19,6 +19,23 @@ pub struct Options {
     pub unreduced: bool,
     /// The time of day at the start, in seconds after midnight, for messages.
     pub start: Time,
+    pub reductions: Reductions,
+}
+
+/// None of these changes an answer. They can be turned off singly, to test that.
+#[derive(Clone, Copy, Debug)]
+pub struct Reductions {
+    pub symmetry: bool,
+    /// A search of fewer states is left to find the shortest counterexamples itself.
+    pub hunting_from: Option<u64>,
+    /// Zones are used if the two ends of a random duration may be this many seconds apart.
+    pub zones_from: Option<Time>,
+}
+
+impl Default for Reductions {
+    fn default() -> Self {
+        Self { symmetry: true, hunting_from: Some(100_000), zones_from: Some(8) }
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -31,6 +48,8 @@ pub struct Plan {
     pub(super) detail: Detail,
     settled_only: Vec<AtomId>,
     every_slot: bool,
+    pub(super) alike: Alike,
+    views: Option<Vec<Vec<Formula>>>,
 }
 
 impl Plan {
@@ -55,21 +74,36 @@ impl Plan {
             properties.intern(Atom::Settled, "settled");
         }
 
-        let here = || {
-            let all = properties.properties.iter().zip(&queries);
-            all.filter(|(property, _)| !needs_own_search(property, options))
-        };
-        let detail = here()
-            .map(|(property, query)| query.as_ref().map_or(detail_for(&properties, property), Query::detail))
-            .max();
-        let every_slot =
-            here().any(|(property, _)| matches!(property.claim, Claim::RaceFree | Claim::Deterministic));
-        let settled_only = settled_only(&properties);
-        let detail = detail.unwrap_or(Detail::Reachable);
-        Ok(Self { properties, options, queries, detail, settled_only, every_slot })
+        let each = properties.properties.iter().zip(&queries);
+        let detail = each
+            .map(|(property, query)| query.as_ref().map_or(detail_for(&properties, property), Query::detail));
+        Ok(Self {
+            detail: detail.max().unwrap_or(Detail::Reachable),
+            settled_only: settled_only(&properties),
+            every_slot: properties
+                .properties
+                .iter()
+                .any(|it| matches!(it.claim, Claim::RaceFree | Claim::Deterministic)),
+            alike: Alike::default(),
+            views: None,
+            properties,
+            options,
+            queries,
+        })
     }
 
-    /// The one search that serves all the properties, but `race free` under a declared order.
+    /// For a graph that only the checks will see: its members are sorted, and it has only the orders that they could tell.
+    pub(super) fn reduced(self, alike: Alike) -> Self {
+        Self { views: Some(views(&self.properties)), alike, ..self }
+    }
+
+    /// Whether one run can decide it.
+    pub(super) fn can_be_decided_early(&self, index: usize) -> bool {
+        let claim = &self.properties.properties[index].claim;
+        as_formula(claim).is_some() || matches!(claim, Claim::DeadlockFree)
+    }
+
+    /// The one search that serves all the properties.
     pub fn question<'a>(&'a self, program: &'a Program) -> Question<'a> {
         Question {
             program,
@@ -79,6 +113,8 @@ impl Plan {
             until: self.options.until,
             detail: self.detail,
             every_slot: self.every_slot,
+            alike: Some(&self.alike),
+            views: self.views.as_deref(),
         }
     }
 }
@@ -136,4 +172,45 @@ fn settled_only(properties: &Properties) -> Vec<AtomId> {
     read.sort_unstable();
     read.dedup();
     read
+}
+
+/// The state formulas that each check reads together.
+fn views(properties: &Properties) -> Vec<Vec<Formula>> {
+    /// Vacuity looks at each side of an implication.
+    fn sides(formula: &Formula) -> Vec<&Formula> {
+        match formula {
+            Formula::Implies(..) => formula.operands().into_iter().flat_map(sides).collect(),
+            Formula::Or(any) if matches!(any[..], [Formula::Not(_), _]) => {
+                any.iter().flat_map(sides).collect()
+            }
+            _ => vec![formula],
+        }
+    }
+    let mut views = Vec::new();
+    for property in &properties.properties {
+        let errorless = Errorless::of(properties, property);
+        let waits = properties
+            .atom_ids()
+            .filter(|&it| matches!(properties.atom(it), Atom::Waits(_) | Atom::WaitsFrom(_)));
+        let mut checks: Vec<Vec<Formula>> = match (&property.claim, as_formula(&property.claim)) {
+            (_, Some(formula)) => conjuncts(&formula).into_iter().map(|it| vec![it]).collect(),
+            (Claim::DeadlockFree, _) => {
+                waits.map(|atom| vec![Formula::Atom(atom)]).chain([Vec::new()]).collect()
+            }
+            _ => vec![property.formulas().into_iter().cloned().collect()],
+        };
+        checks.extend(errorless.formulas().map(|it| vec![it.clone()]));
+        for formulas in checks {
+            let all = formulas
+                .iter()
+                .chain(&property.assumptions)
+                .flat_map(Formula::state_formulas)
+                .flat_map(sides);
+            let mut view: Vec<Formula> = all.cloned().collect();
+            view.sort_unstable();
+            view.dedup();
+            views.push(view);
+        }
+    }
+    views
 }

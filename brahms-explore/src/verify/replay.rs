@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
-use brahms_model::ir::{Atom, AtomId, ConceptId, Formula, Order, Properties, Slot, Time};
+use brahms_model::ir::{Atom, AtomId, ConceptId, Formula, Properties, Slot, Time};
 use brahms_semantics::{
     Cause, Ending, Event, Interest, Moment, Observer, Phase, RunError, RunOptions, Standing, System,
 };
@@ -14,6 +14,7 @@ use serde::Serialize;
 
 use super::choices::Announcer;
 use super::likeness::Likeness;
+use super::rehearsal::Path;
 use super::script::Script;
 use super::{Refusal, Verification};
 use crate::graph::End;
@@ -49,6 +50,9 @@ pub struct Shown {
     /// The last error that one of the formula's atoms began to meet.
     #[serde(skip)]
     pub(super) atom_error: Option<(Time, RunError)>,
+    /// That the simulator met at the end.
+    #[serde(skip)]
+    pub(super) error: Option<RunError>,
     /// Who changed which slot in the last instant.
     #[serde(skip)]
     pub(super) last_writes: Vec<(ConceptId, Slot)>,
@@ -104,32 +108,38 @@ impl<'f> Claimed<'f> {
 pub(super) struct Replayer<'a, 'q> {
     pub verification: Verification<'a>,
     pub space: &'a dyn Space<'q>,
-    pub order: Order,
 }
 
 impl Replayer<'_, '_> {
     /// It fails unless the simulator meets the very error, loop or failure that the search did.
     pub fn show(&self, run: &Run, claimed: Claimed) -> Result<Shown, Refusal> {
-        let Verification { program, check_limits, .. } = self.verification;
+        let Verification { check_limits, .. } = self.verification;
         let fits = |steps: u64| {
             steps <= ALWAYS_SHOWN
                 || check_limits.exceeded(0, steps.saturating_mul(BYTES_FOR_A_STEP)).is_none()
         };
-        let script = fits(run.path.len() as u64).then(|| Script::of(program, self.space, run));
-        if let Some(script) = script.filter(|script| fits(script.end().rules)) {
+        let script = fits(run.path.len() as u64).then(|| self.script(run)).transpose()?;
+        if let Some(script) = script.filter(|script| fits(script.end.rules)) {
             return self.perform(run, script, claimed);
         }
         let beginning =
             Run { path: run.path.iter().copied().take(NODES_OF_A_BEGINNING).collect(), loop_from: None };
-        let shown = self.perform(&beginning, Script::of(program, self.space, &beginning), Claimed::Ending)?;
+        let shown = self.perform(&beginning, self.script(&beginning)?, Claimed::Ending)?;
         let waits = run.path.iter().rev().skip(1).map(|&node| self.space.graph().shape(node).delay);
         Ok(Shown { truncated: true, end_time: waits.fold(0, Time::saturating_add), ..shown })
     }
 
+    fn script(&self, run: &Run) -> Result<Script, Refusal> {
+        let path = Path::new(self.space.graph(), run, self.space.decisions(&run.path));
+        path.script(self.verification.program)
+            .ok_or_else(|| Refusal::Internal("a run has no timing".to_owned()))
+    }
+
     fn perform(&self, run: &Run, mut script: Script, claimed: Claimed) -> Result<Shown, Refusal> {
         let Verification { program, plan, sources, .. } = self.verification;
-        let (end, last_node) = (script.end(), run.path[run.path.len() - 1]);
-        let loop_point = run.loop_from.map(|from| script.points[from]);
+        let (end, last_node) = (script.end, run.path[run.path.len() - 1]);
+        let loop_point = script.loop_from;
+        let is_renamed = script.is_renamed;
         let last = self.space.graph().end(last_node);
         let choices = RefCell::default();
         let mut audience = Audience {
@@ -143,7 +153,7 @@ impl Replayer<'_, '_> {
             story: Story::new(Detail::Changes),
             heard: Heard::default(),
         };
-        let options = RunOptions { order: self.order, until: Some(end.time), max_rules: u32::MAX };
+        let options = RunOptions { order: plan.options.order, until: Some(end.time), max_rules: u32::MAX };
         let mut announcer = Announcer { chooser: &mut script, choices: &choices };
         let (system, ending, mut trace) = brahms_sim::record(program, options, &mut announcer, &mut audience);
         audience.take_lines(&system, true);
@@ -159,7 +169,8 @@ impl Replayer<'_, '_> {
             }
             (Ending::Error(met), Some(End::Error)) => {
                 let found = self.space.error(last_node);
-                arrived && (met.span(), met.message()) == (found.span(), found.message())
+                // A message may name members.
+                arrived && met.span() == found.span() && (is_renamed || met.message() == found.message())
             }
             (Ending::Finished, None | Some(End::Unexplored)) => arrived && loop_point.is_none(),
             (Ending::Stopped, None | Some(End::Unexplored)) => arrived,
@@ -221,6 +232,7 @@ impl Replayer<'_, '_> {
             under_way: under_way.collect(),
             last_writes: heard.last_writes,
             atom_error: heard.atom_error,
+            error: if let Ending::Error(error) = ending { Some(error) } else { None },
         })
     }
 }

@@ -1,13 +1,13 @@
 //! What a verification found. It serialises as the JSON of `brahms verify`.
 
-use brahms_model::ir::Time;
+use brahms_model::ir::{Property, Time};
 use serde::{Serialize, Serializer};
 
 use super::{Contrast, Shown};
 use crate::limits::Limit;
 use crate::space::Width;
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Report {
     pub format: u32,
     /// False if a limit stopped the search, or if it stopped because every result was decided.
@@ -27,13 +27,28 @@ pub struct Report {
     pub never_started: Option<Vec<String>>,
     pub never_fired: Option<Vec<String>>,
     /// One for each place at which some run meets a warning.
-    pub warnings: Vec<Warning>,
+    pub warnings: Vec<Place>,
+    pub searches: Vec<Searched>,
+    /// For each group whose members are not alike, the first reason.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unalike: Vec<Place>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Warning {
+pub struct Place {
     pub message: String,
     pub place: String,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Searched {
+    /// The properties of which it answers all or part.
+    pub answers: Vec<String>,
+    /// `zones` or `seconds`.
+    pub time: &'static str,
+    /// The sets of members that it sorted.
+    pub alike: Vec<Vec<String>>,
+    pub states: u64,
 }
 
 impl Report {
@@ -106,6 +121,16 @@ pub struct Judgement {
 }
 
 impl Judgement {
+    pub(super) fn of(property: &Property) -> Self {
+        let Property { name, text, expected_to_fail, .. } = property;
+        Self {
+            name: name.clone(),
+            text: text.clone(),
+            expected_to_fail: *expected_to_fail,
+            ..Self::default()
+        }
+    }
+
     /// `Holds` if it is as expected, or is a query with an answer.
     pub fn against_expectation(&self) -> Verdict {
         match (self.verdict.unwrap_or(Verdict::Holds), self.expected_to_fail) {

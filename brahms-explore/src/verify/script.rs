@@ -1,164 +1,88 @@
 //! A path of the graph, as choices that the simulator can follow.
 
-use brahms_model::ir::{ConceptId, Time};
-use brahms_model::program::Program;
+use std::collections::VecDeque;
+
+use brahms_model::ir::{ConceptId, Slot, Time};
 use brahms_semantics::{
-    Chooser, Draw, FreeChoice, Instance, RandomDuration, Ranker, RoundKind, System, Turn,
+    Chooser, Draw, DrawKind, FreeChoice, Instance, RandomDuration, Ranker, RoundKind, System,
 };
 use brahms_sim::Point;
+use brahms_syntax::Span;
 use rustc_hash::FxHashMap;
-
-use crate::space::{Decision, Space};
-use crate::subject::Run;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Script {
-    /// One for each node of the path.
-    pub points: Vec<Point>,
+    pub end: Point,
+    pub loop_from: Option<Point>,
+    /// Whether members of the path go by other names in the run.
+    pub is_renamed: bool,
     /// The place of each performer that is listed in each round.
-    rounds: Vec<FxHashMap<ConceptId, u64>>,
-    answers: Vec<u64>,
-    rounds_begun: usize,
-    answers_given: usize,
+    pub rounds: Vec<FxHashMap<ConceptId, u64>>,
+    /// For each rule that asks anything. Under other names, it may ask in another order.
+    pub answers: VecDeque<Vec<Answer>>,
+    pub rounds_begun: usize,
+    pub is_finishing: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) enum Answer {
+    Choice(Instance),
+    Draw { who: ConceptId, kind: DrawKind, span: Span, slot: Slot, succeeds: bool },
+    Duration(Time),
 }
 
 impl Script {
-    /// The search learns a hidden duration as it ends, and the simulator needs it as it begins. So this goes
-    /// through the run once, to see how long each turns out to be.
-    pub fn of(program: &Program, space: &dyn Space, run: &Run) -> Self {
-        let mut script = Self { points: vec![Point::default()], ..Self::default() };
-        let mut system = System::new(program);
-        let mut rehearsal = Rehearsal::default();
-        // By performer and the workframes that it is in: which answer is the length.
-        let mut hidden = FxHashMap::default();
-        let (mut kind, mut taking, mut rules) = (RoundKind::Think, ConceptId(0), 0);
-        for (decisions, &node) in space.decisions(&run.path).into_iter().zip(&run.path[1..]) {
-            for decision in decisions {
-                match decision {
-                    Decision::Round(next) => {
-                        go_on_with_hidden_durations(&mut system);
-                        kind = next;
-                        script.rounds.push(FxHashMap::default());
-                    }
-                    Decision::Turn(who) => {
-                        taking = who;
-                        if let Some(round) = script.rounds.last_mut() {
-                            round.insert(who, round.len() as u64 + 1);
-                        }
-                    }
-                    Decision::Answer(answer) => rehearsal.waiting.push_back(answer),
-                    Decision::Rule => {
-                        let mut turn = Turn::new(&mut system, taking, &mut rehearsal, None);
-                        let fired = if kind == RoundKind::Think { turn.think() } else { turn.finish() };
-                        rules += u64::from(fired.is_ok());
-                        if let Some(index) = rehearsal.just_hidden.take() {
-                            hidden.insert((taking, workframes_of(&system, taking)), index);
-                        }
-                    }
-                    Decision::Wait(seconds) => {
-                        go_on_with_hidden_durations(&mut system);
-                        system.wait(seconds);
-                    }
-                    Decision::Over(who) => {
-                        if let (Some(index), Some(left)) =
-                            (hidden.remove(&(who, workframes_of(&system, who))), system.time_left(who))
-                        {
-                            rehearsal.given[index] -= left.latest;
-                        }
-                        system.reveal(who, true);
-                    }
-                }
-            }
-            let settled = space.graph().shape(node).settled;
-            script.points.push(Point { time: system.clock(), rules, settled });
-        }
-        // The path may end between a rule's free choices.
-        script.answers = rehearsal.given.into_iter().chain(rehearsal.waiting).collect();
-        script
-    }
-
-    pub fn end(&self) -> Point {
-        self.points[self.points.len() - 1]
-    }
-
-    fn answer(&mut self) -> u64 {
-        self.answers_given += 1;
-        self.answers.get(self.answers_given - 1).copied().unwrap_or(0)
+    /// The answer to the present rule that fits best, and the first of those.
+    fn take<T>(&mut self, fit: impl Fn(&Answer) -> Option<(u8, T)>) -> Option<T> {
+        let answers = self.answers.front_mut()?;
+        let fitting = answers.iter().enumerate().filter_map(|(index, answer)| Some((index, fit(answer)?)));
+        let (index, (_, answer)) = fitting.min_by_key(|(_, (misfit, _))| *misfit)?;
+        answers.remove(index);
+        self.answers.pop_front_if(|answers| answers.is_empty());
+        Some(answer)
     }
 }
 
-fn go_on_with_hidden_durations(system: &mut System) {
-    for who in system.concepts() {
-        if system.odds_of_ending(who).is_some() {
-            system.reveal(who, false);
-        }
-    }
-}
-
-fn workframes_of(system: &System, who: ConceptId) -> Vec<Instance> {
-    let currents = system.performer(who).work.active().filter_map(|level| level.current.as_ref());
-    currents.map(|workframe| workframe.instance.clone()).collect()
-}
-
-/// Gives the search's answers, and lists them with one more for each hidden duration.
-#[derive(Default)]
-struct Rehearsal {
-    waiting: std::collections::VecDeque<u64>,
-    given: Vec<u64>,
-    just_hidden: Option<usize>,
-}
-
-impl Rehearsal {
-    fn answer(&mut self) -> u64 {
-        self.given.push(self.waiting.pop_front().unwrap_or(0));
-        self.given[self.given.len() - 1]
-    }
-}
-
-impl Chooser for Rehearsal {
-    fn choose(&mut self, _: &System, choice: &FreeChoice) -> usize {
-        (self.answer() as usize).min(choice.options.len() - 1)
-    }
-
-    fn chance(&mut self, _: &System, _: &Draw) -> bool {
-        self.answer() == 0
-    }
-
-    fn duration(&mut self, _: &System, duration: &RandomDuration) -> Option<Time> {
-        if !duration.can_hide {
-            return Some(duration.min.saturating_add(self.answer()).min(duration.max));
-        }
-        // One that is never seen to end takes as long as it can.
-        self.just_hidden = Some(self.given.len());
-        self.given.push(duration.max - duration.min);
-        None
-    }
-}
-
+/// Past its end, it takes the first option, and each duration is as long as it can be.
 impl Chooser for Script {
     fn choose(&mut self, _: &System, choice: &FreeChoice) -> usize {
-        (self.answer() as usize).min(choice.options.len() - 1)
+        let fit = |answer: &Answer| match answer {
+            Answer::Choice(chosen) => Some((0, choice.options.iter().position(|option| option == chosen)?)),
+            _ => None,
+        };
+        self.take(fit).unwrap_or(0)
     }
 
-    fn chance(&mut self, _: &System, _: &Draw) -> bool {
-        self.answer() == 0
+    fn chance(&mut self, _: &System, draw: &Draw) -> bool {
+        // The draw for a whole map goes by its first entry, which may be another member's.
+        let fit = |answer: &Answer| match *answer {
+            Answer::Draw { who, kind, span, slot, succeeds }
+                if (who, kind, span) == (draw.who, draw.kind, draw.span) =>
+            {
+                Some((u8::from(slot != draw.slot) + u8::from(slot.subject != draw.slot.subject), succeeds))
+            }
+            _ => None,
+        };
+        self.take(fit).unwrap_or(true)
     }
 
     fn duration(&mut self, _: &System, duration: &RandomDuration) -> Option<Time> {
-        Some(duration.min.saturating_add(self.answer()).min(duration.max))
+        let fit =
+            |answer: &Answer| if let Answer::Duration(seconds) = *answer { Some((0, seconds)) } else { None };
+        self.take(fit).or(Some(duration.max))
     }
 }
 
 impl Ranker for Script {
-    fn round(&mut self, _: &System, _: RoundKind) {
-        self.rounds_begun += 1;
+    fn round(&mut self, _: &System, kind: RoundKind) {
+        (self.rounds_begun, self.is_finishing) = (self.rounds_begun + 1, kind == RoundKind::Finish);
     }
 
-    /// One that is not listed has nothing to do, and goes first; but in a round that the path leaves unfinished,
-    /// its turn may simply be still to come.
+    /// One that is not listed has nothing to do, and goes first; but in a round that the path leaves unfinished its
+    /// turn may be still to come, and in a finish round it has been deleted by then.
     fn rank(&mut self, _: &System, who: ConceptId) -> u64 {
-        let unfinished = self.rounds_begun == self.rounds.len() && !self.end().settled;
+        let is_last = self.is_finishing || (self.rounds_begun == self.rounds.len() && !self.end.settled);
         let place = self.rounds.get(self.rounds_begun - 1).and_then(|round| round.get(&who));
-        place.copied().unwrap_or(if unfinished { u64::MAX } else { 0 })
+        place.copied().unwrap_or(if is_last { u64::MAX } else { 0 })
     }
 }

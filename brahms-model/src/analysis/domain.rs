@@ -61,6 +61,10 @@ impl Domain {
         hull(integers, doubles)
     }
 
+    pub(super) fn is_whole(&self) -> bool {
+        self.is_numeric() && self.intervals()[1].is_none()
+    }
+
     /// Whether it has nothing but numbers and `unknown`.
     pub(super) fn is_numeric(&self) -> bool {
         let is_numeric = |&value: &Value| value == Value::Unknown || value.number().is_some();

@@ -4,11 +4,14 @@ use brahms_syntax::Span;
 
 use super::domain::Interval;
 use super::values::{Values, stored_types};
-use crate::ir::{ActivityKind, Call, Conclude, Expr, FrameKey, LONGEST_DURATION, Model, Step, TextId, Value};
+use crate::ir::{
+    ActivityKind, Atom, Call, Conclude, Expr, FrameKey, LONGEST_DURATION, Model, Step, TextId, Value,
+};
 
 /// The place of each error that a frame may meet.
 pub fn failures(model: &Model, values: &Values, key: FrameKey) -> Vec<Span> {
-    let (frame, mut finder) = (&model.frames[key], Finder { model, values, frame: key, places: Vec::new() });
+    let (frame, mut finder) =
+        (&model.frames[key], Finder { model, values, frame: Some(key), places: Vec::new() });
     frame.guard.iter().for_each(|condition| condition.test.walk(&mut |expr| finder.operation(expr)));
     for detectable in model.detectables_of(frame).map(|key| &model.detectables[key]) {
         detectable.pattern.walk(&mut |expr| finder.operation(expr));
@@ -19,16 +22,24 @@ pub fn failures(model: &Model, values: &Values, key: FrameKey) -> Vec<Span> {
     finder.places
 }
 
-pub(super) fn step_can_fail(model: &Model, values: &Values, frame: FrameKey, step: usize) -> bool {
-    let mut finder = Finder { model, values, frame, places: Vec::new() };
+pub(super) fn failures_of_step(model: &Model, values: &Values, frame: FrameKey, step: usize) -> Vec<Span> {
+    let mut finder = Finder { model, values, frame: Some(frame), places: Vec::new() };
     finder.step(&model.frames[frame].body[step]);
+    finder.places
+}
+
+pub fn atom_can_fail(model: &Model, values: &Values, atom: &Atom) -> bool {
+    let (reads, mut finder) = (atom.reads(), Finder { model, values, frame: None, places: Vec::new() });
+    for test in reads.facts.into_iter().chain(reads.beliefs.into_iter().map(|(_, test)| test)) {
+        test.walk(&mut |expr| finder.operation(expr));
+    }
     !finder.places.is_empty()
 }
 
 struct Finder<'m> {
     model: &'m Model,
     values: &'m Values,
-    frame: FrameKey,
+    frame: Option<FrameKey>,
     places: Vec<Span>,
 }
 
@@ -44,14 +55,18 @@ impl Finder<'_> {
 
     fn operation(&mut self, expr: &Expr) {
         if let Some((left, operator, right, span)) = expr.operation()
-            && self.values.of(self.frame, left).calculate(operator, &self.values.of(self.frame, right)).1
+            && self
+                .values
+                .evaluate(self.frame, left)
+                .calculate(operator, &self.values.evaluate(self.frame, right))
+                .1
         {
             self.places.push(span);
         }
     }
 
     fn conclude(&mut self, conclude: &Conclude) {
-        let value = self.values.of(self.frame, &conclude.value);
+        let value = self.values.evaluate(self.frame, &conclude.value);
         if stored_types(self.model, conclude.target.attribute)
             .into_iter()
             .any(|it| value.clone().converted(it).1)
@@ -84,11 +99,7 @@ impl Finder<'_> {
                 .is_some_and(|(min, max)| min <= max);
         if !is_safe {
             self.places.push(call.span);
-            if let ActivityKind::Communicate { about, .. } | ActivityKind::Broadcast { about, .. } =
-                &activity.kind
-            {
-                about.iter().for_each(|transfer| transfer.topic.walk(&mut |expr| self.operation(expr)));
-            }
+            activity.walk(&mut |expr| self.operation(expr));
         }
     }
 }

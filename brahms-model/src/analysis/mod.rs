@@ -1,21 +1,26 @@
 //! What can be known without running. Each question has one answer, here.
 
+mod alike;
 mod cast;
 mod domain;
 mod effects;
 mod failure;
+mod mirror;
+mod order;
 mod pattern;
 mod presence;
 mod reading;
 mod relevance;
 mod values;
 
+pub use alike::{Alike, Unlikeness};
 pub use cast::Cast;
 pub use domain::{Domain, Interval};
 pub use effects::{Effect, Reach, Role, Term, effects};
-pub use failure::failures;
-pub use pattern::{Pattern, Response, Trigger, normal_form, promises_for_ever};
+pub use failure::{atom_can_fail, failures};
+pub use mirror::Mirror;
+pub use pattern::{Pattern, Response, Trigger, conjuncts, normal_form, promises_for_ever};
 pub use presence::{Presence, Way};
 pub use reading::Errorless;
 pub use relevance::{Need, Relevance};
-pub use values::{MOST_WRITES, Values};
+pub use values::{MOST_WRITES, Values, widest_spread};

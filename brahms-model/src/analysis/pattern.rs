@@ -95,6 +95,17 @@ fn response(trigger: Trigger, body: &Formula) -> Option<Pattern> {
     Some(Pattern::Response(Response { trigger, response: (**response).clone(), deadline }))
 }
 
+/// Normal forms that all hold exactly when the formula does, with `always` shared out over `and`.
+pub fn conjuncts(formula: &Formula) -> Vec<Formula> {
+    match normal_form(formula) {
+        Formula::And(all) if formula.is_temporal() => all.iter().flat_map(conjuncts).collect(),
+        Formula::Always(ref body) if let Formula::And(all) = &**body => {
+            all.iter().flat_map(|each| conjuncts(&each.clone().always())).collect()
+        }
+        whole => vec![whole],
+    }
+}
+
 /// The same formula, with each `not` pushed through `and`, `or`, `->`, `always` and `eventually`, and with the
 /// plain sides of each `or` gathered into the guard of one `->`. A part with no temporal operator is kept whole.
 pub fn normal_form(formula: &Formula) -> Formula {

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::domain::Interval;
 use super::effects::{Effect, Reach, Role, Term, effects};
-use super::failure::step_can_fail;
+use super::failure::failures_of_step;
 use super::{Cast, Values};
 use crate::ir::{AttributeId, ConceptId, FrameKey, Model, Slot, Value};
 
@@ -122,7 +122,10 @@ impl Relevance {
         let mut known = FxHashMap::default();
         for flow in flows {
             let (_, frame, step) = flow.key;
-            if *known.entry((frame, step)).or_insert_with(|| step_can_fail(model, values, frame, step)) {
+            if *known
+                .entry((frame, step))
+                .or_insert_with(|| !failures_of_step(model, values, frame, step).is_empty())
+            {
                 self.keep(model, flow, Need::Value);
             }
         }

@@ -77,7 +77,7 @@ impl Values {
         self.evaluate(Some(frame), expr)
     }
 
-    fn evaluate(&self, frame: Option<FrameKey>, expr: &Expr) -> Domain {
+    pub(super) fn evaluate(&self, frame: Option<FrameKey>, expr: &Expr) -> Domain {
         match (expr, place_of(frame, expr), expr.operation()) {
             (_, Some(place), _) => self.of_place(place),
             (_, _, Some((left, operator, right, _))) => {
@@ -290,4 +290,16 @@ pub(super) fn stored_types(model: &Model, attribute: AttributeId) -> Vec<Type> {
         types.push(Type::Any);
     }
     types
+}
+
+/// The most by which the two ends of a random duration may differ.
+pub fn widest_spread(model: &Model, values: &Values) -> f64 {
+    let calls = model.frames.iter().flat_map(|(key, frame)| frame.calls().map(move |call| (key, call)));
+    let spreads = calls.filter_map(|(frame, call)| {
+        let (activity, of) = (&model.activities[call.activity], |field| values.of(frame, call.given(field)));
+        let (least, most) =
+            (of(&activity.min_duration).numbers()?.least, of(&activity.max_duration).numbers()?.most);
+        of(&activity.random).contains(Value::Boolean(true)).then_some(most - least.max(0.0))
+    });
+    spreads.fold(0.0, f64::max)
 }

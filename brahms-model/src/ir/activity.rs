@@ -25,6 +25,47 @@ pub struct Activity {
 }
 
 impl Activity {
+    /// Visits the expressions of all its fields.
+    pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        let areas = |areas: &'a Areas| areas.areas.iter().chain([&areas.sub_areas]);
+        let mut fields =
+            vec![&self.priority, &self.random, &self.min_duration, &self.max_duration, &self.when];
+        fields.extend(self.display.iter().chain(&self.resources));
+        match &self.kind {
+            ActivityKind::Primitive | ActivityKind::Composite(_) => {}
+            ActivityKind::Move { location, departure, arrival } => {
+                fields.extend(areas(departure).chain(areas(arrival)).chain([location]))
+            }
+            ActivityKind::Communicate { with, .. } | ActivityKind::Get { items: with } => fields.extend(with),
+            ActivityKind::Broadcast { to, .. } => fields.extend(areas(to)),
+            ActivityKind::Put { items, destination } => fields.extend(items.iter().chain(destination)),
+            ActivityKind::Create(create) => {
+                if let Source::Concept { source, action } = &create.source {
+                    fields.extend([source, action]);
+                }
+                fields.extend(
+                    [&create.destination_name, &create.location, &create.part_of].into_iter().flatten(),
+                );
+                fields.extend(create.inhabitants.iter().chain([&create.quantity]));
+            }
+            ActivityKind::Gesture { gesture: only } | ActivityKind::Java { class: only } => fields.push(only),
+            ActivityKind::Print { text, argument } => fields.extend(argument.iter().chain([text])),
+            ActivityKind::PrintBelief { concept, name } => fields.extend([concept, name]),
+            ActivityKind::RetractBelief { concept, name, key } => {
+                fields.extend(key.iter().chain([concept, name]))
+            }
+        }
+        fields.into_iter().for_each(|field| field.walk(visit));
+        self.transfers().iter().for_each(|transfer| transfer.topic.walk(visit));
+    }
+
+    pub fn transfers(&self) -> &[Transfer] {
+        match &self.kind {
+            ActivityKind::Communicate { about, .. } | ActivityKind::Broadcast { about, .. } => about,
+            _ => &[],
+        }
+    }
+
     pub fn composite(&self) -> Option<&Composite> {
         if let ActivityKind::Composite(composite) = &self.kind { Some(composite) } else { None }
     }

@@ -27,7 +27,7 @@ pub struct NamedAtom {
 /// Each is true or false in every state: one whose arithmetic meets an error is false.
 ///
 /// Tests here have no `current`, and no variables but those of the [`Count`]s around them.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub enum Atom {
     Believes(Who, Test),
     Fact(Test),
@@ -50,7 +50,7 @@ pub enum Atom {
     Proposition(String),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub enum Who {
     Is(ConceptId),
     /// The variable of the [`Count`] that has this many others around it.
@@ -59,7 +59,7 @@ pub enum Who {
 
 /// Compares how many members satisfy a formula. They are those declared and those created so far, deleted or
 /// not, and are read in that order until the answer is known.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Count {
     pub over: Type,
     /// Those of `body`. None [is about the scheduler](Atom::is_about_the_scheduler).

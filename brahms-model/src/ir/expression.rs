@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{ActivityKey, AttributeId, ConceptId, Type, Value};
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub enum Expr {
     Value(Value),
     Current,
@@ -27,7 +27,7 @@ pub enum Name {
     Wildcard(u32, Type),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct Binary {
     pub operator: Operator,
     pub left: Expr,
@@ -47,7 +47,7 @@ pub enum Operator {
 }
 
 /// `a.x`, `a.m(k)`, `a.m`, `a r b` or `a r`. A pair is the slot `a.r(b)`, and holds a boolean or `unknown`.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct SlotRef {
     pub subject: Expr,
     pub attribute: AttributeId,
@@ -55,7 +55,7 @@ pub struct SlotRef {
     pub span: Span,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub enum KeyRef {
     /// A plain attribute.
     None,
@@ -64,7 +64,7 @@ pub enum KeyRef {
     Is(Expr),
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub enum Test {
     /// `a r b is false` is `a.r(b) = false`.
     Compare(Expr, Comparison, Expr),

@@ -41,6 +41,35 @@ impl Formula {
         }
     }
 
+    pub fn operands_mut(&mut self) -> Vec<&mut Formula> {
+        match self {
+            Self::Constant(_) | Self::Atom(_) => Vec::new(),
+            Self::Not(only) | Self::Always(only) | Self::Eventually(only) | Self::Within(_, only) => {
+                vec![only]
+            }
+            Self::And(all) | Self::Or(all) => all.iter_mut().collect(),
+            Self::Implies(left, right)
+            | Self::Iff(left, right)
+            | Self::Until(left, right)
+            | Self::Unless(left, right)
+            | Self::Whenever(left, right) => vec![left, right],
+        }
+    }
+
+    /// Its largest parts with no temporal operator.
+    pub fn state_formulas(&self) -> Vec<&Formula> {
+        if self.is_temporal() {
+            self.operands().into_iter().flat_map(Self::state_formulas).collect()
+        } else {
+            vec![self]
+        }
+    }
+
+    /// Whether it has a `within` anywhere.
+    pub fn counts_seconds(&self) -> bool {
+        matches!(self, Self::Within(..)) || self.operands().into_iter().any(Self::counts_seconds)
+    }
+
     /// Whether it has a temporal operator anywhere.
     pub fn is_temporal(&self) -> bool {
         match self {
@@ -81,20 +110,8 @@ impl Formula {
     /// Puts a formula in the place of each atom.
     pub fn replace_atoms(&mut self, replacement: &mut impl FnMut(AtomId) -> Self) {
         match self {
-            Self::Constant(_) => {}
             Self::Atom(atom) => *self = replacement(*atom),
-            Self::Not(only) | Self::Always(only) | Self::Eventually(only) | Self::Within(_, only) => {
-                only.replace_atoms(replacement);
-            }
-            Self::And(all) | Self::Or(all) => all.iter_mut().for_each(|each| each.replace_atoms(replacement)),
-            Self::Implies(left, right)
-            | Self::Iff(left, right)
-            | Self::Until(left, right)
-            | Self::Unless(left, right)
-            | Self::Whenever(left, right) => {
-                left.replace_atoms(replacement);
-                right.replace_atoms(replacement);
-            }
+            _ => self.operands_mut().into_iter().for_each(|operand| operand.replace_atoms(replacement)),
         }
     }
 

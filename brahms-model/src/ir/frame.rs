@@ -91,6 +91,14 @@ pub enum Step {
 }
 
 impl Step {
+    pub fn span(&self) -> Span {
+        match self {
+            Self::Conclude(Conclude { span, .. }) | Self::Call(Call { span, .. }) | Self::Delete(_, span) => {
+                *span
+            }
+        }
+    }
+
     pub fn walk<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         match self {
             Self::Conclude(conclude) => conclude.walk(visit),

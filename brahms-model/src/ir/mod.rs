@@ -9,6 +9,7 @@ mod expression;
 mod formula;
 mod frame;
 mod property;
+mod renaming;
 mod value;
 pub(crate) mod vocabulary;
 
@@ -19,6 +20,7 @@ pub use expression::*;
 pub use formula::*;
 pub use frame::*;
 pub use property::*;
+pub use renaming::*;
 pub use value::*;
 
 use serde::Serialize;

@@ -79,6 +79,18 @@ impl Property {
         };
         claimed.into_iter().chain(&self.assumptions).collect()
     }
+
+    pub fn formulas_mut(&mut self) -> Vec<&mut Formula> {
+        let claimed = match &mut self.claim {
+            Claim::Formula(formula)
+            | Claim::Possible(formula)
+            | Claim::Probability { formula, .. }
+            | Claim::ExpectedTime { until: formula, .. } => vec![formula],
+            Claim::TimeFrom { from, to, .. } => vec![from, to],
+            _ => Vec::new(),
+        };
+        claimed.into_iter().chain(&mut self.assumptions).collect()
+    }
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -108,6 +120,12 @@ pub enum Claim {
         from: Formula,
         to: Formula,
     },
+}
+
+impl Claim {
+    pub fn is_query(&self) -> bool {
+        matches!(self, Self::Probability { .. } | Self::ExpectedTime { .. } | Self::TimeFrom { .. })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]

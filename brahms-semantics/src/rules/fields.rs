@@ -108,8 +108,14 @@ pub(super) struct Places {
 impl Places {
     pub const DEFAULT: Self = Self { listed: Vec::new(), sub_areas: true };
 
-    /// The agents in the listed areas and in `also`, except one, in declaration order.
-    pub fn agents(&self, system: &System, also: Option<ConceptId>, except: ConceptId) -> Vec<ConceptId> {
+    /// The agents in the listed areas and in `also`, except one, who speaks or `moves`; in declaration order.
+    pub fn agents(
+        &self,
+        system: &System,
+        also: Option<ConceptId>,
+        except: ConceptId,
+        moves: bool,
+    ) -> Vec<ConceptId> {
         let mut waiting: Vec<_> = self.listed.iter().copied().chain(also).collect();
         let mut areas = BTreeSet::new();
         let declared = system.model().concepts.len();
@@ -121,7 +127,7 @@ impl Places {
                     .extend(created.filter(|(it, _)| it.part_of == Some(area)).map(|(_, id)| ConceptId(id)));
             }
         }
-        let mut agents = system.residents(&areas);
+        let mut agents = system.residents(&areas, moves.then_some(except));
         agents.retain(|&it| it != except && system.kind(it) == ConceptKind::Agent && system.is_present(it));
         agents
     }

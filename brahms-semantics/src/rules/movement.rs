@@ -25,7 +25,7 @@ impl Turn<'_, '_> {
         let mut next = 0;
         while let Some(&mover) = movers.get(next) {
             next += 1;
-            for watcher in departure.agents(self.system, self.system.location(mover), mover) {
+            for watcher in departure.agents(self.system, self.system.location(mover), mover, true) {
                 self.write_belief(watcher, Slot::location(mover), None, cause);
             }
             self.arrive(mover, area, arrival, cause)?;
@@ -55,7 +55,7 @@ impl Turn<'_, '_> {
         if self.system.has_beliefs(mover) {
             self.write_belief(mover, slot, place, cause);
         }
-        for watcher in arrival.agents(self.system, Some(area), mover) {
+        for watcher in arrival.agents(self.system, Some(area), mover, true) {
             self.write_belief(watcher, slot, place, cause);
         }
         if self.system.kind(mover) == ConceptKind::Agent {
@@ -73,7 +73,7 @@ impl Turn<'_, '_> {
 
     fn look_around(&mut self, agent: ConceptId, area: ConceptId, cause: Cause) {
         let place = Value::Concept(area);
-        let mut there = self.system.residents(&BTreeSet::from([area]));
+        let mut there = self.system.residents(&BTreeSet::from([area]), Some(agent));
         there.retain(|&other| self.system.kind(other).is_performer());
         let believed = self.system.scan(Holder::Beliefs(agent), Region::named(AttributeId::LOCATION));
         let gone =
@@ -136,7 +136,7 @@ impl Turn<'_, '_> {
     pub(super) fn gesture(&mut self, gesture: Value, cause: Cause) -> Result<()> {
         let slot = Slot::plain(self.who, AttributeId::GESTURE);
         self.write_fact(slot, Some(gesture), cause)?;
-        for other in self.system.residents(&self.system.location(self.who).into_iter().collect()) {
+        for other in self.system.residents(&self.system.location(self.who).into_iter().collect(), None) {
             if self.system.kind(other) == ConceptKind::Agent && self.system.is_present(other) {
                 self.write_belief(other, slot, Some(gesture), cause);
             }

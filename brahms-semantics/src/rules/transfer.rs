@@ -40,7 +40,7 @@ impl Turn<'_, '_> {
     ) -> Result<()> {
         let (system, who) = (&*self.system, self.who);
         let hearers = match system.location(who) {
-            Some(area) => to.agents(system, to.listed.is_empty().then_some(area), who),
+            Some(area) => to.agents(system, to.listed.is_empty().then_some(area), who, false),
             None => {
                 let hears = |&it: &ConceptId| {
                     it != who && system.kind(it) == ConceptKind::Agent && system.is_present(it)

@@ -56,8 +56,8 @@ impl Region {
 pub enum Access {
     Read(Holder, Slot),
     Scan(Holder, Region),
-    /// It was asked whose location fact is this area.
-    Residents(ConceptId),
+    /// It was asked whose location fact is this area; with a mover, only to tell who sees it, and whom it sees.
+    Residents(ConceptId, Option<ConceptId>),
     /// With what the slot held before.
     Write(Holder, Slot, Option<Value>),
     /// Another performer's work was read, or changed.

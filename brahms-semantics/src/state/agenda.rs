@@ -129,9 +129,9 @@ impl System<'_> {
     }
 
     /// Everything whose location fact is one of the areas, in declaration order.
-    pub(crate) fn residents(&self, areas: &BTreeSet<ConceptId>) -> Vec<ConceptId> {
+    pub(crate) fn residents(&self, areas: &BTreeSet<ConceptId>, mover: Option<ConceptId>) -> Vec<ConceptId> {
         let Some(agenda) = &self.agenda else {
-            areas.iter().for_each(|&area| self.log(Access::Residents(area)));
+            areas.iter().for_each(|&area| self.log(Access::Residents(area, mover)));
             let located =
                 self.facts.iter().flat_map(|facts| facts.within(Region::named(AttributeId::LOCATION)));
             let there =

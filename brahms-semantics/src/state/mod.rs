@@ -4,6 +4,7 @@ mod access;
 mod agenda;
 mod names;
 mod population;
+mod renaming;
 mod store;
 mod system;
 mod work;

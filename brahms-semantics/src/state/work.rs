@@ -30,6 +30,21 @@ impl Level {
         self.current.iter().chain(&self.set_aside)
     }
 
+    /// Every activity that has begun and is under way, at any depth.
+    pub fn begun(&self) -> Vec<&Progress> {
+        let own = self.under_way().filter_map(|workframe| workframe.progress.as_ref());
+        own.flat_map(|it| it.inner.iter().flat_map(|inner| inner.begun()).chain([it])).collect()
+    }
+
+    pub fn change_times_left(&mut self, change: &mut impl FnMut(&mut Window)) {
+        for progress in
+            self.current.iter_mut().chain(&mut self.set_aside).filter_map(|it| it.progress.as_mut())
+        {
+            progress.inner.iter_mut().for_each(|inner| inner.change_times_left(change));
+            change(&mut progress.left);
+        }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.current.is_none() && self.set_aside.is_empty()
     }

@@ -22,8 +22,13 @@ use crate::terminal::{self, counted};
 impl Export {
     pub(super) fn graph(&self, loaded: &Loaded) -> Outcome {
         let Loaded { program, order, until, start, .. } = loaded;
-        let options =
-            Options { order: *order, until: *until, start: *start, unreduced: self.search.unreduced };
+        let options = Options {
+            order: *order,
+            until: *until,
+            start: *start,
+            unreduced: self.search.unreduced,
+            ..Options::default()
+        };
         let plan = Plan::new(loaded.properties.clone(), options)
             .map_err(|diagnostics| Refusal { diagnostics, sources: loaded.sources.clone() })?;
         let is_drawing = matches!(self.to, Format::Dot);

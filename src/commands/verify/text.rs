@@ -6,7 +6,8 @@ use std::time::Duration;
 use anstyle::Style;
 use brahms::Loaded;
 use brahms_explore::verify::{
-    Contrast, Judgement, Line, LineKind, ProblemKind, Quantity, Report, Shown, Verdict, limit_text, listed,
+    Contrast, Judgement, Line, LineKind, Place, ProblemKind, Quantity, Report, Shown, Verdict, limit_text,
+    listed,
 };
 use brahms_model::ir::{Claim, Time};
 use brahms_sim::{Tone, duration_text, printable, time_of_day};
@@ -18,6 +19,7 @@ use crate::terminal::{BAD, BOLD, DIM, DOUBTFUL, GOOD, counted};
 type Excerpt = (usize, usize);
 const OF_A_SURPRISE: Excerpt = (30, 120);
 const OF_WHAT_WAS_EXPECTED: Excerpt = (0, 15);
+const LARGE: u64 = 100_000;
 const MOST_LISTED: usize = 10;
 
 pub fn write_report(
@@ -204,6 +206,17 @@ impl Writer<'_> {
             if let Some(names @ [_, ..]) = names {
                 writeln!(self.output, "{title}: {}.", printable(&listed(names, most)))?;
             }
+        }
+        // Why members are not alike is worth a line only where it has cost something.
+        for Place { message, place } in
+            report.unalike.iter().filter(|_| report.states >= LARGE || report.stopped_by.is_some())
+        {
+            writeln!(
+                self.output,
+                "Not all of a group are alike: {}: {}.",
+                printable(place),
+                printable(message)
+            )?;
         }
         let (states, transitions) =
             (counted(report.states, "state"), counted(report.transitions, "transition"));

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use brahms_explore::limits::{Counts, Limit, Limits};
+use brahms_explore::verify::Judgement;
 use indicatif::{HumanBytes, HumanCount, ProgressBar};
 use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System};
 
@@ -49,6 +50,8 @@ struct Shared {
     search_stopped: OnceLock<Limit>,
     checks_stopped: OnceLock<Limit>,
     counts: Mutex<Counts>,
+    /// Those known so far, which stand above the progress line until the report comes.
+    answers: Mutex<Vec<String>>,
     line: ProgressBar,
 }
 
@@ -65,6 +68,7 @@ impl Watchdog {
             search_stopped: OnceLock::new(),
             checks_stopped: OnceLock::new(),
             counts: Mutex::default(),
+            answers: Mutex::default(),
             line: ProgressBar::new_spinner(),
         });
         let (hang_up, hung_up) = mpsc::channel();
@@ -95,6 +99,16 @@ impl Limits for Watchdog {
         (shared.search_stopped.get().copied())
             .or((states > shared.max_states).then_some(Limit::States))
             .or_else(|| shared.out_of_memory(extra_bytes, SEARCH_SHARE_OF_MEMORY))
+    }
+
+    fn answered(&self, judgement: &Judgement) {
+        let value = judgement.quantity.and_then(|quantity| quantity.value).map(|value| value.to_string());
+        let answer = judgement.verdict.map(|verdict| verdict.to_string()).or(value);
+        let line = format!("{}  {}", judgement.name, answer.as_deref().unwrap_or("no value"));
+        let mut answers = self.shared.answers.lock().unwrap_or_else(PoisonError::into_inner);
+        if !answers.contains(&line) {
+            answers.push(line);
+        }
     }
 
     fn progress(&self, progress: Counts) {
@@ -155,8 +169,10 @@ impl Shared {
     fn draw(&self, elapsed: Duration) {
         let counts = *self.counts.lock().unwrap_or_else(PoisonError::into_inner);
         if !self.line.is_finished() {
+            let answers = self.answers.lock().unwrap_or_else(PoisonError::into_inner);
+            let answers: String = answers.iter().map(|answer| format!("{answer}\n  ")).collect();
             self.line.set_message(format!(
-                "{} states, {} waiting, {}, {} s",
+                "{answers}{} states, {} waiting, {}, {} s",
                 HumanCount(counts.states),
                 HumanCount(counts.waiting),
                 HumanBytes(self.resident.load(Relaxed)),

@@ -202,6 +202,8 @@ fn simulated_runs_settle_only_in_explored_states() {
             until,
             detail: Detail::Game,
             every_slot: true,
+            alike: None,
+            views: None,
         };
         let search = Unreduced::explore(question, &Small, &mut |_| false);
         if search.complete() {

@@ -1,6 +1,6 @@
 //! What a thread hands over from the instants that it has expanded.
 
-use brahms_model::ir::Double;
+use brahms_model::ir::{Double, Permutation};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Entry, Instant};
@@ -31,6 +31,8 @@ pub struct Expansion {
     pub observations: Vec<(u32, Observation)>,
     /// For a path that is being explained, the target and the decisions of each edge of each node of its block.
     pub explained: Vec<Vec<(u32, Vec<Decision>)>>,
+    /// For such a path, what each member became as each successor was sorted.
+    pub permutations: Vec<Permutation>,
     /// What stopped it before the end of the run.
     pub halt: Option<Halt>,
 }
@@ -54,7 +56,17 @@ impl Expansion {
         self.blocks.clear();
         self.observations.clear();
         self.explained.clear();
+        self.permutations.clear();
         self.halt = None;
+    }
+
+    /// The target of an edge of a block that is being explained, and what is decided on it.
+    pub fn explain(&self, node: usize, edge: usize) -> (u32, Vec<Decision>) {
+        let (target, mut decisions) = self.explained[node][edge].clone();
+        let earlier = self.explained[..node].iter().flatten().chain(&self.explained[node][..edge]);
+        let permutation = self.permutations.get(earlier.filter(|(target, _)| *target == SUCCESSOR).count());
+        decisions.extend(permutation.filter(|_| target == SUCCESSOR).into_iter().flat_map(Decision::swaps));
+        (target, decisions)
     }
 
     #[inline]
@@ -148,7 +160,7 @@ impl<B: Bits> Recorder<B> {
         let exits_repeat =
             turns.detail > Detail::Reachable && cells.when_finished.is_zero() && shared.deferred.is_empty();
         let style = Style { atoms, keeps_odds: turns.detail >= Detail::Odds, exits_repeat };
-        if source.end.is_some() {
+        if instant.subgraph.nodes.len() == 1 {
             turns.simplified.clone_from(&instant.subgraph);
         } else {
             turns.simplifier.simplify(&instant.subgraph, &style, &mut turns.notes, &mut turns.simplified);

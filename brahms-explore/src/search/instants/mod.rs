@@ -2,7 +2,7 @@
 
 pub mod blocks;
 
-use brahms_model::ir::{Atom, Order, Time};
+use brahms_model::ir::{Atom, ConceptId, Order, Time};
 use brahms_semantics::RoundKind;
 use rustc_hash::FxHashMap;
 
@@ -39,6 +39,23 @@ pub struct Instant<'s, 'a, B: Bits> {
     present: Vec<Option<B::Actors>>,
 }
 
+/// How a state is left. A search by seconds waits; one by zones has the time itself, and takes the other steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Step {
+    /// From the start, whatever the state, to the first settled states.
+    Start,
+    /// From a settled state to the next ones.
+    Wait,
+    /// None at all: only what a property sees there.
+    Look { settled: bool },
+    /// One finish turn, perhaps as the clock comes to a stop.
+    Finish { who: ConceptId, clock: Option<Time> },
+    /// From the end of a finish round to the next settled states.
+    Think,
+    /// The clock comes to a stop, with nobody due.
+    Stop { clock: Time },
+}
+
 /// What a state is, apart from where it leads.
 #[derive(Clone, Copy)]
 pub struct Entry {
@@ -73,6 +90,9 @@ enum Phase {
     },
     /// A think round in which a rule fired is over.
     AfterThink,
+    /// This actor takes its finish turn, and the rest of the round is left to the caller.
+    OneFinish(usize),
+    Over,
 }
 
 impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
@@ -91,8 +111,7 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
         }
     }
 
-    /// Fills the subgraph from a settled state, or from the start if there is none.
-    pub fn expand(&mut self, settled: Option<&B>) -> Result<Entry, Halt> {
+    pub fn expand(&mut self, step: Step, state: &B) -> Result<Entry, Halt> {
         self.subgraph.clear();
         self.open.clear();
         self.branching.clear();
@@ -101,9 +120,23 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
         } else if !self.rounds.is_empty() {
             self.rounds.clear();
         }
-        let source = match settled {
-            Some(state) => self.wait(state)?,
-            None => self.start(),
+        let source = match step {
+            Step::Wait => self.wait(state)?,
+            Step::Start => self.start(),
+            Step::Look { settled: true } => self.look(state),
+            Step::Look { settled: false } => self.enter(state.clone(), None),
+            Step::Finish { who, clock } => {
+                let actor = self.turns.machine.cells.actor_of[&who];
+                self.enter(self.at(state, clock), Some(Phase::OneFinish(actor)))
+            }
+            Step::Think => self.enter(state.clone(), Some(Phase::Round(RoundKind::Think))),
+            Step::Stop { clock } => {
+                let entry = self.look(state);
+                let later = self.subgraph.add(self.at(state, Some(clock)), Kind::NobodyDue);
+                self.subgraph.open(0, Kind::Plain, Note::default());
+                self.subgraph.link(0, later, Note::default(), 1.0);
+                entry
+            }
         };
         let mut next = 0;
         while let Some(open) = self.open.get(next).cloned() {
@@ -111,7 +144,7 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
             self.turns
                 .machine
                 .shared
-                .pace(next, 4 * size_of_val(self.turns.machine.cells.zero.as_ref()) + 128)?;
+                .pace_chain(next, 4 * size_of_val(self.turns.machine.cells.zero.as_ref()) + 128)?;
             self.go_on(open)?;
         }
         Ok(source)
@@ -125,33 +158,50 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
             state.put(atom.index(), machine.evaluate(atom));
         }
         self.set_clock(&mut state, 0);
-        let (awake, pending) = (self.present(&state), self.turns.nobody.clone());
-        let (entry, node) =
-            (self.subgraph.add(state.clone(), Kind::Plain), self.subgraph.add(state, Kind::Plain));
-        self.subgraph.link(entry, node, Note::default(), 1.0);
-        self.open.push(Open { node, phase: Phase::Round(RoundKind::Think), awake, pending });
+        self.enter(state, Some(Phase::Round(RoundKind::Think)))
+    }
+
+    /// Begins at a state that is not settled, in which anyone may have something to do.
+    fn enter(&mut self, state: B, phase: Option<Phase>) -> Entry {
+        let entry = self.subgraph.add(state.clone(), Kind::Plain);
+        if let Some(phase) = phase {
+            let (awake, pending) = (self.present(&state), self.turns.nobody.clone());
+            let node = self.subgraph.add(state, Kind::Plain);
+            self.subgraph.link(entry, node, Note::default(), 1.0);
+            self.open.push(Open { node, phase, awake, pending });
+        }
         Entry { settled: false, delay: 0, end: None }
     }
 
-    /// `Sch_Term` and `Sch_rcvd`.
+    /// `Sch_Term`. The delay is the least time left.
     #[inline]
-    fn wait(&mut self, settled: &B) -> Result<Entry, Halt> {
+    fn look(&mut self, settled: &B) -> Entry {
         let (shared, cells) = (self.turns.machine.shared, &self.turns.machine.cells);
         self.time_left.clear();
         self.time_left.extend(cells.actors.iter().map(|actor| actor.earliest.get(settled).wrapping_sub(1)));
         let earliest = self.time_left.iter().copied().min().unwrap_or(Time::MAX);
         let finished = earliest == Time::MAX;
-        let clock = cells.cells[cells.clock].get(settled);
+        let is_cut =
+            shared.question.until.is_some_and(|until| until == cells.cells[cells.clock].get(settled));
         let mut seen = settled.or(if finished { &cells.when_finished } else { &cells.when_settled });
-        let ends = |end| Ok(Entry { settled: true, delay: 0, end: Some(end) });
         self.evaluate_deferred(&mut seen);
-        let entry = self.subgraph.add(seen, Kind::Plain);
-        if finished {
-            return ends(End::Finished { deadlock: self.has_work_under_way(settled) });
+        self.subgraph.add(seen, Kind::Plain);
+        let end = match finished {
+            true => Some(End::Finished { deadlock: self.has_work_under_way(settled) }),
+            false => is_cut.then_some(End::Until),
+        };
+        Entry { settled: true, delay: if end.is_some() { 0 } else { earliest }, end }
+    }
+
+    /// `Sch_rcvd`.
+    #[inline]
+    fn wait(&mut self, settled: &B) -> Result<Entry, Halt> {
+        let looked = self.look(settled);
+        if looked.end.is_some() {
+            return Ok(looked);
         }
-        if shared.question.until == Some(clock) {
-            return ends(End::Until);
-        }
+        let (shared, cells) = (self.turns.machine.shared, &self.turns.machine.cells);
+        let (entry, earliest, clock) = (0, looked.delay, cells.cells[cells.clock].get(settled));
         let stop = shared.stops.get(shared.stops.partition_point(|&stop| stop <= clock));
         let delay = stop.map_or(earliest, |stop| earliest.min(stop - clock));
         let (mut state, mut due) = (settled.clone(), self.turns.nobody.clone());
@@ -303,6 +353,10 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
                     RoundKind::Think => Phase::AfterThink,
                     RoundKind::Finish => Phase::Round(RoundKind::Think),
                 },
+                Phase::OneFinish(actor) => {
+                    break (self.turns.turn(actor, RoundKind::Finish, &state)?, Phase::Over);
+                }
+                Phase::Over => return self.settle(node, state, lead),
                 Phase::AfterThink => {
                     let mut due = self.turns.nobody.clone();
                     for (index, actor) in self.turns.machine.cells.actors.iter().enumerate() {
@@ -341,6 +395,21 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
         self.subgraph.nodes[node as usize].state = state;
         self.subgraph.open(node, Kind::Exit, lead);
         Ok(())
+    }
+
+    fn at(&self, state: &B, clock: Option<Time>) -> B {
+        let mut state = state.clone();
+        clock.into_iter().for_each(|clock| self.set_clock(&mut state, clock));
+        state
+    }
+
+    /// Which of the performers' finish turns are free of which, in any order.
+    pub fn finish_groups(&mut self, state: &B, due: &[ConceptId]) -> Result<Vec<Vec<ConceptId>>, Halt> {
+        let (mut pending, nobody) = (self.turns.nobody.clone(), self.turns.nobody.clone());
+        due.iter().for_each(|who| pending.put(self.turns.machine.cells.actor_of[who], true));
+        self.turns.split_round(RoundKind::Finish, state, &pending, &nobody, &mut self.groups)?;
+        let actors = &self.turns.machine.cells.actors;
+        Ok(self.groups.iter().map(|group| group.members.ones().map(|it| actors[it].who).collect()).collect())
     }
 
     fn set_clock(&self, state: &mut B, clock: Time) {

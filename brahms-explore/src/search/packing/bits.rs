@@ -127,3 +127,11 @@ pub fn hash(words: &[u64], salt: u64) -> u64 {
     }
     fold(sum, 0xa076_1d64_78bd_642f)
 }
+
+/// Words beyond the shorter row are zero in the longer, or the rows differ.
+#[inline]
+pub fn same(left: &[u64], right: &[u64]) -> bool {
+    let (short, long) = if left.len() <= right.len() { (left, right) } else { (right, left) };
+    short.iter().zip(long).all(|(left, right)| left == right)
+        && long[short.len()..].iter().all(|&word| word == 0)
+}

@@ -38,7 +38,7 @@ pub struct Cells<B> {
 /// A performer that can take turns.
 pub struct Actor<B> {
     pub who: ConceptId,
-    /// Its work's cell. Those of its earliest finish and its spread follow.
+    /// Its work's cell. Those of its time left follow.
     pub first_cell: usize,
     /// Copies of the first two, which every state reads.
     pub work: Cell,
@@ -139,6 +139,11 @@ impl<B: Bits> Cells<B> {
         &self.cells[self.actors[actor].first_cell + 2]
     }
 
+    /// Its `Earliest`, `Spread` and `Token`.
+    pub fn time_left(&self, actor: usize) -> [&Cell; 3] {
+        [1, 2, 3].map(|offset| &self.cells[self.actors[actor].first_cell + offset])
+    }
+
     fn add_cell(&mut self, shared: &Shared, part: Part) {
         let cell = self.cells.len();
         self.cells.push(Cell::default());
@@ -188,7 +193,7 @@ impl<B: Bits> Cells<B> {
                     }
                 }
             }
-            Part::Atom(_) | Part::Clock | Part::Resides(..) => {}
+            Part::Atom(_) | Part::Clock | Part::Token(_) | Part::Resides(..) => {}
         }
         let reads_part = |id: &AtomId| {
             let reads = || shared.question.properties.atom(*id).reads();

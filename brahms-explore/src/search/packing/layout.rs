@@ -26,6 +26,8 @@ pub enum Part {
     Earliest(ConceptId),
     /// The most time left, less the least.
     Spread(ConceptId),
+    /// Whether those two are of a token.
+    Token(ConceptId),
     Slot(Holder, Slot),
     /// Whether a concept's location fact is an area. Asking who is in one area reads only these, so moves
     /// between other areas do not conflict with it.
@@ -114,7 +116,7 @@ pub struct Layout {
     pub fields: Vec<(usize, Field)>,
     /// The performers that can take turns, in declaration order, then every created concept.
     pub actors: Vec<ConceptId>,
-    cells: Vec<Cell>,
+    pub cells: Vec<Cell>,
     index: FxHashMap<Part, usize>,
     /// The bits taken in each word.
     taken: Vec<u8>,
@@ -141,7 +143,19 @@ impl Layout {
             self.add_cell(Part::Work(who), Codes::Work(Interner::of(Arc::default())), 5);
             self.add_cell(Part::Earliest(who), Codes::Number, 3);
             self.add_cell(Part::Spread(who), Codes::Number, 0);
+            self.add_cell(Part::Token(who), Codes::Number, 0);
         }
+    }
+
+    pub fn cell_of(&self, part: Part) -> usize {
+        self.index[&part]
+    }
+
+    /// Sets a cell of a state that is as long as it needs to be.
+    pub fn put(&mut self, cell: usize, state: &mut Vec<u64>, code: u64) {
+        self.make_room(cell, code);
+        state.resize(state.len().max(self.words()), 0);
+        self.cells[cell].set(state, code);
     }
 
     /// Widens a cell, if need be, to hold a code.
@@ -165,5 +179,22 @@ impl Layout {
         self.taken[word] += bits as u8;
         self.cells[cell].fields.push(field);
         self.fields.push((cell, field));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_state_keeps_its_codes_as_the_layout_grows() {
+        let (mut layout, mut state) = (Layout::default(), Vec::new());
+        (0..30).for_each(|who| layout.add_cell(Part::Earliest(ConceptId(who)), Codes::Number, 1));
+        for round in 1..4 {
+            let code = |cell: usize| (cell as u64 + 1) << (12 * round);
+            (0..30).for_each(|cell| layout.put(cell, &mut state, code(cell)));
+            assert!((0..30).all(|cell| layout.cells[cell].get(&state) == code(cell)));
+        }
+        assert!(layout.cells.iter().all(|cell| cell.fields.len() > 1));
     }
 }

@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use brahms_model::analysis::{Need, Relevance};
 use brahms_model::ir::{ActivityKey, AtomId, AttributeId, ConceptId, Slot, Value};
-use brahms_semantics::{Access, Chooser, Event, Holder, RoundKind, RunError, Standing, System, Turn, Window};
+use brahms_semantics::{Access, Chooser, Event, Holder, RoundKind, RunError, Standing, System, Turn};
 use rustc_hash::FxHashMap;
 
 use super::bits::Bits;
 use super::cells::Cells;
 use super::layout::{Codes, Part};
+use super::timers;
 use crate::interner::Interner;
 use crate::search::shared::{Halt, Shared};
 use crate::space::Coverage;
@@ -23,6 +24,8 @@ pub struct Machine<'s, 'a, B> {
     unsure: Vec<usize>,
     accesses: Vec<Access>,
     events: Vec<Event>,
+    /// False where the states that it is given may not be reachable.
+    pub notes_coverage: bool,
     /// What this thread has already added to the findings.
     covered: Coverage,
     widths: FxHashMap<(ConceptId, Option<ActivityKey>), u64>,
@@ -55,6 +58,7 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
             unsure: Vec::new(),
             accesses: Vec::new(),
             events: Vec::new(),
+            notes_coverage: true,
             covered: Coverage::default(),
             widths: FxHashMap::default(),
         }
@@ -88,7 +92,9 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
             }
         };
         self.image.clone_from(&next);
-        self.note_coverage();
+        if self.notes_coverage {
+            self.note_coverage();
+        }
         let changed = next.xor(state);
         for (index, &(atom, _)) in self.shared.watched.iter().enumerate() {
             if changed.meets(&self.cells.watched[index]) {
@@ -141,12 +147,9 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
                     self.system.restore_slot(holder, slot, values.items[code]);
                 }
                 (Part::Work(who), Codes::Work(levels)) => self.system.restore_work(who, &levels.items[code]),
-                (Part::Earliest(who) | Part::Spread(who), _) => {
-                    let actor = cells.actor_of[&who];
-                    let earliest = cells.actors[actor].earliest.get(state).checked_sub(1);
-                    let window =
-                        |earliest| Window { earliest, latest: earliest + cells.spread(actor).get(state) };
-                    self.system.restore_time_left(who, earliest.map(window));
+                (Part::Earliest(who) | Part::Spread(who) | Part::Token(who), _) => {
+                    let codes = cells.time_left(cells.actor_of[&who]).map(|cell| cell.get(state));
+                    self.system.restore_time_left(who, timers::window(codes));
                 }
                 (Part::Population, Codes::Populations(populations)) => {
                     self.system.restore_population((*populations.items[code]).clone());
@@ -168,17 +171,20 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
                         .for_each(|&cell| cells.cells[cell].add_to(reads));
                 }
                 Access::Scan(holder, region) => reads.add(cells.region(holder, region)),
-                Access::Residents(area) => {
-                    let movers = cells.residents.get(&area).into_iter().flat_map(|movers| movers.values());
-                    movers.for_each(|&cell| cells.cells[cell].add_to(reads));
+                Access::Residents(area, mover) => {
+                    let matters =
+                        |who, of| self.shared.need(Holder::Beliefs(who), Slot::location(of)) > Need::Nothing;
+                    for (&other, &cell) in cells.residents.get(&area).into_iter().flatten() {
+                        if mover.is_none_or(|mover| matters(mover, other) || matters(other, mover)) {
+                            cells.cells[cell].add_to(reads);
+                        }
+                    }
                 }
                 Access::Work(who) => {
                     cells.actor_of.get(&who).into_iter().for_each(|&it| cells.actors[it].work.add_to(reads))
                 }
                 Access::ReadSchedule(who) => {
-                    let actor = cells.actor_of[&who];
-                    cells.actors[actor].earliest.add_to(reads);
-                    cells.spread(actor).add_to(reads);
+                    cells.time_left(cells.actor_of[&who]).into_iter().for_each(|cell| cell.add_to(reads));
                 }
                 Access::Write(..) | Access::WriteSchedule(_) | Access::Population => {}
             }
@@ -239,9 +245,11 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
                 }
                 Access::WriteSchedule(who) => {
                     let Some(&actor) = self.cells.actor_of.get(&who) else { continue };
-                    let (cell, left) = (self.cells.actors[actor].first_cell, self.system.time_left(who));
-                    fits &= store(self, cell + 1, left.map_or(0, |left| left.earliest + 1));
-                    fits &= store(self, cell + 2, left.map_or(0, |left| left.latest - left.earliest));
+                    for (cell, code) in (self.cells.actors[actor].first_cell + 1..)
+                        .zip(timers::codes(self.system.time_left(who)))
+                    {
+                        fits &= store(self, cell, code);
+                    }
                 }
                 Access::Population if !self.accesses[index + 1..].contains(&Access::Population) => {
                     fits &= store(self, self.cells.population, self.population_code());

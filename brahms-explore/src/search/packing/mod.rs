@@ -4,3 +4,4 @@ pub mod bits;
 pub mod cells;
 pub mod layout;
 pub mod machine;
+pub mod timers;

@@ -10,6 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use self::table::{MOST_STATES, Table};
 use crate::graph::{Graph, NodeId, Shape};
 use crate::limits::{Counts, Limit};
+use crate::search::instants::Step;
 use crate::search::instants::blocks::{Expansion, Observation, SUCCESSOR};
 use crate::search::shared::{Halt, Shared};
 use crate::search::successors::{Purpose, Successors};
@@ -137,7 +138,7 @@ impl Store {
             worker.expand(
                 self.table.states(number..number + 1),
                 self.table.stride,
-                state == 0,
+                if state == 0 { Step::Start } else { Step::Wait },
                 &mut expansion,
             );
             let successors = expansion.successors.chunks_exact(expansion.stride).zip(&expansion.hashes);

@@ -75,7 +75,7 @@ impl Table {
     /// The number of a state, which is added if it is new. Room must have been reserved.
     #[inline]
     pub fn insert(&mut self, state: &[u64], hash: u64) -> u32 {
-        self.probe(hash, |stored| same(stored, state)).unwrap_or_else(|place| {
+        self.probe(hash, |stored| bits::same(stored, state)).unwrap_or_else(|place| {
             self.index[place] = self.tag(hash) | self.count as u32;
             self.words.extend((0..self.stride).map(|word| state.get(word).copied().unwrap_or(0)));
             self.count += 1;
@@ -84,7 +84,7 @@ impl Table {
     }
 
     pub fn find(&self, state: &[u64], hash: u64) -> Option<u32> {
-        self.probe(hash, |stored| same(stored, state)).ok()
+        self.probe(hash, |stored| bits::same(stored, state)).ok()
     }
 
     /// Frees the index. Nothing can be found or added afterwards.
@@ -120,10 +120,30 @@ impl Table {
     }
 }
 
-/// Words beyond the shorter row are zero in the longer, or the rows differ.
-#[inline]
-fn same(left: &[u64], right: &[u64]) -> bool {
-    let (short, long) = if left.len() <= right.len() { (left, right) } else { (right, left) };
-    short.iter().zip(long).all(|(left, right)| left == right)
-        && long[short.len()..].iter().all(|&word| word == 0)
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn states_keep_their_numbers_as_they_grow_wider_and_more() {
+        let mut table = Table::new();
+        let states: Vec<Vec<u64>> =
+            (1..5000).map(|it| (0..=it / 2000).map(|word| it + word).collect()).collect();
+        for (state, number) in states.iter().zip(1..) {
+            table.reserve(1, state.len());
+            assert_eq!(table.insert(state, bits::hash(state, 0)), number);
+        }
+        assert!(
+            states
+                .iter()
+                .zip(1..)
+                .all(|(state, number)| table.find(state, bits::hash(state, 0)) == Some(number))
+        );
+    }
+
+    #[test]
+    fn states_with_one_hash_stay_apart() {
+        let mut table = Table::new();
+        assert_eq!([[7], [8], [7]].map(|state| table.insert(&state, 1)), [1, 2, 1]);
+    }
 }

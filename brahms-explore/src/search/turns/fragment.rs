@@ -4,6 +4,7 @@ use hashbrown::HashTable;
 
 use super::notes::Note;
 use super::subgraph::{Kind, Subgraph};
+use super::visibility::{Shift, order_shows};
 use crate::search::packing::bits::{self, Bits};
 use crate::search::packing::cells::Growth;
 use crate::search::packing::machine::Footprint;
@@ -26,6 +27,7 @@ pub struct Fragment<B: Bits> {
     pub sure: bool,
     /// A property can see it, or it can fail, or go on for ever.
     pub visible: bool,
+    shifts: Vec<Shift>,
     pub may_not_end: bool,
     pub has_chance: bool,
     pub has_free_choice: bool,
@@ -42,6 +44,7 @@ impl<B: Bits> Fragment<B> {
         atoms: &B,
         wakes: B::Actors,
         idle: bool,
+        shifts: Vec<Shift>,
     ) -> Self {
         let Footprint { reads, writes } = footprint;
         let has = |wanted: fn(Kind) -> bool| subgraph.nodes.iter().any(|node| wanted(node.kind));
@@ -63,6 +66,7 @@ impl<B: Bits> Fragment<B> {
             idle,
             sure,
             visible,
+            shifts,
             may_not_end,
             subgraph: kept,
         }
@@ -78,7 +82,9 @@ impl<B: Bits> Fragment<B> {
         };
         self.writes.meets(&other.reads)
             || self.reads.meets(&other.writes)
-            || (self.visible && other.visible)
+            || (self.visible
+                && other.visible
+                && (self.may_not_end || other.may_not_end || order_shows(&self.shifts, &other.shifts)))
             || (self.writes.meets(&other.writes) && !agree())
     }
 }
@@ -120,14 +126,19 @@ impl<B: Bits> Fragments<B> {
         mask.add(&fragment.reads);
         mask.add(&fragment.writes);
         (fragment.tag, fragment.key) = (tag, state.and(mask));
-        let state_bytes = size_of_val(state.as_ref());
-        self.bytes +=
-            size_of::<Fragment<B>>() + fragment.subgraph.nodes.len() * (state_bytes + 48) + 4 * state_bytes;
-        let (id, all) = (self.all.len() as u32, &mut self.all);
-        all.push(fragment);
+        let (id, all) = (self.push(fragment), &self.all);
         let hash = |&id: &u32| bits::hash(all[id as usize].key.as_ref(), all[id as usize].tag);
         self.table.insert_unique(hash(&id), id, hash);
         id
+    }
+
+    /// Adds one that will not be found again.
+    pub fn push(&mut self, fragment: Fragment<B>) -> u32 {
+        let state_bytes = size_of_val(fragment.key.as_ref());
+        self.bytes +=
+            size_of::<Fragment<B>>() + fragment.subgraph.nodes.len() * (state_bytes + 48) + 4 * state_bytes;
+        self.all.push(fragment);
+        self.all.len() as u32 - 1
     }
 
     /// Roughly.

@@ -2,11 +2,13 @@
 //! that must be tried among those of a round.
 
 pub mod fragment;
+mod groups;
 pub mod notes;
 pub mod rounds;
 pub mod simplify;
 pub mod subgraph;
 mod ties;
+pub mod visibility;
 
 use brahms_semantics::{RoundKind, Topic};
 use rustc_hash::FxHashMap;
@@ -19,6 +21,7 @@ use self::ties::TieBreaker;
 use crate::search::packing::bits::Bits;
 use crate::search::packing::machine::{Fired, Footprint, Machine};
 use crate::search::shared::{Halt, Shared};
+use crate::search::symmetry::Symmetry;
 use crate::space::{Decision, Detail};
 
 /// A thread's cache is emptied when it has grown past this.
@@ -27,6 +30,8 @@ const MOST_CACHED_BYTES: usize = 96 << 20;
 pub struct Turns<'s, 'a, B: Bits> {
     pub machine: Machine<'s, 'a, B>,
     pub detail: Detail,
+    /// A round with more turns that conflict is given up.
+    pub largest_group: usize,
     pub fragments: Fragments<B>,
     pub notes: Notes,
     pub nobody: B::Actors,
@@ -35,6 +40,7 @@ pub struct Turns<'s, 'a, B: Bits> {
     recent: Recent<B>,
     /// The tag and the mask of each group.
     group_masks: FxHashMap<(B::Actors, RoundKind), (u64, B)>,
+    pub symmetry: Symmetry<'s, 'a>,
     pub simplifier: Simplifier,
     pub simplified: Subgraph<B>,
 }
@@ -52,12 +58,14 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
         Self {
             machine: Machine::new(shared, words),
             detail,
+            largest_group: usize::MAX,
             fragments: Fragments::default(),
             notes: Notes::default(),
             nobody: Bits::zero(actor_words),
             turn_masks: Vec::new(),
             recent: Recent::default(),
             group_masks: FxHashMap::default(),
+            symmetry: Symmetry::new(shared),
             simplifier: Simplifier::default(),
             simplified: Subgraph::default(),
         }
@@ -151,7 +159,7 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
             let mut outcomes = Vec::new();
             loop {
                 steps += 1;
-                shared.pace(steps, 4 * size_of_val(here.as_ref()) + 128)?;
+                shared.pace_chain(steps, 4 * size_of_val(here.as_ref()) + 128)?;
                 chooser.forced = None;
                 let fired = self.machine.fire(&here, actor, kind, &mut chooser, &mut footprint)?;
                 idle &= matches!(fired, Fired::Nothing);
@@ -225,58 +233,6 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
         }
     }
 
-    /// The turns of several performers, in every order.
-    #[inline]
-    pub fn group(&mut self, members: &B::Actors, kind: RoundKind, state: &B) -> Result<u32, Halt> {
-        let known = self.group_masks.get(&(members.clone(), kind));
-        match known.and_then(|(tag, mask)| self.fragments.find(*tag, mask, state)) {
-            Some(id) => Ok(id),
-            None => self.learn_group(members, kind, state),
-        }
-    }
-
-    #[inline(never)]
-    fn learn_group(&mut self, members: &B::Actors, kind: RoundKind, state: &B) -> Result<u32, Halt> {
-        let (mut footprint, mut wakes, mut idle) = (self.no_footprint(), self.nobody.clone(), true);
-        let mut subgraph = Subgraph::default();
-        let mut known = FxHashMap::default();
-        let mut waiting = vec![(subgraph.add(state.clone(), Kind::Plain), members.clone())];
-        let mut next = 0;
-        while let Some((node, pending)) = waiting.get(next).cloned() {
-            next += 1;
-            self.machine
-                .shared
-                .pace(next, (4 * size_of_val(state.as_ref()) + 128) * members.ones().count())?;
-            let mut options = Vec::new();
-            for actor in pending.ones() {
-                let here = subgraph.nodes[node as usize].state.clone();
-                let id = self.turn(actor, kind, &here)?;
-                let fragment = &self.fragments[id];
-                footprint.reads.add(&fragment.reads);
-                footprint.writes.add(&fragment.writes);
-                wakes.add(&fragment.wakes);
-                idle &= fragment.idle;
-                let mut left = pending.clone();
-                left.put(actor, false);
-                let option = subgraph.add(here, Kind::Plain);
-                splice(&mut subgraph, option, fragment, Note::default(), |subgraph, state| {
-                    *known.entry((state.clone(), left.clone())).or_insert_with(|| {
-                        let node = subgraph.add(state, if left.is_zero() { Kind::Exit } else { Kind::Plain });
-                        waiting.extend((!left.is_zero()).then(|| (node, left.clone())));
-                        node
-                    })
-                });
-                options.push(option);
-            }
-            subgraph.open(node, if options.len() > 1 { Kind::Order } else { Kind::Plain }, Note::default());
-            options.into_iter().for_each(|option| subgraph.link(node, option, Note::default(), 1.0));
-        }
-        let fragment = self.finish(&subgraph, footprint, wakes, idle);
-        let fresh = (u64::MAX - self.group_masks.len() as u64, self.machine.cells.zero.clone());
-        let (tag, mask) = self.group_masks.entry((members.clone(), kind)).or_insert(fresh);
-        Ok(self.fragments.insert(*tag, mask, state, fragment))
-    }
-
     fn finish(
         &mut self,
         subgraph: &Subgraph<B>,
@@ -287,7 +243,20 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
         let atoms = &self.machine.cells.atoms;
         let style = Style { atoms, keeps_odds: self.detail >= Detail::Odds, exits_repeat: true };
         let cyclic = self.simplifier.simplify(subgraph, &style, &mut self.notes, &mut self.simplified);
-        Fragment::new(&self.simplified, cyclic, footprint, atoms, wakes, idle)
+        let simplified = &self.simplified;
+        let (mut risen, mut fallen) = (self.machine.cells.zero.clone(), self.machine.cells.zero.clone());
+        for (node, index) in simplified.nodes.iter().zip(0..).filter(|_| footprint.writes.meets(atoms)) {
+            for after in
+                simplified.edges_of(index).iter().map(|edge| &simplified.nodes[edge.target as usize].state)
+            {
+                risen.add(&after.without(&node.state));
+                fallen.add(&node.state.without(after));
+            }
+        }
+        let changes = [(risen, true), (fallen, false)]
+            .map(|(bits, truth)| bits.and(atoms).ones().map(move |it| (it, truth)));
+        let shifts = self.machine.shared.visibility.shifts(changes.into_iter().flatten());
+        Fragment::new(simplified, cyclic, footprint, atoms, wakes, idle, shifts)
     }
 
     fn no_footprint(&self) -> Footprint<B> {

@@ -110,6 +110,9 @@ impl<B: Bits> Turns<'_, '_, B> {
                     }
                 }
             }
+            if members.ones().count() > self.largest_group {
+                return Err(Halt::Crowded);
+            }
             let fragment = self.group(&members, kind, state)?;
             groups.push(Group { members, fragment });
             let woken = self.fragments[fragment].wakes.and(sleepers);

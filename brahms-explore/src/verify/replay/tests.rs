@@ -38,7 +38,7 @@ fn is_borne_out(searched: &str, simulated: &str, broken: Option<&str>) -> bool {
         Verification { program: &program, plan: &plan, sources, search_limits: limits, check_limits: limits };
     let formula = plan.properties.properties[0].formulas()[0];
     let claimed = if broken.is_some() { Claimed::Broken(formula) } else { Claimed::Ending };
-    Replayer { verification, space: &*space, order: Order::Any }.show(&run, claimed).is_ok()
+    Replayer { verification, space: &*space }.show(&run, claimed).is_ok()
 }
 
 #[test]

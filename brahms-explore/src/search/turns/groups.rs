@@ -1,0 +1,119 @@
+//! The turns of several performers, in every order that can make a difference.
+
+use brahms_semantics::RoundKind;
+use rustc_hash::FxHashMap;
+
+use super::fragment::Fragment;
+use super::notes::Note;
+use super::subgraph::{Kind, Subgraph};
+use super::{Turns, splice};
+use crate::search::packing::bits::Bits;
+use crate::search::shared::Halt;
+
+/// From this many on, of those who are interchangeable only one is tried as the next. That depends on the whole
+/// state, so such a fragment is not cached.
+const CROWD: usize = 5;
+
+impl<B: Bits> Turns<'_, '_, B> {
+    #[inline]
+    pub fn group(&mut self, members: &B::Actors, kind: RoundKind, state: &B) -> Result<u32, Halt> {
+        let known = self.group_masks.get(&(members.clone(), kind));
+        match known.and_then(|(tag, mask)| self.fragments.find(*tag, mask, state)) {
+            Some(id) => Ok(id),
+            None => self.learn_group(members, kind, state),
+        }
+    }
+
+    /// A member with nothing to do, whatever the others have done, needs no place in the order.
+    #[inline(never)]
+    fn learn_group(&mut self, members: &B::Actors, kind: RoundKind, state: &B) -> Result<u32, Halt> {
+        let mut active = self.nobody.clone();
+        for actor in members.ones() {
+            let id = self.turn(actor, kind, state)?;
+            active.put(actor, kind == RoundKind::Finish || !self.fragments[id].idle);
+        }
+        loop {
+            let is_crowd = !self.symmetry.is_trivial() && active.ones().count() >= CROWD;
+            match self.interleave(&active, &members.without(&active), kind, state, is_crowd)? {
+                Err(woken) => active.add(&woken),
+                Ok(fragment) if is_crowd => return Ok(self.fragments.push(fragment)),
+                Ok(fragment) => {
+                    let fresh = (u64::MAX - self.group_masks.len() as u64, self.machine.cells.zero.clone());
+                    let (tag, mask) = self.group_masks.entry((members.clone(), kind)).or_insert(fresh);
+                    return Ok(self.fragments.insert(*tag, mask, state, fragment));
+                }
+            }
+        }
+    }
+
+    /// The fragment, or else those of `idle` that turn out to have something to do.
+    fn interleave(
+        &mut self,
+        active: &B::Actors,
+        idle: &B::Actors,
+        kind: RoundKind,
+        state: &B,
+        is_crowd: bool,
+    ) -> Result<Result<Fragment<B>, B::Actors>, Halt> {
+        let (mut footprint, mut wakes, mut all_idle) = (self.no_footprint(), self.nobody.clone(), true);
+        let (mut subgraph, mut known) = (Subgraph::default(), FxHashMap::default());
+        let mut waiting = vec![(subgraph.add(state.clone(), Kind::Plain), active.clone())];
+        let mut next = 0;
+        while let Some((node, pending)) = waiting.get(next).cloned() {
+            next += 1;
+            self.machine
+                .shared
+                .pace(next, (4 * size_of_val(state.as_ref()) + 128) * active.ones().count())?;
+            let here = subgraph.nodes[node as usize].state.clone();
+            let mut busy = self.nobody.clone();
+            for actor in idle.or(&pending).ones() {
+                let id = self.turn(actor, kind, &here)?;
+                let fragment = &self.fragments[id];
+                footprint.reads.add(&fragment.reads);
+                footprint.writes.add(&fragment.writes);
+                wakes.add(&fragment.wakes);
+                busy.put(actor, !fragment.idle);
+            }
+            if busy.meets(idle) {
+                return Ok(Err(busy.and(idle)));
+            }
+            all_idle &= busy.is_zero();
+            let mut options = Vec::new();
+            for actor in self.worth_trying(&pending, &here, busy.is_zero(), is_crowd) {
+                let (id, mut left) = (self.turn(actor, kind, &here)?, pending.clone());
+                left.put(actor, false);
+                let option = subgraph.add(here.clone(), Kind::Plain);
+                splice(&mut subgraph, option, &self.fragments[id], Note::default(), |subgraph, state| {
+                    *known.entry((state.clone(), left.clone())).or_insert_with(|| {
+                        let node = subgraph.add(state, if left.is_zero() { Kind::Exit } else { Kind::Plain });
+                        waiting.push((node, left.clone()));
+                        node
+                    })
+                });
+                options.push(option);
+            }
+            if !options.is_empty() {
+                subgraph.open(
+                    node,
+                    if options.len() > 1 { Kind::Order } else { Kind::Plain },
+                    Note::default(),
+                );
+                options.into_iter().for_each(|option| subgraph.link(node, option, Note::default(), 1.0));
+            }
+        }
+        Ok(Ok(self.finish(&subgraph, footprint, wakes, all_idle)))
+    }
+
+    fn worth_trying(&mut self, pending: &B::Actors, state: &B, all_idle: bool, is_crowd: bool) -> Vec<usize> {
+        if all_idle || !is_crowd {
+            return pending.ones().take(if all_idle { 1 } else { usize::MAX }).collect();
+        }
+        let cells = &self.machine.cells;
+        let sets = self.symmetry.interchangeable(
+            state.as_ref(),
+            pending.ones().map(|it| cells.actors[it].who),
+            false,
+        );
+        sets.iter().map(|set| cells.actor_of[&set[0]]).collect()
+    }
+}

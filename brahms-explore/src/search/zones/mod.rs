@@ -1,0 +1,347 @@
+//! The search by zones: each stored state has bounds on the times left, and stands for every timing within them.
+//!
+//! Its graph has every run, and may have more: an edge into a larger zone forgets how the smaller one was reached,
+//! and a suspended activity forgets its ties to the rest. So what is true of all its paths is true of the model,
+//! while a path is a run only once it has been given a timing. Its delays say only whether time passes.
+
+mod moves;
+mod paths;
+mod stopwatch;
+mod store;
+mod transitions;
+mod zone;
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use brahms_model::analysis::Relevance;
+use brahms_model::ir::{ActivityKey, Atom, Optimum, Time};
+use rustc_hash::FxHashMap;
+pub use stopwatch::{Purpose, Stopwatch};
+
+use self::moves::Moves;
+use self::store::{Found, Store};
+use self::transitions::{Edge, Transitions};
+use self::zone::Zone;
+use super::shared::{Halt, Shared};
+use crate::graph::{Graph, NodeId, Shape};
+use crate::limits::{Counts, Limit, Limits};
+use crate::space::{Coverage, Question, Width};
+
+/// How much the search keeps apart. The default keeps the least.
+#[derive(Clone, Debug, Default)]
+pub struct Precision {
+    /// Keeps a zone though another includes it.
+    pub every_zone: bool,
+    pub suspensions: FxHashMap<ActivityKey, Suspension>,
+}
+
+/// What is kept of the time left when an activity is suspended.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Suspension {
+    /// Only that it is no more than when it last began.
+    #[default]
+    Forgotten,
+    /// Its own bounds.
+    Bounded,
+    /// Each number of seconds, as a state of its own.
+    Split,
+}
+
+impl Precision {
+    fn of(&self, activity: ActivityKey) -> Suspension {
+        self.suspensions.get(&activity).copied().unwrap_or_default()
+    }
+}
+
+pub struct Zones<'s, 'a> {
+    shared: &'s Shared<'a>,
+    moves: Moves<'s, 'a>,
+    store: Store,
+    pub graph: Graph,
+    /// By state.
+    nodes: Vec<NodeId>,
+    /// By node, the one from which it was first reached.
+    parents: Vec<NodeId>,
+    /// By edge, whether it leads to a larger zone than was reached.
+    widens: Vec<bool>,
+    /// By look and degree.
+    shapes: FxHashMap<(u32, usize), u32>,
+    pub errors: FxHashMap<NodeId, u32>,
+    /// A few nodes for each thing that a report may rest on: a valuation, an end, or some coverage.
+    examples: FxHashMap<Example, Vec<NodeId>>,
+    /// The best wait so far: its seconds, and the edge by which a path shows it.
+    pub measure: Option<(Time, [NodeId; 2])>,
+    /// The activities that have lost their ties on being suspended.
+    pub blurred: Vec<ActivityKey>,
+    waiting: VecDeque<u32>,
+    transitions: Transitions,
+    pub limit: Option<Limit>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Example {
+    Look(u32),
+    Coverage(usize),
+}
+
+const EXAMPLES_KEPT: usize = 8;
+/// `decided` is first asked at this many states.
+const FIRST_CHECK: usize = 2_000;
+
+/// Explores until `decided` is satisfied, and lends the result to `conclude`.
+pub fn explore<T>(
+    question: Question,
+    stopwatches: &[Stopwatch],
+    precision: &Precision,
+    limits: &dyn Limits,
+    decided: &mut dyn FnMut(&mut Zones) -> bool,
+    conclude: impl FnOnce(&mut Zones) -> T,
+) -> T {
+    let mut hopeful = true;
+    loop {
+        let mut shared = Shared::new(question, limits, hopeful);
+        shared.has_zones = true;
+        let mut zones = Zones::new(&shared, stopwatches, precision);
+        match zones.search(decided).err() {
+            Some(Halt::Immodest) => hopeful = false,
+            halt => {
+                zones.limit = halt.and_then(Halt::limit);
+                return conclude(&mut zones);
+            }
+        }
+    }
+}
+
+impl<'s, 'a> Zones<'s, 'a> {
+    fn new(shared: &'s Shared<'a>, stopwatches: &'s [Stopwatch], precision: &'s Precision) -> Self {
+        let (mut store, mut graph) = (Store::default(), Graph::default());
+        store.insert(0, Zone::present().bounds(), false);
+        let (widens, shapes, errors, examples, transitions) = Default::default();
+        Self {
+            shared,
+            moves: Moves::new(shared, stopwatches, precision),
+            store,
+            nodes: vec![graph.add_node()],
+            graph,
+            parents: vec![Graph::START],
+            widens,
+            shapes,
+            errors,
+            examples,
+            measure: None,
+            blurred: Vec::new(),
+            waiting: [0].into(),
+            transitions,
+            limit: None,
+        }
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
+    /// Whether each path is a run.
+    pub fn is_exact(&self) -> bool {
+        self.blurred.is_empty() && !self.widens.contains(&true)
+    }
+
+    pub fn precision(&self) -> &Precision {
+        self.moves.precision
+    }
+
+    pub fn relevance(&self) -> Option<Arc<Relevance>> {
+        self.shared.relevance.clone()
+    }
+
+    pub fn has_clock_atoms(&self) -> bool {
+        self.shared.question.properties.atoms.iter().any(|named| matches!(named.atom, Atom::Time(..)))
+    }
+
+    pub fn is_triggered(&self) -> bool {
+        self.moves.is_triggered
+    }
+
+    pub fn counts(&self) -> Counts {
+        let is_settled = |state: &&store::State| self.moves.places[state.situation as usize].settled;
+        Counts {
+            settled_states: self.store.states.iter().filter(is_settled).count() as u64,
+            ..self.progress()
+        }
+    }
+
+    pub fn coverage(&self) -> Coverage {
+        self.shared.coverage()
+    }
+
+    pub fn widest(&self) -> Vec<Width> {
+        self.shared.widest(&brahms_semantics::System::new(self.shared.question.program))
+    }
+
+    pub fn error_place(&self, node: NodeId) -> brahms_syntax::Span {
+        self.shared.findings().errors[self.errors[&node] as usize].span()
+    }
+
+    /// The graph without the edges into larger zones. Unless a suspension is blurred, each of its paths is a run.
+    pub fn narrow_graph(&self) -> Graph {
+        self.graph.without_edges(&self.widens)
+    }
+
+    /// For each valuation, end and piece of coverage, a few nodes that have it.
+    pub fn examples(&self) -> Vec<Vec<NodeId>> {
+        let mut examples: Vec<_> = self.examples.values().cloned().collect();
+        examples.sort_unstable();
+        examples
+    }
+
+    /// The way by which a node was first reached, which has no edge into a larger zone.
+    pub fn path_to(&self, node: NodeId) -> Vec<NodeId> {
+        let back =
+            std::iter::successors(Some(node), |&it| (it != Graph::START).then(|| self.parents[it as usize]));
+        let mut path: Vec<_> = back.collect();
+        path.reverse();
+        path
+    }
+
+    fn progress(&self) -> Counts {
+        let (states, transitions) = (self.store.states.len() as u64, self.graph.edge_count() as u64);
+        Counts { states, settled_states: 0, transitions, waiting: self.waiting.len() as u64 }
+    }
+
+    fn search(&mut self, decided: &mut dyn FnMut(&mut Self) -> bool) -> Result<(), Halt> {
+        let (mut zone, mut next_check) = (Zone::default(), FIRST_CHECK);
+        while let Some(&state) = self.waiting.front() {
+            let stored = self.store.states.len();
+            let growth = 8 * (self.graph.node_count() + self.graph.edge_count()) as u64;
+            self.shared
+                .limits
+                .exceeded(stored as u64, growth)
+                .map_or(Ok(()), |limit| Err(Halt::Limit(limit)))?;
+            if self.graph.node_count().max(self.graph.edge_count()) > super::store::table::MOST_STATES {
+                return Err(Halt::Limit(Limit::States));
+            }
+            if let Some(larger) = self.store.states[state as usize].covered_by {
+                let place = self.moves.places[self.store.states[state as usize].situation as usize].clone();
+                let sources: Vec<u8> =
+                    (1..=place.rows.len()).map(|row| row.min(u8::MAX.into()) as u8).collect();
+                self.define(self.nodes[state as usize], place.look, &[self.nodes[larger as usize]]);
+                self.widens.push(true);
+                self.graph.note_timers(Some(&sources));
+                self.waiting.pop_front();
+                continue;
+            }
+            zone.load(self.store.zone(state));
+            let situation = self.store.states[state as usize].situation;
+            self.transitions.fill(&mut self.moves, self.shared.question.order, situation, &zone, false)?;
+            self.waiting.pop_front();
+            self.add_transitions(state);
+            if state.is_multiple_of(256) {
+                self.shared.limits.progress(self.progress());
+            }
+            if self.store.states.len() >= next_check && !self.is_complete() {
+                next_check = 3 * self.store.states.len();
+                if decided(self) {
+                    break;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn add_transitions(&mut self, state: u32) {
+        let transitions = std::mem::take(&mut self.transitions);
+        let (own, situation) = (self.nodes[state as usize], self.store.states[state as usize].situation);
+        let first = self.graph.node_count() as NodeId;
+        transitions.nodes.iter().for_each(|_| _ = self.add_node(NodeId::MAX));
+        let mut targets: Vec<NodeId> =
+            transitions.events.iter().map(|&(_, node, _)| first + node as NodeId).collect();
+        let look =
+            if state == 0 { transitions.nodes[0].look } else { self.moves.places[situation as usize].look };
+        self.define(own, look, &targets);
+        for (&target, (.., found)) in targets.iter().zip(&transitions.events) {
+            self.parents[target as usize] = own;
+            self.widens.push(false);
+            self.graph.note_timers(None);
+            if let Some(covered) = found.covered {
+                self.note(Example::Coverage(covered), target);
+            }
+        }
+        for (node, number) in transitions.nodes.iter().zip(first..) {
+            targets.clear();
+            self.errors.extend(node.error.map(|error| (number, error)));
+            self.measure(node.waited, [self.parents[number as usize], number]);
+            for edge in &transitions.edges[node.edges.clone()] {
+                let (target, widens, sources) = match edge {
+                    Edge::Node(target) => (first + *target as NodeId, false, None),
+                    Edge::State(successor) => {
+                        let (target, widens) = self.reach(
+                            successor.situation,
+                            &transitions.bounds[successor.bounds.clone()],
+                            number,
+                        );
+                        for activity in &successor.blurred {
+                            self.blurred.extend((!self.blurred.contains(activity)).then_some(activity));
+                        }
+                        self.measure(successor.waited, [number, target]);
+                        (target, widens, Some(&transitions.sources[successor.sources.clone()]))
+                    }
+                };
+                if self.parents[target as usize] == NodeId::MAX {
+                    self.parents[target as usize] = number;
+                }
+                targets.push(target);
+                self.widens.push(widens);
+                self.graph.note_timers(sources);
+            }
+            self.define(number, node.look, &targets);
+        }
+        self.transitions = transitions;
+    }
+
+    /// The node of a state, and whether its zone is larger than this one.
+    fn reach(&mut self, situation: u32, zone: &[i64], from: NodeId) -> (NodeId, bool) {
+        match self.store.insert(situation, zone, !self.moves.precision.every_zone) {
+            Found::Equal(state) => (self.nodes[state as usize], false),
+            Found::Included(state) => (self.nodes[state as usize], true),
+            Found::New(state, covered) => {
+                let node = self.add_node(from);
+                self.nodes.push(node);
+                // What follows a smaller zone would soon be covered too, so it is best not explored.
+                if covered.iter().any(|&it| self.graph.end(self.nodes[it as usize]).is_none()) {
+                    self.waiting.push_front(state);
+                } else {
+                    self.waiting.push_back(state);
+                }
+                (node, false)
+            }
+        }
+    }
+
+    fn measure(&mut self, waited: Option<Time>, edge: [NodeId; 2]) {
+        let Some(seconds) = waited else { return };
+        let is_longest = self.moves.stopwatches[0].purpose == Purpose::Measure(Optimum::Max);
+        if self.measure.is_none_or(|(best, _)| if is_longest { seconds > best } else { seconds < best }) {
+            self.measure = Some((seconds, edge));
+        }
+    }
+
+    fn add_node(&mut self, parent: NodeId) -> NodeId {
+        self.parents.push(parent);
+        self.graph.add_node()
+    }
+
+    fn define(&mut self, node: NodeId, look: u32, targets: &[NodeId]) {
+        let shape = *self.shapes.entry((look, targets.len())).or_insert_with(|| {
+            let (shape, valuation) = &self.moves.looks.items[look as usize];
+            let valuation = self.graph.intern_valuation(valuation);
+            self.graph.intern_shape(&Shape { valuation, degree: targets.len() as u32, ..shape.clone() })
+        });
+        self.graph.define(node, shape, targets.iter().copied());
+        self.note(Example::Look(look), node);
+    }
+
+    fn note(&mut self, example: Example, node: NodeId) {
+        let nodes = self.examples.entry(example).or_default();
+        nodes.extend((nodes.len() < EXAMPLES_KEPT).then_some(node));
+    }
+}

@@ -1,0 +1,50 @@
+//! An instant that never ends though no state comes back, as when a repeating frame counts up.
+
+use std::ops::ControlFlow;
+
+use brahms_semantics::{Ending, Event, Interest, Moment, Observer, RunOptions, System};
+use brahms_sim::{Seeded, divergence_text, time_of_day};
+
+use super::judge::Judge;
+use super::witness::{Course, Witness};
+use super::{Problem, ProblemKind, Verification};
+
+const RUNS: u64 = 4;
+const INSTANTS_OF_A_RUN: u64 = 50_000;
+const RULES_SHOWN: u64 = 200;
+
+/// No search could come to its end, so it is told as `run` tells it: by the rules fired at one instant.
+pub(super) fn find(verification: Verification) -> Option<Problem> {
+    let Verification { program, plan, .. } = verification;
+    let options =
+        RunOptions { order: plan.options.order, until: plan.options.until, ..RunOptions::default() };
+    (1..=RUNS).find_map(|seed| {
+        let (system, ending) =
+            brahms_semantics::simulate(program, options, &mut Seeded::new(seed), &mut Instants(0));
+        let Ending::Diverged(divergence) = ending else { return None };
+        let course = Course { most_rules: RULES_SHOWN, until: system.clock(), lap: None, may_recur: false };
+        let beginning = Witness::new(verification, &mut Seeded::new(seed), course);
+        let mut trace = Judge::new(verification, &beginning).whole_run().ok()?;
+        (trace.truncated, trace.end_time) = (true, system.clock());
+        let (time, how) =
+            (time_of_day(plan.options.start, system.clock()), divergence_text(&system, &divergence));
+        Some(Problem {
+            kind: ProblemKind::Divergence,
+            message: format!("the model diverges at {time}: {how}"),
+            trace,
+        })
+    })
+}
+
+struct Instants(u64);
+
+impl Observer for Instants {
+    fn interest(&self) -> Interest {
+        Interest::Instants
+    }
+
+    fn observe(&mut self, _: &System, _: Moment, _: &[Event]) -> ControlFlow<()> {
+        self.0 += 1;
+        if self.0 < 2 * INSTANTS_OF_A_RUN { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    }
+}

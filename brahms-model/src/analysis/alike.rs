@@ -1,0 +1,216 @@
+//! Which members are alike: swapping them changes neither the model nor its start, and no rule goes by their order.
+
+use std::collections::BTreeMap;
+
+use brahms_syntax::Span;
+use rustc_hash::FxHashMap;
+
+use super::{Need, Relevance, Values, order};
+use crate::ir::{ConceptId, Expr, Model, Order, Permutation, Slot, Value};
+
+/// Sets of two or more, each in declaration order.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Alike(pub Vec<Vec<ConceptId>>);
+
+/// Why a member is not like the others of its group.
+#[derive(Clone, Debug)]
+pub struct Unlikeness {
+    pub member: ConceptId,
+    /// Words to follow its name.
+    pub reason: String,
+    pub span: Span,
+}
+
+/// A believer, if it is a belief; a slot; and its value.
+type Statement = (Option<ConceptId>, Slot, Value);
+
+impl Alike {
+    /// With the first reason for each group that is not alike. Slots that nothing needs may differ.
+    pub fn new(model: &Model, turns: Order, relevance: &Relevance) -> (Self, Vec<Unlikeness>) {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for who in model.performers().filter(|&who| !model.concept(who).in_library) {
+            groups.entry(&model.concept(who).ancestors[..]).or_default().push(who);
+        }
+        let groups = Self(groups.into_values().filter(|members| members.len() > 1).collect());
+        let (mut alike, mut reasons) = (Self::default(), Vec::new());
+        if groups.0.is_empty() {
+            return (alike, reasons);
+        }
+        let (values, named, start) =
+            (Values::new(model), named(model), Start::new(model, relevance, &groups));
+        for members in &groups.0 {
+            let (first, span) = (members[0], |who| model.concept(who).span);
+            let takes_turns = members.iter().any(|&who| model.concept(who).behaviour.is_some());
+            let order = match turns {
+                Order::Declared if takes_turns => {
+                    Some(("takes its turns in the declared order".to_owned(), span(first)))
+                }
+                _ => order::dependence(model, &values, members),
+            };
+            if let Some((reason, span)) = order {
+                reasons.push(Unlikeness { member: first, reason, span });
+                continue;
+            }
+            let mut reason = members.iter().find_map(|&member| {
+                Some(Unlikeness {
+                    member,
+                    reason: "is named in the model".to_owned(),
+                    span: *named.get(&member)?,
+                })
+            });
+            let unnamed =
+                Self(vec![members.iter().copied().filter(|who| !named.contains_key(who)).collect()]);
+            let sets = unnamed.split(
+                |who| (model.concept(who).behaviour, start.outline(who)),
+                |one, other| start.difference(one, other).is_none(),
+            );
+            if let [first, others @ ..] = &unnamed.0[0][..]
+                && let Some(&member) = others.iter().find(|other| !sets.are_alike(*first, **other))
+            {
+                let name = &model.concept(*first).name;
+                let how = match start.difference(*first, member) {
+                    Some(slot) => format!(
+                        "differs from `{name}` in `{}` at the start",
+                        model.attribute(slot.attribute).name
+                    ),
+                    None => format!("has other frames or activities than `{name}`"),
+                };
+                reason = reason.or(Some(Unlikeness { member, reason: how, span: span(member) }));
+            }
+            reasons.extend(reason);
+            alike.0.extend(sets.0);
+        }
+        alike.0.sort();
+        // Those who are in no group of the model's were never meant to be alike.
+        reasons.retain(|it| {
+            model.concept(it.member).ancestors.first().is_some_and(|&it| !model.concept(it).in_library)
+        });
+        (alike, reasons)
+    }
+
+    /// Those that also start alike in all that this relevance needs.
+    pub fn under(&self, model: &Model, relevance: &Relevance) -> Self {
+        let start = Start::new(model, relevance, self);
+        self.split(|who| start.outline(who), |one, other| start.difference(one, other).is_none())
+    }
+
+    /// Keeps together those that have the same key and that `can_swap`, which must be an equivalence.
+    pub fn split<K: Ord>(
+        &self,
+        key: impl Fn(ConceptId) -> K,
+        mut can_swap: impl FnMut(ConceptId, ConceptId) -> bool,
+    ) -> Self {
+        let mut sets = Vec::new();
+        for members in &self.0 {
+            let mut by_key = BTreeMap::<K, Vec<Vec<ConceptId>>>::new();
+            for &member in members {
+                let known = by_key.entry(key(member)).or_default();
+                match known.iter_mut().find(|set| can_swap(set[0], member)) {
+                    Some(set) => set.push(member),
+                    None => known.push(vec![member]),
+                }
+            }
+            sets.extend(by_key.into_values().flatten().filter(|set| set.len() > 1));
+        }
+        sets.sort();
+        Self(sets)
+    }
+
+    pub fn set_of(&self, member: ConceptId) -> Option<&[ConceptId]> {
+        self.0.iter().find(|set| set.binary_search(&member).is_ok()).map(Vec::as_slice)
+    }
+
+    pub fn are_alike(&self, one: ConceptId, other: ConceptId) -> bool {
+        one == other || self.set_of(one).is_some_and(|set| set.binary_search(&other).is_ok())
+    }
+
+    /// The logarithm to base 2 of the number of ways to permute them.
+    pub fn bits(&self) -> f64 {
+        self.0.iter().flat_map(|set| 2..=set.len()).map(|factor| (factor as f64).log2()).sum()
+    }
+}
+
+/// The first place at which each concept is named, other than in the start.
+fn named(model: &Model) -> FxHashMap<ConceptId, Span> {
+    let mut named = FxHashMap::<_, Span>::default();
+    let mut note = |expr: &Expr, span: Span| {
+        if let Some(concept) = expr.concept() {
+            named.entry(concept).and_modify(|first| *first = span.min(*first)).or_insert(span);
+        }
+    };
+    for frame in model.frames.values() {
+        frame.guard.iter().for_each(|condition| condition.test.walk(&mut |expr| note(expr, condition.span)));
+        frame.body.iter().for_each(|step| step.walk(&mut |expr| note(expr, step.span())));
+    }
+    for detectable in model.detectables.values() {
+        detectable.pattern.walk(&mut |expr| note(expr, detectable.span));
+        detectable.certainty.walk(&mut |expr| note(expr, detectable.span));
+    }
+    model.activities.values().for_each(|activity| activity.walk(&mut |expr| note(expr, activity.span)));
+    for (slot, value) in model.templates.values().flat_map(|it| it.beliefs.iter().chain(&it.facts)) {
+        slot.walk(&mut |expr| note(expr, slot.span));
+        note(value, slot.span);
+    }
+    named
+}
+
+/// For each member, the statements at the start that mention it, in order.
+struct Start(FxHashMap<ConceptId, Vec<Statement>>);
+
+impl Start {
+    fn new(model: &Model, relevance: &Relevance, alike: &Alike) -> Self {
+        let needed = |(believer, slot, value): Statement| match relevance.of_slot(believer, slot) {
+            Need::Nothing => None,
+            Need::Kind => Some((believer, slot, value.placeholder())),
+            Need::Value => Some((believer, slot, value)),
+        };
+        // Who believes what of locations follows from these, unless a statement overrides it.
+        let fields = model
+            .start
+            .locations
+            .iter()
+            .map(|&(who, area)| (Some(area), Slot::location(who), Value::Unknown));
+        let facts = model.start.facts.iter().map(|&(slot, value)| (None, slot, value));
+        let beliefs = model.start.beliefs.iter().map(|&(who, slot, value)| (Some(who), slot, value));
+        let mut start: FxHashMap<_, _> =
+            alike.0.iter().flatten().map(|&member| (member, Vec::new())).collect();
+        for statement in facts.chain(beliefs).filter_map(needed).chain(fields) {
+            renamed(statement, &mut |concept| {
+                start.entry(concept).and_modify(|statements: &mut Vec<_>| statements.push(statement));
+                concept
+            });
+        }
+        for statements in start.values_mut() {
+            statements.sort_unstable();
+            statements.dedup();
+        }
+        Self(start)
+    }
+
+    /// What is said of a member, with no word of which other members it involves.
+    fn outline(&self, member: ConceptId) -> Vec<Statement> {
+        let mut blur = |concept| match concept {
+            _ if concept == member => ConceptId(u32::MAX),
+            _ if self.0.contains_key(&concept) => ConceptId(u32::MAX - 1),
+            _ => concept,
+        };
+        let mut outline: Vec<_> = self.0[&member].iter().map(|&it| renamed(it, &mut blur)).collect();
+        outline.sort_unstable();
+        outline
+    }
+
+    /// A slot of which the start says something else once the two are swapped.
+    fn difference(&self, one: ConceptId, other: ConceptId) -> Option<Slot> {
+        let swap = Permutation::swap(one, other);
+        [(one, other), (other, one)].into_iter().find_map(|(one, other)| {
+            let has_no_twin = |it: &&Statement| {
+                self.0[&other].binary_search(&renamed(**it, &mut |it| swap.of(it))).is_err()
+            };
+            Some(self.0[&one].iter().find(has_no_twin)?.1)
+        })
+    }
+}
+
+fn renamed((believer, slot, value): Statement, renaming: crate::ir::Renaming) -> Statement {
+    (believer.map(&mut *renaming), slot.renamed(renaming), value.renamed(renaming))
+}
