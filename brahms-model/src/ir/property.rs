@@ -64,6 +64,12 @@ pub struct Property {
     /// The `assume` lines before it in its file, for the kinds of claim that they restrict.
     pub assumptions: Vec<Formula>,
     pub claim: Claim,
+    /// Those assumptions, as written.
+    #[serde(skip)]
+    pub assumed: Vec<String>,
+    /// The `let` lines that it or they use, at any remove, as `name = formula`.
+    #[serde(skip)]
+    pub definitions: Vec<String>,
 }
 
 impl Property {

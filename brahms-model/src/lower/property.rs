@@ -142,10 +142,28 @@ impl<'a> Asker<'a> {
                 | Claim::DivergenceFree
         );
         let assumptions = self.assumptions.iter().filter(|_| restricted);
+        let assumed = Vec::from_iter(assumptions.clone().map(|it| self.formulas.one_line(it.span)));
         let assumptions =
             assumptions.filter_map(|formula| self.formulas.formula(formula, &Scope::default())).collect();
         let (text, span) = (self.formulas.one_line(question.span), question.span);
-        self.properties.push(Property { name, text, span, expected_to_fail, assumptions, claim });
+        let definitions = self.definitions_in(assumed.iter().chain([&text]).cloned().collect());
+        let property = Property { name, text, span, expected_to_fail, assumptions, claim, assumed, definitions };
+        self.properties.push(property);
+    }
+
+    fn definitions_in(&self, mut texts: Vec<String>) -> Vec<String> {
+        let mut used = std::collections::BTreeMap::new();
+        while let Some(text) = texts.pop() {
+            for word in text.split(|it: char| !it.is_alphanumeric() && !"_.".contains(it)) {
+                let Some(&(name, Some(formula))) = self.formulas.definitions.get(word) else { continue };
+                used.entry(name).or_insert_with(|| {
+                    let text = self.formulas.one_line(formula.span);
+                    texts.push(text.clone());
+                    format!("{word} = {text}")
+                });
+            }
+        }
+        used.into_values().collect()
     }
 
     fn claim(&mut self, question: &'a tree::Question) -> Option<Claim> {
