@@ -27,6 +27,23 @@ fn crossing_messages_leave_a_robot_carrying_alone() {
 }
 
 #[test]
+fn a_pilot_who_puts_the_controller_first_collides() {
+    let report = Report::of("mid-air-collision", &[]);
+    report.assert_verdicts(&[], &["separated"]);
+    report.assert_value("worstChance", 0.224_207);
+    let run = report.counterexample("separated");
+    run.tells(&["Controller tells PilotTu PilotTu.clearance = descend", "fact Tu154.rate = -25"])
+        .tells(&["TcasB tells PilotB TcasB.ra = descend", "fact B757.rate = -25"]);
+}
+
+#[test]
+fn putting_tcas_first_removes_the_collision() {
+    let report = Report::of("mid-air-collision/fixed.ron", &[]);
+    report.assert_verdicts(&["separated"], &[]);
+    report.assert_value("worstChance", 0.0);
+}
+
+#[test]
 fn sampling_seldom_meets_the_crossing() {
     let arguments = ["sample", "scenarios/cooperative-transport", "--runs", "10000", "--seed", "1", "--json"];
     let report = Report(brahms(&arguments).exits(0).json());
