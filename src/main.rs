@@ -4,7 +4,7 @@ mod commands;
 mod options;
 mod outcome;
 mod outputs;
-mod pages;
+mod report;
 mod signals;
 mod simulation;
 mod stored;

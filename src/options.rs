@@ -72,6 +72,15 @@ impl PropertyArguments {
         let file = self.props.iter().map(|file| format!(" --props {}", quoted(&file.display().to_string())));
         file.chain(self.formulas.iter().map(|formula| format!(" -p {}", quoted(formula)))).collect()
     }
+
+    /// The same for each property alone, and for a command that does not read the scenario's own.
+    pub fn command_lines(&self, loaded: &Loaded) -> Vec<String> {
+        let props = self.props.clone().or_else(|| Some(loaded.scenario.properties.as_ref()?.0.clone()));
+        let in_file = loaded.properties.properties.len() - self.formulas.len();
+        let formulas = self.formulas.iter().map(|it| Self { props: None, formulas: vec![it.clone()] });
+        let all = std::iter::repeat_n(Self { props, formulas: Vec::new() }, in_file).chain(formulas);
+        all.map(|it| it.command_line()).collect()
+    }
 }
 
 impl ModelArguments {

@@ -24,6 +24,8 @@ impl Kind {
     pub const TRACE: Self = Self { name: "trace", marks: &["format:", "max_rules:", "stop:", "steps:"] };
     pub const STRATEGY: Self = Self { name: "strategy", marks: &["format:", "latest_time:", "tables:"] };
     pub const PAGE: Self = Self { name: "page of brahms", marks: &["<!doctype html>", " · Brahms</title>"] };
+    pub const FIGURE: Self =
+        Self { name: "figure of brahms", marks: &["<desc>A run, drawn by brahms</desc>"] };
     pub const ROWS: Self =
         Self { name: "table of runs", marks: &["run,seed,end,end time,activities finished"] };
     pub const PROMELA: Self = Self { name: "Promela export", marks: &["by `brahms export --to promela`"] };

@@ -1,14 +1,11 @@
-//! `--sweep`: one command for each of several initial values, and one table of the results.
+//! `--sweep`: one command for each of several initial values.
 
-use std::io::{self, Write};
 use std::str::FromStr;
 
 use clap::Args;
-use serde_json::{Map, Value, json};
 
 use crate::options::{ModelArguments, PropertyArguments};
 use crate::outcome::Failure;
-use crate::table::write_table;
 
 const MOST_POINTS: usize = 10_000;
 
@@ -65,59 +62,15 @@ impl SweepArguments {
 }
 
 impl Point {
+    /// Each slot that is swept, with its value.
+    pub fn pairs(&self) -> Vec<(String, String)> {
+        self.settings.iter().map(|it| (it.slot.clone(), it.value.clone())).collect()
+    }
+
     fn with(&self, setting: &Setting) -> Self {
         let mut model = self.model.clone();
         model.set.push(format!("{}={}", setting.slot, setting.value));
         Self { settings: self.settings.iter().chain([setting]).cloned().collect(), model }
-    }
-}
-
-/// The results so far.
-#[derive(Default)]
-pub struct SweepTable {
-    rows: Vec<Vec<String>>,
-    reports: Vec<Value>,
-}
-
-impl SweepTable {
-    /// Takes a point's JSON report, and its cells, each with its heading.
-    pub fn add(&mut self, point: &Point, report: Value, cells: Vec<(String, String)>) {
-        let settings = || point.settings.iter().map(|it| (it.slot.clone(), it.value.clone()));
-        let (heading, row) = settings().chain(cells).map(|it| (it.0, brahms_sim::printable(&it.1))).unzip();
-        if self.rows.is_empty() {
-            self.rows.push(heading);
-        }
-        self.rows.push(row);
-        let mut entry = Map::new();
-        entry.insert("set".to_owned(), settings().collect());
-        if let Value::Object(report) = report {
-            entry.extend(report);
-        }
-        self.reports.push(entry.into());
-    }
-
-    /// The headings, then a row for each point.
-    pub fn rows(&self) -> &[Vec<String>] {
-        &self.rows
-    }
-
-    pub fn reports(&self) -> &[Value] {
-        &self.reports
-    }
-
-    pub fn json(&self) -> Value {
-        json!({"format": 1, "sweep": self.reports})
-    }
-
-    /// A row for each point, or a column for each if that is narrower.
-    pub fn write(&self, output: &mut impl Write) -> io::Result<()> {
-        let columns = self.rows.first().map_or(0, Vec::len);
-        if columns <= self.rows.len().max(5) {
-            return write_table(output, &self.rows);
-        }
-        let column =
-            |index: usize| self.rows.iter().map(|row| row.get(index).cloned().unwrap_or_default()).collect();
-        write_table(output, &(0..columns).map(column).collect::<Vec<_>>())
     }
 }
 

@@ -1,5 +1,5 @@
 //! Brahms models and their runs in other forms: [`promela`] and [`ir`] from the model, [`prism`] and [`dot`]
-//! from its explored graph, and a [`timeline`] page from a run.
+//! from its explored graph, and a [`timeline`] page or figure from a run and a [`report`].
 //!
 //! ```
 //! use brahms_export::promela::{Request, export};
@@ -24,4 +24,5 @@ pub mod dot;
 pub mod ir;
 pub mod prism;
 pub mod promela;
+pub mod report;
 pub mod timeline;

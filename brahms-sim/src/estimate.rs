@@ -24,6 +24,8 @@ pub struct Summary {
     pub activities: Spread,
     /// One for each property.
     pub estimators: Vec<Estimator>,
+    /// For each property, the first run on which it reads an atom that meets an error.
+    pub erring_seeds: Vec<Option<u64>>,
     pub figures: Vec<Spread>,
 }
 
@@ -96,6 +98,7 @@ impl Summary {
             time: Spread::default(),
             activities: Spread::default(),
             estimators: properties.properties.iter().map(|it| Estimator::new(&it.claim)).collect(),
+            erring_seeds: vec![None; properties.properties.len()],
             figures: Vec::new(),
         }
     }
@@ -123,6 +126,9 @@ impl Summary {
                 Estimator::Time(time) => time.add(reading),
                 Estimator::NeedsVerify => {}
             }
+        }
+        for (seed, &reading) in self.erring_seeds.iter_mut().zip(&run.readings) {
+            *seed = seed.or((reading == Reading::Errs).then_some(run.seed));
         }
         self.figures.resize(run.figures.len(), Spread::default());
         self.figures.iter_mut().zip(&run.figures).for_each(|(spread, &value)| spread.add(value));

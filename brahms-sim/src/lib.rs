@@ -17,6 +17,7 @@
 //! assert_eq!(first.clock(), again.clock());
 //! ```
 
+pub mod account;
 mod estimate;
 mod events;
 mod figures;
@@ -48,6 +49,6 @@ pub use replay::{Mismatch, replay};
 pub use sample::{LONGEST_SAMPLED_RUN, NeverEnds, Plan, RunResult, sample};
 pub use seeded::{Seeded, run, seed_of_run};
 pub use statistics::{Spread, proportion_interval};
-pub use story::{Detail, Line, Story, Tone};
+pub use story::{Detail, Excerpt, Line, Story, Tone};
 pub use trace::{Point, Step, StepLines, Trace, TraceError};
 pub use wording::{divergence_text, duration_text, printable, time_of_day};

@@ -177,6 +177,11 @@ impl<'p> Provenance<'p> {
         self.changes.len() - 1
     }
 
+    /// What the guard of a frame that is running read when it started.
+    pub(crate) fn guard_of(&self, who: ConceptId, frame: FrameKey) -> &[ChangeId] {
+        self.started(who, frame).map_or(&[], |started| &started.guard)
+    }
+
     fn started(&self, who: ConceptId, frame: FrameKey) -> Option<&Started> {
         let running = self.running.get(&who)?;
         running.workframes.iter().chain(&running.thoughtframe).rfind(|it| it.instance.frame == frame)

@@ -12,6 +12,7 @@ use brahms_semantics::{
 };
 use rustc_hash::FxHashMap;
 
+use crate::account::choices::{Choices, Noting};
 use crate::events::Reason;
 use crate::record::{draw_step, option_name, round_step};
 use crate::trace::{Point, Step, Trace};
@@ -22,6 +23,16 @@ pub fn replay<'p>(
     trace: &Trace,
     observer: &mut dyn Observer,
 ) -> Result<(System<'p>, Ending), Mismatch> {
+    replay_noting(program, trace, observer, None)
+}
+
+/// The same, with each choice written down.
+pub(crate) fn replay_noting<'p>(
+    program: &'p Program,
+    trace: &Trace,
+    observer: &mut dyn Observer,
+    choices: Option<&RefCell<Choices>>,
+) -> Result<(System<'p>, Ending), Mismatch> {
     if trace.model != program.model().fingerprint {
         return Err(Mismatch::OtherModel);
     }
@@ -30,7 +41,11 @@ pub fn replay<'p>(
     // A trace may stop in the middle of a wait.
     let until = Some(trace.stop.time).filter(|_| trace.end == Reason::Stopped).or(trace.until);
     let options = RunOptions { until, ..trace.options() };
-    let (system, ending) = simulate(program, options, &mut Reader(&script), &mut guard);
+    let chooser = &mut Reader(&script);
+    let (system, ending) = match choices {
+        Some(choices) => simulate(program, options, &mut Noting { chooser, choices }, &mut guard),
+        None => simulate(program, options, chooser, &mut guard),
+    };
     let Guard { point, abandoned, .. } = guard;
     let mut script = script.into_inner();
     if !abandoned && script.mismatch.is_none() {

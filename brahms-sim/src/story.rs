@@ -5,6 +5,7 @@ use std::ops::ControlFlow;
 use brahms_model::ir::{ActivityKey, ActivityKind, AttributeId, ConceptId, Slot, Time, Value};
 use brahms_semantics::{Cause, Event, Instance, Interest, Moment, Observer, Phase, System};
 use rustc_hash::FxHashMap;
+use serde::Serialize;
 
 use crate::events::action_name;
 use crate::wording::{duration_text, listed, printable};
@@ -14,6 +15,7 @@ use crate::wording::{duration_text, listed, printable};
 pub struct Story {
     pub lines: Vec<Line>,
     detail: Detail,
+    rules: u64,
     /// A workframe that has just started, and is told together with its first activity.
     opening: Option<(ConceptId, String)>,
     /// Workframes with no activity that one performer has just been through, which share a line.
@@ -33,22 +35,62 @@ pub enum Detail {
     Rules,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Line {
     pub time: Time,
+    /// How many rules have fired by then.
+    pub step: u64,
+    /// Empty for a line that is about no performer.
     pub who: String,
+    /// Those who hear what it says.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub hearers: Vec<String>,
     pub tone: Tone,
     /// It reads on from `who`, and has no control characters.
     pub text: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Tone {
     Action,
     Speech,
     Change,
     Rule,
     Warning,
+    /// A free choice, or a stroke of luck.
+    Choice,
+    /// One at which another outcome would have avoided a failure.
+    Decisive,
+    /// About one of a property's atoms.
+    Atom,
+    /// What follows repeats for ever.
+    Loop,
+}
+
+/// Part of a run: some performers, and a stretch of time.
+#[derive(Clone, Debug, Default)]
+pub struct Excerpt {
+    /// Everyone, if it is empty.
+    pub only: Vec<String>,
+    pub from: Option<Time>,
+    pub to: Option<Time>,
+}
+
+impl Excerpt {
+    pub fn has_performer(&self, name: &str) -> bool {
+        self.only.is_empty() || self.only.iter().any(|it| it == name)
+    }
+
+    pub fn has_time(&self, time: Time) -> bool {
+        self.from.is_none_or(|from| from <= time) && self.to.is_none_or(|to| time <= to)
+    }
+
+    /// A message belongs to its hearers too.
+    pub fn has(&self, line: &Line) -> bool {
+        let mut names = line.hearers.iter().chain([&line.who]);
+        self.has_time(line.time) && names.any(|name| name.is_empty() || self.has_performer(name))
+    }
 }
 
 /// What has been told of one performer.
@@ -77,6 +119,7 @@ impl Observer for Story {
     }
 
     fn observe(&mut self, system: &System, moment: Moment, events: &[Event]) -> ControlFlow<()> {
+        self.rules += u64::from(matches!(moment, Moment::Rule(..)));
         if let (Detail::Rules, Moment::Rule(who, rule) | Moment::TurnEnded(who, rule)) = (self.detail, moment)
         {
             self.say(system, who, Tone::Rule, || format!("[{}]", rule.name()));
@@ -105,7 +148,7 @@ impl Story {
         }
     }
 
-    fn tell(&mut self, system: &System, event: &Event) {
+    pub(crate) fn tell(&mut self, system: &System, event: &Event) {
         let changes = self.detail >= Detail::Changes;
         let statement = |slot, value| system.statement_text(slot, value);
         match *event {
@@ -223,7 +266,7 @@ impl Story {
     }
 
     /// One line for all that a sender tells to the same hearers.
-    fn messages(&mut self, system: &System, events: &[Event]) {
+    pub(crate) fn messages(&mut self, system: &System, events: &[Event]) {
         let mut sent: Vec<Telling> = Vec::new();
         for event in events {
             if let Event::Message { from, to, slot, value, .. } = *event {
@@ -240,12 +283,17 @@ impl Story {
         });
         let most = if self.detail == Detail::Actions { MOST_LISTED } else { usize::MAX };
         for (from, hearers, beliefs) in sent {
+            let hearers = Vec::from_iter(hearers.iter().map(|&it| system.name(it).to_owned()));
+            self.flush(system);
+            let told = self.lines.len();
             self.say(system, from, Tone::Speech, || {
-                let hearers = hearers.iter().map(|&it| system.name(it).to_owned()).collect();
                 let beliefs =
                     beliefs.iter().map(|&(slot, value)| system.statement_text(slot, value)).collect();
-                format!("tells {}: {}", listed(hearers, most), listed(beliefs, most))
+                format!("tells {}: {}", listed(hearers.clone(), most), listed(beliefs, most))
             });
+            if let Some(line) = self.lines.get_mut(told) {
+                line.hearers = hearers;
+            }
         }
     }
 
@@ -302,8 +350,12 @@ impl Story {
     }
 
     fn push(&mut self, system: &System, who: ConceptId, tone: Tone, text: &str) {
-        let who = system.name(who).to_owned();
-        self.lines.push(Line { time: system.clock(), who, tone, text: printable(text) });
+        self.add(system.clock(), system.name(who), tone, text);
+    }
+
+    pub(crate) fn add(&mut self, time: Time, who: &str, tone: Tone, text: &str) {
+        let (step, who, hearers) = (self.rules, who.to_owned(), Vec::new());
+        self.lines.push(Line { time, step, who, hearers, tone, text: printable(text) });
     }
 }
 

@@ -20,6 +20,19 @@ pub fn duration_text(seconds: Time) -> String {
     shown.map(|(count, unit)| format!("{count}{unit}")).collect()
 }
 
+/// Three digits of how far it is from never or from surely, and so neither of those.
+pub(crate) fn odds_text(odds: f64) -> String {
+    let percent = 100.0 * odds;
+    match percent.min(100.0 - percent) {
+        ..1e-9 if odds > 0.5 => "over 99.999999999%".to_owned(),
+        ..1e-9 => format!("{percent:.0e}%"),
+        nearest => {
+            let text = format!("{percent:.*}", (2.0 - nearest.log10().floor()) as usize);
+            format!("{}%", text.trim_end_matches('0').trim_end_matches('.'))
+        }
+    }
+}
+
 /// How a divergence was noticed, and the frames and detectables in the loop.
 pub fn divergence_text(system: &System, divergence: &Divergence) -> String {
     let model = system.model();

@@ -2,14 +2,15 @@
 
 use std::path::{Path, PathBuf};
 
-use brahms_sim::{Mismatch, Reason, Silent, Together, replay, time_of_day};
+use brahms_sim::{Mismatch, Silent, Together, replay, time_of_day};
 use brahms_syntax::Diagnostic;
 use clap::Args;
 
 use crate::options::{ModelArguments, PropertyArguments};
 use crate::outcome::Outcome;
 use crate::outputs::{Kind, Outputs};
-use crate::pages::PageArguments;
+use crate::report::files::{DrawingArguments, PageArguments};
+use crate::report::{Basis, Reported};
 use crate::simulation::narrator::{Narrator, ViewArguments};
 use crate::stored;
 
@@ -36,6 +37,9 @@ pub struct Replay {
     page: PageArguments,
 
     #[command(flatten)]
+    drawing: DrawingArguments,
+
+    #[command(flatten)]
     properties: PropertyArguments,
 }
 
@@ -45,14 +49,18 @@ impl Replay {
         let mut model = ModelArguments { path: self.model, set: self.set, ..ModelArguments::default() };
         model.default_to(&trace);
         let loaded = model.load(self.properties.if_given())?;
-        Outputs::new(&loaded, Some(&self.trace)).claim(Kind::PAGE, self.page.path())?;
+        Outputs::new(&loaded, Some(&self.trace))
+            .claim(Kind::PAGE, self.page.path())?
+            .claim(Kind::FIGURE, self.drawing.path())?;
+        let excerpt = self.drawing.excerpt(&loaded)?;
         let refuse = |mismatch| refusal(&self.trace, &mismatch);
         // Nothing is told of a trace that will be refused.
         replay(&loaded.program, &trace, &mut Silent).map_err(refuse)?;
 
         let layout = self.view.layout(&loaded);
-        let mut narrator = Narrator::new(&loaded, self.view, layout.as_ref(), trace.seed).following(&trace);
-        let mut recorder = self.page.recorder(&loaded);
+        let mut narrator =
+            Narrator::new(&loaded, self.view, &excerpt, layout.as_ref(), trace.seed).following(&trace);
+        let mut recorder = self.page.recorder(&self.drawing, &loaded);
         let mut observers = Together(vec![&mut narrator]);
         recorder.iter_mut().for_each(|recorder| observers.0.push(recorder));
         let (system, ending) = replay(&loaded.program, &trace, &mut observers).map_err(refuse)?;
@@ -62,12 +70,16 @@ impl Replay {
                 time_of_day(loaded.start, from.time)
             )
         });
-        let mut recorded = recorder.map(|recorder| recorder.finish(&system, &ending));
-        let flag = (trace.end == Reason::Stopped).then_some("the trace ends");
-        recorded.iter_mut().for_each(|run| run.mark_end_of(&trace, flag));
-        let exit = narrator.conclude(&system, ending, &why_stopped)?;
-        let name = self.trace.file_name().unwrap_or_default().display();
-        self.page.save_run(&model.path, &loaded, &format!("a replay of {name}"), recorded)?;
+        let recorded = recorder.map(|recorder| recorder.finish(&system, &ending));
+        let basis = Basis { order: trace.order, until: trace.until, ..Basis::new(&loaded, &self.page) };
+        let Reported { report, exit, .. } =
+            narrator.conclude(&system, ending, &why_stopped, basis, &|_| trace.clone())?;
+        if let Some(mut run) = recorded {
+            run.mark_loop_of(&trace);
+            self.drawing.save_run(&loaded, &report, &run, &excerpt)?;
+            let name = self.trace.file_name().unwrap_or_default().display();
+            self.page.save_run(&model.path, &loaded, format!("a replay of {name}"), report, run)?;
+        }
         Ok(exit)
     }
 }

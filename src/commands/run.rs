@@ -5,13 +5,15 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use brahms_semantics::{Ending, simulate};
+use brahms_sim::account::Inquiry;
 use brahms_sim::{Brake, StepLines, Together, Trace, record_each, strategy};
 use clap::Args;
 
 use crate::options::{ModelArguments, PropertyArguments, SimulationArguments};
 use crate::outcome::{Exit, Outcome};
 use crate::outputs::{Kind, Outputs};
-use crate::pages::PageArguments;
+use crate::report::files::{DrawingArguments, PageArguments};
+use crate::report::{Basis, Reported};
 use crate::signals;
 use crate::simulation::narrator::{Narrator, ViewArguments};
 use crate::strategies::FollowStrategy;
@@ -37,6 +39,9 @@ pub struct Run {
     page: PageArguments,
 
     #[command(flatten)]
+    drawing: DrawingArguments,
+
+    #[command(flatten)]
     properties: PropertyArguments,
 
     /// Save the run, for `brahms replay`
@@ -57,11 +62,13 @@ impl Run {
         let strategy = self.strategy.load(&loaded)?;
         Outputs::new(&loaded, self.strategy.path())
             .claim(Kind::TRACE, &self.trace)?
-            .claim(Kind::PAGE, self.page.path())?;
+            .claim(Kind::PAGE, self.page.path())?
+            .claim(Kind::FIGURE, self.drawing.path())?;
+        let excerpt = self.drawing.excerpt(&loaded)?;
         let layout = self.view.layout(&loaded);
-        let mut narrator = Narrator::new(&loaded, self.view, layout.as_ref(), Some(seed));
+        let mut narrator = Narrator::new(&loaded, self.view, &excerpt, layout.as_ref(), Some(seed));
         let mut brake = Brake::new(signals::interrupt_flag(), options.until.is_none().then_some(LONGEST_RUN));
-        let mut recorder = self.page.recorder(&loaded);
+        let mut recorder = self.page.recorder(&self.drawing, &loaded);
         let mut observers = Together(vec![&mut narrator, &mut brake]);
         recorder.iter_mut().for_each(|recorder| observers.0.insert(0, recorder));
         let chooser = &mut *strategy::chooser(strategy.as_ref(), &loaded.program, options, seed);
@@ -88,11 +95,19 @@ impl Run {
             "interrupted"
         };
         let recorded = recorder.map(|recorder| recorder.finish(&system, &ending));
-        let exit = narrator.conclude(&system, ending, why_stopped)?;
+        let basis = Basis { strategy: self.strategy.path(), ..Basis::new(&loaded, &self.page) };
+        let again = |inquiry: &Inquiry| {
+            inquiry
+                .record(options, &mut *strategy::chooser(strategy.as_ref(), &loaded.program, options, seed))
+        };
+        let Reported { report, exit, .. } = narrator.conclude(&system, ending, why_stopped, basis, &again)?;
         if let Some((path, trace)) = self.trace.zip(trace) {
             stored::save(&path, &steps.into_text(&trace))?;
         }
-        self.page.save_run(&self.model.path, &loaded, &format!("seed {seed}"), recorded)?;
+        if let Some(run) = recorded {
+            self.drawing.save_run(&loaded, &report, &run, &excerpt)?;
+            self.page.save_run(&self.model.path, &loaded, format!("seed {seed}"), report, run)?;
+        }
         Ok(exit.max(least))
     }
 }

@@ -1,26 +1,29 @@
 //! `brahms sample`.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use brahms::Loaded;
-use brahms_export::timeline::Page;
-use brahms_sim::{FigureLayout, LONGEST_SAMPLED_RUN, NeverEnds, Plan, Summary, duration_text, sample};
+use brahms_sim::{
+    Excerpt, FigureLayout, LONGEST_SAMPLED_RUN, NeverEnds, Plan, Summary, duration_text, sample,
+};
 use brahms_syntax::Diagnostic;
 use clap::Args;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use crate::options::{ModelArguments, PropertyArguments, SimulationArguments, ThreadArguments};
-use crate::outcome::{Exit, Failure, Outcome};
+use crate::outcome::{Failure, Outcome};
 use crate::outputs::{Kind, Outputs};
-use crate::pages::{self, Distributions, PageArguments};
+use crate::report::distributions::Distributions;
+use crate::report::files::PageArguments;
+use crate::report::sampled::Sampled;
+use crate::report::{Basis, Reports};
 use crate::signals;
-use crate::simulation::estimates::Report;
 use crate::simulation::rows::Rows;
 use crate::strategies::FollowStrategy;
-use crate::sweep::{Point, SweepArguments, SweepTable};
-use crate::terminal::{self, counted};
+use crate::sweep::{Point, SweepArguments};
+use crate::terminal;
 
 /// Simulate many runs, and estimate each property and query
 #[derive(Args)]
@@ -70,17 +73,6 @@ pub struct Sample {
 
 const MOST_RUNS: u64 = 1_000_000_000_000;
 
-/// What is printed once every run has been made, and the CSV file is safe.
-#[derive(Default)]
-struct Findings {
-    text: Vec<u8>,
-    table: SweepTable,
-    report: serde_json::Value,
-    failures: Vec<String>,
-    warnings: Vec<String>,
-    page: Option<Page>,
-}
-
 impl Sample {
     pub fn execute(self) -> Outcome {
         self.threads.start()?;
@@ -91,11 +83,10 @@ impl Sample {
             .claim(Kind::PAGE, self.page.path())?;
         let seed = self.simulation.seed(&first);
         let points = self.sweep.points(&self.model, &self.properties)?;
-        let mut findings = Findings::default();
+        let mut reports = Reports::new(&self.page, self.sweep.is_given(), self.json);
         let mut sample_all = |output: Option<&mut dyn Write>| {
             let mut rows = output.map(Rows::new);
             let progress = progress_bar(self.runs.saturating_mul(points.len() as u64));
-            let mut exit = Exit::Done;
             for point in &points {
                 let own = self
                     .sweep
@@ -104,16 +95,14 @@ impl Sample {
                 let own = own.transpose()?;
                 let batch =
                     Batch { point, loaded: own.as_ref().unwrap_or(&first), seed, progress: &progress };
-                let (own_exit, complete) = self.sample(&batch, rows.as_mut(), &mut findings)?;
-                exit = exit.max(own_exit);
-                if !complete {
+                if !self.sample(&batch, rows.as_mut(), &mut reports)? {
                     break;
                 }
             }
-            rows.map_or(Ok(()), Rows::finish)?;
-            Ok(exit)
+            Ok(rows.map_or(Ok(()), Rows::finish)?)
         };
-        let exit = match &self.csv {
+        // Nothing is printed until every run has been made, and the CSV file is safe.
+        match &self.csv {
             None => sample_all(None)?,
             Some(path) if path.as_os_str() == "-" => {
                 terminal::note(format!("Sampling with seed {seed}."));
@@ -122,22 +111,18 @@ impl Sample {
             Some(path) => terminal::try_save(path, |file| sample_all(Some(file)))?,
         };
         if self.csv.as_ref().is_none_or(|path| path.as_os_str() != "-") {
-            self.print(&findings, seed)?;
+            reports.print(&first, &Excerpt::default())?;
         }
-        let mut summary = vec![format!("{} for each setting. {}", counted(self.runs, "run"), Report::METHOD)];
-        summary.append(&mut findings.warnings);
-        let of_sweep = || pages::of_sweep(format!("sample, seed {seed}"), summary, &findings.table);
-        self.page.save(&self.model.path, &first, || Ok(findings.page.take().unwrap_or_else(of_sweep)))?;
-        Ok(exit)
+        reports.save(&self.model.path, &first, format!("sample, seed {seed}"))
     }
 
-    /// Also says whether all the runs were made.
+    /// Says whether all the runs were made.
     fn sample(
         &self,
         batch: &Batch,
         mut rows: Option<&mut Rows>,
-        findings: &mut Findings,
-    ) -> Result<(Exit, bool), Failure> {
+        reports: &mut Reports,
+    ) -> Result<bool, Failure> {
         let &Batch { point, loaded, seed, progress } = batch;
         let shows_figures = self.figures || loaded.properties.properties.is_empty();
         let layout = (shows_figures || rows.is_some()).then(|| FigureLayout::new(loaded.program.model()));
@@ -153,65 +138,37 @@ impl Sample {
             stop: signals::interrupt_flag(),
             progress: &|| progress.inc(1),
         };
+        let basis = Basis { strategy: self.strategy.path(), ..reports.basis(loaded, point) };
+        let conditions = basis.for_a_table();
         let (mut summary, mut written) = (Summary::new(&loaded.properties), Ok(()));
         let mut distributions = (self.page.is_given() && !self.sweep.is_given()).then(Distributions::default);
         let sampled = sample(&plan, |run| {
             summary.add(&run);
             distributions.iter_mut().for_each(|it| it.add(&loaded.properties, &run));
             if let Some((rows, layout)) = rows.as_mut().zip(layout.as_ref()) {
-                written = rows.write(&point.settings, &loaded.properties, layout, &run);
+                written =
+                    rows.write(&point.settings, &loaded.properties, layout, conditions.as_deref(), &run);
             }
             if written.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         });
         written?;
         sampled.map_err(needs_until)?;
 
-        let report = Report {
-            loaded,
+        let sampled = Sampled {
+            basis,
+            plan: &plan,
             summary: &summary,
             layout: layout.as_ref().filter(|_| shows_figures),
-            seed,
-            first_run: self.first_run,
-            complete: summary.runs == self.runs,
             command: point.model.command_line("run", loaded)
                 + &self.simulation.command_line()
                 + &self.strategy.command_line(),
-            follows_strategy: strategy.is_some(),
+            asked: self.properties.command_lines(loaded),
         };
-        progress.suspend(|| report.diagnose());
-        findings.page = distributions.map(|distributions| pages::of_sample(&report, &distributions));
-        if self.sweep.is_given() {
-            findings.table.add(point, report.json(), report.cells());
-            findings.failures.extend(report.failures());
-            let warnings = report.warnings();
-            findings
-                .warnings
-                .extend(warnings.map(|(it, command)| format!("Warning: {it}; seen on: {command}")));
-        } else if self.json {
-            findings.report = report.json();
-        } else {
-            report.write(&mut findings.text)?;
-        }
-        Ok((report.exit(), report.complete))
-    }
-
-    fn print(&self, findings: &Findings, seed: u64) -> io::Result<()> {
-        let mut output = terminal::output();
-        match (self.sweep.is_given(), self.json) {
-            (false, true) => terminal::print_json(&findings.report)?,
-            (true, true) => terminal::print_json(&findings.table.json())?,
-            (false, false) => output.write_all(&findings.text)?,
-            (true, false) => {
-                writeln!(output, "{} for each setting, with seed {seed}.", counted(self.runs, "run"))?;
-                writeln!(output, "{} ± gives a standard deviation.\n", Report::METHOD)?;
-                findings.table.write(&mut output)?;
-                for lines in [&findings.failures, &findings.warnings].into_iter().filter(|it| !it.is_empty())
-                {
-                    writeln!(output, "\n{}", lines.join("\n"))?;
-                }
-            }
-        }
-        output.flush()
+        progress.suspend(|| sampled.diagnose());
+        let mut reported = sampled.report()?;
+        reported.report.plots.extend(distributions.into_iter().flat_map(|it| it.plots(&loaded.properties)));
+        reports.add(loaded, reported)?;
+        Ok(summary.runs == self.runs)
     }
 }
 

@@ -1,26 +1,29 @@
 //! `brahms verify`.
 
+mod coverage;
 mod peer;
-mod sweep;
-pub mod text;
 pub mod watchdog;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use brahms::Loaded;
 use brahms_explore::verify::{Reductions, Report, Shown, Verdict};
+use brahms_export::report::Tone;
 use brahms_model::ir::Claim;
 use clap::Args;
 
 use crate::options::{ModelArguments, PropertyArguments, ThreadArguments};
 use crate::outcome::{Exit, Failure, Outcome};
 use crate::outputs::{Kind, Outputs};
-use crate::pages::PageArguments;
+use crate::report::Reports;
+use crate::report::files::{DrawingArguments, PageArguments};
+use crate::report::verified::Verified;
 use crate::strategies::SaveStrategy;
 use crate::sweep::SweepArguments;
-use crate::{pages, stored, terminal};
+use crate::{signals, stored, terminal};
 use peer::{Comparison, Peer};
 use watchdog::{LimitArguments, Watchdog};
 
@@ -49,6 +52,9 @@ pub struct Verify {
 
     #[command(flatten)]
     page: PageArguments,
+
+    #[command(flatten)]
+    drawing: DrawingArguments,
 
     #[command(flatten)]
     strategy: SaveStrategy,
@@ -85,56 +91,75 @@ pub struct SearchArguments {
     pub limits: LimitArguments,
 }
 
-#[derive(serde::Serialize)]
-struct Document<'a> {
-    #[serde(flatten)]
-    report: &'a Report,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    spin: Option<&'a Comparison>,
-}
-
 impl Verify {
     pub fn execute(self) -> Outcome {
         self.threads.start()?;
-        let loaded = self.model.load(Some(&self.properties))?;
-        let outputs = self.claim_outputs(&loaded)?;
-        if self.sweep.is_given() {
-            return self.verify_each_point(&loaded);
+        let first = self.model.load(Some(&self.properties))?;
+        let (outputs, excerpt) = (self.claim_outputs(&first)?, self.drawing.excerpt(&first)?);
+        let strategy = self.strategy.wanted(&first)?;
+        let promela = self.with.map(|peer| peer.prepare(&first)).transpose()?;
+        let mut reports = Reports::new(&self.page, self.sweep.is_given(), self.json);
+        // A file that cannot be saved should not cost the answers.
+        let (mut saved, mut spin, mut wants_figure) = (Ok(()), None, self.drawing.path().is_some());
+        // Each point has the limits to itself.
+        for point in self.sweep.points(&self.model, &self.properties)? {
+            if signals::interrupt_flag().load(Ordering::Relaxed) && !reports.all.is_empty() {
+                reports.cut = Some(Tone::Doubtful.saying("Interrupted, so the later settings are missing."));
+                break;
+            }
+            let own = self
+                .sweep
+                .is_given()
+                .then(|| brahms::load(&point.model.path, &point.model.options(Some(&self.properties))));
+            let own = own.transpose()?;
+            let (loaded, began) = (own.as_ref().unwrap_or(&first), Instant::now());
+            let mut found = verify(loaded, self.search)?;
+            let elapsed = began.elapsed();
+            self.suggest_sampling(&point.model, loaded, &mut found);
+            if let Some(folder) = &self.traces {
+                saved = save_traces(&mut found, folder, outputs.clone());
+            }
+            let covered = coverage::covered(loaded, &found, self.search, elapsed);
+            let mut basis = reports.basis(loaded, &point);
+            basis.explains |= wants_figure;
+            let mut reported = Verified { basis, found: &found, elapsed, covered }.report(self.json)?;
+            if wants_figure {
+                let drawn = self.drawing.save_case(loaded, &reported.report, &excerpt);
+                wants_figure = matches!(drawn, Ok(false));
+                saved = saved.and(drawn.map(drop));
+            }
+            if let Some(promela) = &promela {
+                let comparison = Comparison::new(promela, &found, elapsed, self.search.limits)?;
+                reported.data["spin"] = serde_json::json!(comparison);
+                spin = Some((comparison, found));
+            }
+            reports.add(loaded, reported)?;
         }
-        let strategy = self.strategy.wanted(&loaded)?;
-        let promela = self.with.map(|peer| peer.prepare(&loaded)).transpose()?;
-        let began = Instant::now();
-        let mut report = verify(&loaded, self.search)?;
-        let elapsed = began.elapsed();
-        self.suggest_sampling(&loaded, &mut report);
-        let saved = self.traces.as_deref().map_or(Ok(()), |folder| save_traces(&mut report, folder, outputs));
-        let spin =
-            promela.map(|it| Comparison::new(&it, &report, elapsed, self.search.limits)).transpose()?;
-        if self.json {
-            terminal::print_json(&Document { report: &report, spin: spin.as_ref() })?;
-        } else {
+        reports.print(&first, &excerpt)?;
+        if let Some((spin, found)) = spin.as_ref().filter(|_| !self.json) {
             let mut output = terminal::output();
-            text::write_report(&mut output, &report, &loaded, elapsed)?;
-            spin.iter().try_for_each(|spin| spin.write(&mut output, &report))?;
+            spin.write(&mut output, found)?;
             output.flush()?;
         }
-        spin.iter().try_for_each(Comparison::require_agreement)?;
-        self.page.save(&self.model.path, &loaded, || pages::of_verification(&loaded, &report))?;
-        let found = strategy.map_or(Ok(Exit::Done), |it| it.save(self.search.limits, self.json))?;
-        let compared = spin.map_or(Exit::Done, |spin| spin.exit(&report));
-        saved.map(|()| exit_for(&report).max(found).max(compared))
+        spin.iter().try_for_each(|(spin, _)| spin.require_agreement())?;
+        let exit = reports.save(&self.model.path, &first, "verify".to_owned())?;
+        if wants_figure {
+            terminal::note("There is no counterexample to draw, so no figure is saved.");
+        }
+        let strategy = strategy.map_or(Ok(Exit::Done), |it| it.save(self.search.limits, self.json))?;
+        let compared = spin.map_or(Exit::Done, |(spin, found)| spin.exit(&found));
+        saved.map(|()| exit.max(strategy).max(compared))
     }
 
     /// For each query about odds that a limit has left open.
-    fn suggest_sampling(&self, loaded: &Loaded, report: &mut Report) {
+    fn suggest_sampling(&self, model: &ModelArguments, loaded: &Loaded, report: &mut Report) {
         let is_stopped = report.stopped_by.is_some();
         for (result, property) in report.results.iter_mut().zip(&loaded.properties.properties) {
             if is_stopped
                 && result.verdict == Some(Verdict::Inconclusive)
                 && matches!(property.claim, Claim::Probability { .. } | Claim::ExpectedTime { .. })
             {
-                let (command, asked) =
-                    (self.model.command_line("sample", loaded), self.properties.command_line());
+                let (command, asked) = (model.command_line("sample", loaded), self.properties.command_line());
                 result.notes.push(format!("to estimate it: {command}{asked} --runs 10000"));
             }
         }
@@ -149,6 +174,7 @@ impl Verify {
         }
         let mut outputs = Outputs::new(loaded, None);
         outputs.claim(Kind::PAGE, self.page.path())?.claim(Kind::STRATEGY, self.strategy.path())?;
+        outputs.claim(Kind::FIGURE, self.drawing.path())?;
         if let Some(folder) = &self.traces {
             let properties = loaded.properties.properties.iter();
             let may_have_a_run = properties
@@ -172,14 +198,6 @@ pub fn verify(loaded: &Loaded, search: SearchArguments) -> Result<Report, Failur
     let mut report = loaded.answer(&plan, &watchdog, &watchdog.afterwards())?;
     runs_of(&mut report).for_each(|(_, shown)| shown.trace.set.clone_from(&loaded.set));
     Ok(report)
-}
-
-pub fn exit_for(report: &Report) -> Exit {
-    match report.overall() {
-        Verdict::Holds => Exit::Done,
-        Verdict::Fails => Exit::Fails,
-        Verdict::Inconclusive => Exit::Inconclusive,
-    }
 }
 
 /// Each run in a report, with a name for its file. No property's name has a dot, so none can clash.

@@ -1,21 +1,14 @@
 //! Work-practice figures, as a table and as JSON.
 
-use std::io::{self, Write};
-
 use brahms_sim::{Figure, FigureLayout, Spread, TOTALS};
 use serde_json::{Map, Value, json};
 
-use crate::table::{number_text, seconds_text, write_table};
+use crate::table::{number_text, seconds_text};
 
 /// The totals of each performer, and with `in_full` its time in each workframe and activity that took any.
-pub fn write(
-    output: &mut impl Write,
-    layout: &FigureLayout,
-    spreads: &[Spread],
-    in_full: bool,
-) -> io::Result<()> {
+pub fn table(layout: &FigureLayout, spreads: &[Spread], in_full: bool) -> Vec<Vec<String>> {
     if spreads.is_empty() {
-        return Ok(());
+        return Vec::new();
     }
     let has_cost =
         |subject| layout.figures_of(subject).any(|it| it.1 == Figure::Cost && spreads[it.0].most != 0.0);
@@ -31,8 +24,7 @@ pub fn write(
             rows.push(vec![format!("  {}", figure.name()), text(figure, &spreads[index])]);
         }
     }
-    writeln!(output)?;
-    write_table(output, &rows)
+    rows
 }
 
 /// The mean, and the standard deviation if there is any.

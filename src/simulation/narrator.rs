@@ -4,20 +4,21 @@ use std::io::{self, IsTerminal, Write};
 use std::ops::ControlFlow;
 
 use brahms::Loaded;
-use brahms_model::ir::{Property, Time};
+use brahms_model::ir::Time;
 use brahms_semantics::{Ending, Event, Interest, Moment, Observer, System};
-use brahms_sim::monitor::{Outcome as Truth, Reading};
+use brahms_sim::account::Inquiry;
 use brahms_sim::{
-    Detail, EventLog, FigureLayout, Figures, JsonEvent, Judge, Spread, Story, Tone, Trace, duration_text,
-    time_of_day,
+    Detail, EventLog, Excerpt, FigureLayout, Figures, JsonEvent, Judge, Story, Trace, time_of_day,
 };
 use clap::Args;
-use serde_json::{Value, json};
 
-use super::{figures, problem, rows, start_only};
-use crate::outcome::{Exit, Outcome};
+use super::problem;
+use crate::outcome::Failure;
+use crate::report::one_run::OneRun;
+use crate::report::text::{Writer, style_of_line};
+use crate::report::{self, Basis, Reported};
 use crate::terminal;
-use crate::terminal::{BAD, BOLD, DIM, DOUBTFUL, GOOD, counted};
+use crate::terminal::{BOLD, DIM};
 
 #[derive(Args, Clone, Copy)]
 pub struct ViewArguments {
@@ -58,6 +59,7 @@ impl ViewArguments {
 pub struct Narrator<'a> {
     loaded: &'a Loaded,
     view: ViewArguments,
+    excerpt: &'a Excerpt,
     seed: Option<u64>,
     story: Story,
     log: EventLog<'a>,
@@ -79,6 +81,7 @@ impl<'a> Narrator<'a> {
     pub fn new(
         loaded: &'a Loaded,
         view: ViewArguments,
+        excerpt: &'a Excerpt,
         layout: Option<&'a FigureLayout<'a>>,
         seed: Option<u64>,
     ) -> Self {
@@ -92,6 +95,7 @@ impl<'a> Narrator<'a> {
         Self {
             loaded,
             view,
+            excerpt,
             seed,
             story: Story::new(detail),
             log: EventLog {
@@ -121,81 +125,37 @@ impl<'a> Narrator<'a> {
         self
     }
 
-    /// Tells how the run ended. `why_stopped` finishes the sentence for one that was stopped.
-    pub fn conclude(mut self, system: &System, ending: Ending, why_stopped: &str) -> Outcome {
+    /// Tells how the run ended, and what it says of each property. `why_stopped` finishes the sentence for one
+    /// that was stopped, and `trace_for` gives the run again, as far as an inquiry needs it.
+    pub fn conclude(
+        mut self,
+        system: &System,
+        ending: Ending,
+        why_stopped: &str,
+        basis: Basis,
+        trace_for: &dyn Fn(&Inquiry) -> Trace,
+    ) -> Result<Reported, Failure> {
         self.failure.take().map_or(Ok(()), Err)?;
         self.story.flush(system);
         self.write_pending()?;
-        let Self { loaded, view, seed, judge, figures, page: Page { mut output, clock, .. }, .. } = self;
-        let readings = judge.readings(system, &ending);
-        let error_in = |property: &Property, reading| {
-            let error = judge.error_in(property).filter(|_| reading == Reading::Errs)?;
-            Some(format!(
-                "it reads an atom that meets an error: {}: {error}",
-                loaded.sources.location(error.span())
-            ))
-        };
+        let Self {
+            loaded, view, excerpt, seed, judge, figures, page: Page { mut output, clock, .. }, ..
+        } = self;
         let figures = figures.map(|(layout, figures)| (layout, figures.values(system.clock())));
-        let end = JsonEvent::end(system, &ending, None);
+        let run = OneRun { basis, system, ending: &ending, judge: &judge, seed, why_stopped, figures };
+        let reported = run.report(view.figures, trace_for)?;
         if view.json {
-            let mut end = json!(JsonEvent::end(system, &ending, Some(&loaded.sources)));
-            if let Some((layout, values)) = figures {
-                end["figures"] = figures::json(layout, |index| values[index].into());
-            }
-            if !readings.is_empty() {
-                let results = loaded.properties.properties.iter().zip(&readings);
-                let result = |(it, &reading): (&Property, _)| {
-                    let mut result =
-                        json!({"name": it.name, "reading": rows::reading_text(&it.claim, reading)});
-                    if reading == Reading::Outcome(Truth::HoldsUpToCut) {
-                        result["up_to"] = system.clock().into();
-                    }
-                    if let Some(error) = error_in(it, reading) {
-                        result["reason"] = error.into();
-                    }
-                    result
-                };
-                end["results"] = results.map(result).collect::<Value>();
-            }
-            writeln!(output, "{end}")?;
+            writeln!(output, "{}", report::json::of_run(&reported))?;
         } else {
-            if let Some((layout, values)) = figures {
-                let spreads: Vec<Spread> = values.into_iter().map(Spread::of).collect();
-                figures::write(&mut output, layout, &spreads, view.figures)?;
-            }
-            if clock.is_some() || !view.quiet || view.figures {
-                writeln!(output)?;
-            }
-            for (property, &reading) in loaded.properties.properties.iter().zip(&readings) {
-                let (claim, name) = (&property.claim, &property.name);
-                let text = match reading {
-                    _ if let Some(error) = error_in(property, reading) => format!("undecided, as {error}"),
-                    Reading::Outcome(Truth::HoldsUpToCut) => {
-                        format!("true up to {}", time_of_day(loaded.start, system.clock()))
-                    }
-                    Reading::Outcome(Truth::Holds | Truth::Fails) => {
-                        rows::reading_text(claim, reading) + start_only::suffix(claim)
-                    }
-                    _ => rows::reading_text(claim, reading),
-                };
-                writeln!(output, "{name} on this run: {text}")?;
-                start_only::hint(claim).into_iter().try_for_each(|hint| writeln!(output, "  {hint}"))?;
-            }
-            writeln!(output, "{}", summary(loaded, system, &ending, seed, why_stopped))?;
+            let follows_story = clock.is_some() || !view.quiet;
+            let mut writer = Writer { output: &mut output, start: loaded.start, excerpt };
+            writer.one_run(&reported.report, follows_story, !view.quiet)?;
         }
         output.flush()?;
-        if let JsonEvent::End { message: Some(message), .. } = end {
+        if let JsonEvent::End { message: Some(message), .. } = JsonEvent::end(system, &ending, None) {
             problem::report(loaded, &ending, &message);
-            return Ok(Exit::Fails);
         }
-        let otherwise = if readings.contains(&Reading::Errs) { Exit::Inconclusive } else { Exit::Done };
-        let mut results = loaded.properties.properties.iter().zip(readings);
-        let fails = results.any(|(property, reading)| {
-            rows::is_claim_of_each_run(&property.claim)
-                && !property.expected_to_fail
-                && reading == Reading::Outcome(Truth::Fails)
-        });
-        Ok(if fails { Exit::Fails } else { otherwise })
+        Ok(reported)
     }
 
     fn write_pending(&mut self) -> io::Result<()> {
@@ -204,16 +164,11 @@ impl<'a> Narrator<'a> {
             serde_json::to_writer(&mut *output, &event)?;
             writeln!(output)?;
         }
-        for line in self.story.lines.drain(..) {
+        for line in self.story.lines.drain(..).filter(|line| self.excerpt.has(line)) {
             clock.take_if(|(time, _)| *time != line.time);
             let (_, time) =
                 clock.get_or_insert_with(|| (line.time, time_of_day(self.loaded.start, line.time)));
-            let style = match line.tone {
-                Tone::Action => anstyle::Style::new(),
-                Tone::Speech => anstyle::AnsiColor::Cyan.on_default(),
-                Tone::Change | Tone::Rule => DIM,
-                Tone::Warning => DOUBTFUL,
-            };
+            let style = style_of_line(line.tone);
             let (who, text, width) = (line.who, line.text, *name_width);
             writeln!(output, "{DIM}{time}{DIM:#}  {BOLD}{who:width$}{BOLD:#}  {style}{text}{style:#}")?;
         }
@@ -245,30 +200,4 @@ impl Observer for Narrator<'_> {
         }
         self.judge.observe(system, moment, events)
     }
-}
-
-fn summary(
-    loaded: &Loaded,
-    system: &System,
-    ending: &Ending,
-    seed: Option<u64>,
-    why_stopped: &str,
-) -> String {
-    let (style, verb, why) = match ending {
-        Ending::Finished if system.has_work_under_way() => {
-            (DOUBTFUL, "Finished", "nobody can go on, though a workframe is still under way")
-        }
-        Ending::Finished => (GOOD, "Finished", "nobody has anything left to do"),
-        Ending::Until => (GOOD, "Ended", "that is the `until` time"),
-        Ending::Diverged(_) => (BAD, "Diverged", "the model loops without time passing"),
-        Ending::Error(_) => (BAD, "Failed", "the model met a run-time error"),
-        Ending::Stopped => (DOUBTFUL, "Stopped", why_stopped),
-    };
-    format!(
-        "{style}{verb}{style:#} at {}: {why}.\n{} in {}{}.",
-        time_of_day(loaded.start, system.clock()),
-        counted(system.finished_activities(), "activity"),
-        duration_text(system.clock()),
-        seed.map(|seed| format!(", with seed {seed}")).unwrap_or_default(),
-    )
 }

@@ -10,6 +10,8 @@ use crate::sweep::Setting;
 
 const HEADINGS: [&str; 5] = ["run", "seed", "end", "end time", "activities finished"];
 
+const CONDITIONS: &str = "conditions";
+
 pub struct Rows<'a> {
     writer: csv::Writer<&'a mut dyn Write>,
     has_heading: bool,
@@ -25,6 +27,7 @@ impl<'a> Rows<'a> {
         settings: &[Setting],
         properties: &Properties,
         layout: &FigureLayout,
+        conditions: Option<&str>,
         run: &RunResult,
     ) -> io::Result<()> {
         let estimated = || {
@@ -38,7 +41,7 @@ impl<'a> Rows<'a> {
             let heading = (settings.iter().map(|it| it.slot.clone()))
                 .chain(HEADINGS.map(str::to_owned))
                 .chain(estimated().map(|(property, _)| heading_of(&property.name)));
-            self.record(heading.chain(figures))?;
+            self.record(heading.chain(figures).chain(conditions.map(|_| CONDITIONS.to_owned())))?;
         }
         let end = Reason::from(&run.ending).name().to_owned();
         let row = (settings.iter().map(|it| it.value.clone()))
@@ -50,7 +53,7 @@ impl<'a> Rows<'a> {
                 run.activities.to_string(),
             ])
             .chain(estimated().map(|(property, &reading)| reading_text(&property.claim, reading)));
-        self.record(row.chain(run.figures.iter().map(f64::to_string)))
+        self.record(row.chain(run.figures.iter().map(f64::to_string)).chain(conditions.map(str::to_owned)))
     }
 
     pub fn finish(mut self) -> io::Result<()> {
@@ -66,7 +69,11 @@ impl<'a> Rows<'a> {
 }
 
 fn heading_of(property: &str) -> String {
-    if HEADINGS.contains(&property) { format!("property {property}") } else { property.to_owned() }
+    if HEADINGS.contains(&property) || property == CONDITIONS {
+        format!("property {property}")
+    } else {
+        property.to_owned()
+    }
 }
 
 /// What one run says of a property or a query. Times are in seconds.

@@ -1,8 +1,10 @@
 //! End-to-end tests, as modules of one binary.
 
+mod accounts;
 mod agreement;
 mod analysis;
 mod browser;
+mod conditions;
 mod conformance;
 mod docs;
 mod explain;

@@ -34,7 +34,9 @@ fn the_report() {
     let game = "<<Porter>> max probability (eventually Porter idle)";
     let questions = [SENT, CHANCE, TIME, longest, game, "race free"].map(|it| ["-p", it]).concat();
     let done = sampled(&Folder::with_model(MODEL), &[&questions[..], &["--figures"]].concat()).exits(1);
-    assert!(!done.stdout.contains("min ") && !done.stdout.contains("max "));
+    // A game is not estimated, and so is given as it was asked.
+    let mut estimates = done.stdout.lines().filter(|line| !line.contains("needs verify"));
+    assert!(estimates.all(|line| !line.contains("min ") && !line.contains("max ")));
     insta::assert_snapshot!(done.stdout);
 }
 
@@ -259,7 +261,7 @@ fn a_sweep_gives_what_each_setting_gives_alone() {
     assert_eq!(swept["sweep"][1]["results"], alone["results"]);
     let exact = folder.brahms(&[&["verify", "model.b", "-p", SENT], &sweep[..]].concat()).exits(1);
     let cells = |line: &str| line.split_whitespace().take(3).collect::<Vec<_>>().join(" ");
-    let table: Vec<_> = exact.stdout.lines().map(cells).collect();
+    let table: Vec<_> = exact.stdout.lines().take(4).map(cells).collect();
     assert_eq!(table, ["Porter.skill p1 p2", "0 fails 0", "50 fails 0.5", "100 holds 1"]);
     insta::assert_snapshot!(sampled(&folder, &sweep).stdout);
 }

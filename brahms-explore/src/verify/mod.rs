@@ -4,7 +4,6 @@
 //! each with a `hunt` beside it. A path becomes a `script` by a `rehearsal`, and `replay` shows it.
 
 mod campaign;
-mod choices;
 mod contrast;
 mod explicit;
 mod guide;
@@ -34,7 +33,7 @@ use brahms_model::program::Program;
 use brahms_syntax::{Diagnostic, SourceMap};
 pub use contrast::{Contrast, Difference};
 pub use plan::{Options, Plan, Reductions};
-pub use replay::{Line, LineKind, Shown};
+pub use replay::Shown;
 pub use report::{Judgement, Place, Problem, ProblemKind, Quantity, Report, Searched, Verdict};
 pub use wording::{formula_text, limit_text, listed, stop_text};
 

@@ -1,6 +1,5 @@
 //! Makes a run that the search found happen again in the simulator, and checks it, before it is shown.
 
-use std::cell::RefCell;
 use std::collections::BTreeSet;
 use std::ops::ControlFlow;
 
@@ -9,10 +8,9 @@ use brahms_semantics::{
     Cause, Ending, Event, Interest, Moment, Observer, Phase, RunError, RunOptions, Standing, System,
 };
 use brahms_sim::monitor::{self, Outcome, Word};
-use brahms_sim::{Detail, EventLog, JsonEvent, Point, Silent, Story, Tone, Trace, printable};
+use brahms_sim::{EventLog, JsonEvent, Point, Silent, Trace};
 use serde::Serialize;
 
-use super::choices::Announcer;
 use super::likeness::Likeness;
 use super::rehearsal::Path;
 use super::script::Script;
@@ -36,9 +34,6 @@ pub struct Shown {
     pub file: Option<String>,
     #[serde(skip)]
     pub trace: Trace,
-    /// The choices made, and what changed.
-    #[serde(skip)]
-    pub lines: Vec<Line>,
     #[serde(skip)]
     pub end_time: Time,
     /// The frames that start, and the detectables that act, in the loop.
@@ -58,29 +53,10 @@ pub struct Shown {
     pub(super) last_writes: Vec<(ConceptId, Slot)>,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Line {
-    pub time: Time,
-    /// Empty for a line that is about no performer.
-    pub who: String,
-    pub kind: LineKind,
-    /// It has no control characters.
-    pub text: String,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LineKind {
-    Story(Tone),
-    Choice,
-    /// One of the property's atoms changes.
-    Atom,
-    LoopBegins,
-}
-
 /// A run of no more rules, and no more nodes, is shown whatever the limits say.
 const ALWAYS_SHOWN: u64 = 10_000;
-/// For its events, its lines and its trace, on the generous side.
-const BYTES_FOR_A_STEP: u64 = 1_500;
+/// For its events, its account and its trace, on the generous side.
+const BYTES_FOR_A_STEP: u64 = 3_000;
 const NODES_OF_A_BEGINNING: usize = 100;
 
 /// What the search says of a run, besides that it ends or loops as its path does.
@@ -141,22 +117,17 @@ impl Replayer<'_, '_> {
         let loop_point = script.loop_from;
         let is_renamed = script.is_renamed;
         let last = self.space.graph().end(last_node);
-        let choices = RefCell::default();
         let mut audience = Audience {
             properties: &plan.properties,
             stop: matches!(last, None | Some(End::Unexplored)).then_some(end),
             loop_point,
             space: self.space,
             watched: claimed.formula().map(Formula::atoms).unwrap_or_default(),
-            choices: &choices,
             log: EventLog { sources: Some(sources), ..EventLog::default() },
-            story: Story::new(Detail::Changes),
             heard: Heard::default(),
         };
         let options = RunOptions { order: plan.options.order, until: Some(end.time), max_rules: u32::MAX };
-        let mut announcer = Announcer { chooser: &mut script, choices: &choices };
-        let (system, ending, mut trace) = brahms_sim::record(program, options, &mut announcer, &mut audience);
-        audience.take_lines(&system, true);
+        let (system, ending, mut trace) = brahms_sim::record(program, options, &mut script, &mut audience);
         (trace.until, trace.loop_from) = (plan.options.until, loop_point);
 
         let fault =
@@ -226,7 +197,6 @@ impl Replayer<'_, '_> {
             truncated: false,
             file: None,
             trace,
-            lines: heard.lines,
             end_time: end.time,
             in_loop: heard.in_loop.into_iter().collect(),
             under_way: under_way.collect(),
@@ -244,9 +214,7 @@ struct Audience<'a, 'q> {
     loop_point: Option<Point>,
     space: &'a dyn Space<'q>,
     watched: Vec<AtomId>,
-    choices: &'a RefCell<Vec<Line>>,
     log: EventLog<'a>,
-    story: Story,
     heard: Heard,
 }
 
@@ -255,7 +223,6 @@ struct Heard {
     point: Point,
     /// The watched atoms in each state.
     states: Vec<(Point, Vec<bool>)>,
-    lines: Vec<Line>,
     loop_from: Option<usize>,
     loop_state: Option<Likeness>,
     in_loop: BTreeSet<String>,
@@ -274,17 +241,10 @@ impl Observer for Audience<'_, '_> {
         if let Some(begins) = self.loop_point.filter(|begins| begins.rules == point.rules) {
             self.heard.loop_state.get_or_insert_with(|| Likeness::of(system, begins.time, self.space));
         }
-        if let Some(begins) =
-            self.loop_point.filter(|&begins| begins < point && self.heard.loop_from.is_none())
-        {
-            self.story.flush(system);
-            self.take_story();
-            self.heard.loop_from = Some(self.log.events.len());
-            self.say(begins.time, LineKind::LoopBegins, String::new());
+        if self.loop_point.is_some_and(|begins| begins < point) {
+            self.heard.loop_from.get_or_insert(self.log.events.len());
         }
-        self.take_lines(system, false);
         self.log.observe(system, moment, events)?;
-        self.tell(system, moment, events)?;
         if moment == Moment::Advanced {
             self.heard.last_writes.clear();
         }
@@ -296,59 +256,6 @@ impl Observer for Audience<'_, '_> {
 }
 
 impl Audience<'_, '_> {
-    /// Has the story tell the events, but for a performer's belief in a fact that it has just made.
-    fn tell(&mut self, system: &System, moment: Moment, events: &[Event]) -> ControlFlow<()> {
-        // Only what others notice of the fact comes between the two.
-        const NEARBY: usize = 32;
-        let mut untold = Vec::new();
-        for event in events {
-            let Event::Belief { who, slot, value: Some(value), cause } = *event else {
-                untold.push(event.clone());
-                continue;
-            };
-            let fact = Event::Fact { who, slot, value: Some(value), cause };
-            match (cause, untold.iter().rev().take(NEARBY).position(|earlier| *earlier == fact)) {
-                (Cause::Conclude(..), Some(back)) => {
-                    untold.remove(untold.len() - 1 - back);
-                    self.story.observe(system, moment, &std::mem::take(&mut untold))?;
-                    self.take_lines(system, true);
-                    let text = printable(&format!("concludes {}", system.statement_text(slot, value)));
-                    let (time, who) = (system.clock(), system.name(who).to_owned());
-                    self.heard.lines.push(Line { time, who, kind: LineKind::Story(Tone::Change), text });
-                }
-                (Cause::Activity { .. }, Some(_)) => {}
-                _ => untold.push(event.clone()),
-            }
-        }
-        self.story.observe(system, moment, &untold)?;
-        self.take_story();
-        ControlFlow::Continue(())
-    }
-
-    /// Puts the latest choices after all that has been told, and with `all`, holds nothing back.
-    fn take_lines(&mut self, system: &System, all: bool) {
-        if all || !self.choices.borrow().is_empty() {
-            self.story.flush(system);
-        }
-        self.take_story();
-        self.heard.lines.append(&mut self.choices.borrow_mut());
-    }
-
-    fn take_story(&mut self) {
-        let told = self.story.lines.drain(..);
-        let line = |it: brahms_sim::Line| Line {
-            time: it.time,
-            who: it.who,
-            kind: LineKind::Story(it.tone),
-            text: it.text,
-        };
-        self.heard.lines.extend(told.map(line));
-    }
-
-    fn say(&mut self, time: Time, kind: LineKind, text: String) {
-        self.heard.lines.push(Line { time, who: String::new(), kind, text: printable(&text) });
-    }
-
     fn look_at_atoms(&mut self, system: &System, moment: Moment) {
         let (Point { time, settled, .. }, finished) = (self.heard.point, moment == Moment::Finished);
         let truth = |&atom: &AtomId| match atom {
@@ -360,16 +267,7 @@ impl Audience<'_, '_> {
         for (index, &truth) in truths.iter().enumerate() {
             let before = self.heard.states.last().map(|(_, before)| before[index]);
             let named = self.properties.atoms.get(self.watched[index].index());
-            if let Some(named) = named.filter(|it| !it.atom.is_about_the_scheduler())
-                && before.unwrap_or(false) != truth
-            {
-                self.take_lines(system, true);
-                let verb = if before.is_some() { "becomes" } else { "is" };
-                let text = match named.atom {
-                    Atom::Waits(who) => format!("{} waits", system.name(who)),
-                    _ => named.text.clone(),
-                };
-                self.say(time, LineKind::Atom, format!("{text} {verb} {truth}"));
+            if let Some(named) = named.filter(|_| truth && before != Some(true)) {
                 let error = system.error_of(&named.atom).map(|error| (time, error));
                 self.heard.atom_error = error.or(self.heard.atom_error.take());
             }

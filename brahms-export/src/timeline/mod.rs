@@ -21,9 +21,9 @@
 //! ```
 
 mod bars;
+mod figure;
 mod obstacles;
 mod recorder;
-mod report;
 mod run;
 
 use base64::Engine;
@@ -31,11 +31,12 @@ use brahms_model::ir::Time;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
+pub use self::figure::Figure;
 pub use self::recorder::{MOST_RECORDS, Recorder};
-pub use self::report::{Bin, Estimate, Plot, Row, Tone};
 pub use self::run::{Run, excerpt};
+use crate::report::{Plot, Report, Sentence};
 
-/// All that a page shows. With no `summary`, it opens at its first run.
+/// All that a page shows.
 #[derive(Default, Serialize)]
 pub struct Page {
     pub title: String,
@@ -43,17 +44,19 @@ pub struct Page {
     pub subtitle: String,
     /// The time of day at second 0, in seconds after midnight.
     pub start: Time,
-    /// Sentences above the table.
-    pub summary: Vec<String>,
-    pub rows: Vec<Row>,
-    /// A plain table, with its headings first.
-    pub grid: Vec<Vec<String>>,
+    /// One, or one for each setting of a sweep.
+    pub reports: Vec<Report>,
+    /// For a sweep: what holds of all of it, a table with its headings first, and its plots.
+    pub summary: Vec<Sentence>,
+    pub grid: Vec<Vec<Sentence>>,
     pub plots: Vec<Plot>,
+    /// If not, it opens at its first run.
+    pub opens_at_results: bool,
     pub runs: Vec<Run>,
 }
 
 /// They share one scope, and `main.js` starts the page.
-const SCRIPTS: [&str; 12] = [
+const SCRIPTS: [&str; 16] = [
     include_str!("page/dom.js"),
     include_str!("page/run.js"),
     include_str!("page/view.js"),
@@ -64,7 +67,11 @@ const SCRIPTS: [&str; 12] = [
     include_str!("page/controls.js"),
     include_str!("page/provenance.js"),
     include_str!("page/panel.js"),
+    include_str!("page/account.js"),
+    include_str!("page/figure.js"),
     include_str!("page/report.js"),
+    include_str!("page/plots.js"),
+    include_str!("page/address.js"),
     include_str!("page/main.js"),
 ];
 

@@ -147,7 +147,12 @@ impl<'a> Recorder<'a> {
                 }
                 (who, "note", format!("creates {}", system.name(concept)))
             }
-            Event::Deleted { who, concept } => (who, "note", format!("deletes {}", system.name(concept))),
+            Event::Deleted { who, concept } => {
+                if let Some(&lane) = self.lanes.get(&concept) {
+                    self.draft.run.lanes[lane].3 = Some(self.draft.step());
+                }
+                (who, "note", format!("deletes {}", system.name(concept)))
+            }
             Event::Print { who, ref text } => (who, "note", format!("prints {text}")),
             Event::Warning { who, ref message, .. } => (who, "warning", message.clone()),
         };
@@ -205,7 +210,8 @@ impl<'a> Recorder<'a> {
             let lane = self.bars.len();
             let kind =
                 self.draft.text(if system.kind(who) == ConceptKind::Agent { "agent" } else { "object" });
-            self.draft.run.lanes.push((system.name(who).to_owned(), kind));
+            let born = if system.created(who).is_some() { self.draft.step() } else { 0 };
+            self.draft.run.lanes.push((system.name(who).to_owned(), kind, born, None));
             self.bars.push(Bars::new(lane));
             self.lanes.insert(who, lane);
             self.obstacles.add(&mut self.draft, system, who, lane);

@@ -9,10 +9,6 @@ use serde::Serialize;
 /// One recorded run. Rows are arrays, and texts are given by index, to keep the file small.
 #[derive(Default, Serialize)]
 pub struct Run {
-    /// What the run shows, such as a property that fails.
-    pub title: String,
-    /// The state at which the page opens, with what to call it.
-    focus: Option<(Point, String)>,
     /// The earlier state to which the run has come back at its end.
     loop_from: Option<Point>,
     /// Whether it had more than [`super::MOST_RECORDS`], and so only its first part is here.
@@ -39,12 +35,8 @@ pub struct Run {
 }
 
 impl Run {
-    /// Marks the trace's loop, or else puts `flag` on its last state. The page opens there.
-    pub fn mark_end_of(&mut self, trace: &Trace, flag: Option<&str>) {
-        if !self.is_cut {
-            self.loop_from = trace.loop_from;
-            self.focus = flag.filter(|_| trace.loop_from.is_none()).map(|flag| (trace.stop, flag.to_owned()));
-        }
+    pub fn mark_loop_of(&mut self, trace: &Trace) {
+        self.loop_from = trace.loop_from.filter(|_| !self.is_cut);
     }
 
     /// The time up to which it was recorded, if it was too long.
@@ -60,8 +52,8 @@ pub(super) type SourceId = usize;
 pub(super) type FrameId = usize;
 pub(super) type ReasonId = usize;
 
-/// A name, and `agent` or `object`.
-pub(super) type Lane = (String, TextId);
+/// A name, `agent` or `object`, the step from which it exists, and any at which it is deleted.
+pub(super) type Lane = (String, TextId, StepId, Option<StepId>);
 
 /// A lane, a row in it, a kind, a label, its frame, its first step, its last, and the phase that ended it.
 #[derive(Serialize)]

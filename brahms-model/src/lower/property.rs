@@ -147,7 +147,8 @@ impl<'a> Asker<'a> {
             assumptions.filter_map(|formula| self.formulas.formula(formula, &Scope::default())).collect();
         let (text, span) = (self.formulas.one_line(question.span), question.span);
         let definitions = self.definitions_in(assumed.iter().chain([&text]).cloned().collect());
-        let property = Property { name, text, span, expected_to_fail, assumptions, claim, assumed, definitions };
+        let property =
+            Property { name, text, span, expected_to_fail, assumptions, claim, assumed, definitions };
         self.properties.push(property);
     }
 

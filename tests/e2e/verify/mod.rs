@@ -126,7 +126,7 @@ fn coverage_tells_apart_detectables_of_one_name() {
 fn a_missed_deadline_shows_the_slow_duration_and_the_moment() {
     verify(WAITER, &[&format!("always ({ORDERED} -> within 29 ({SERVED}))")], &[])
         .exits(1)
-        .says("by chance needs 30s for fetch")
+        .says("! by chance needs 30s for fetch")
         .says("awaited since 00:00:20 does not come by 00:00:49");
 }
 

@@ -16,10 +16,13 @@ function visibleArrows(view) {
   for (const messages of view.run.channels.values()) {
     const from = view.bandOfLane.get(messages[0].lane);
     const to = view.bandOfLane.get(messages[0].partner ?? -1);
-    if (!from || !to) continue;
-    const isDown = from.top <= to.top;
-    const y1 = isDown ? from.lowerEdge : from.upperEdge;
-    const y2 = from === to ? y1 + 9 : isDown ? to.upperEdge : to.lowerEdge;
+    const band = from ?? to;
+    if (!band) continue;
+    // A message to or from a performer that is hidden ends in the air, below its lane or above.
+    const isDown = !from || !to || from.top <= to.top;
+    const air = Math.min(72, band.upperEdge - band.top);
+    const y1 = !from ? band.upperEdge - air : isDown ? from.lowerEdge : from.upperEdge;
+    const y2 = !to ? y1 + air : from === to ? y1 + 9 : isDown ? to.upperEdge : to.lowerEdge;
     if ([y1, y2].some((y) => y >= view.scroll - view.height && y <= view.scroll + 2 * view.height)) {
       channels.push({ messages: view.query ? view.matchesIn(messages) : messages, y1, y2 });
     }
@@ -81,7 +84,8 @@ function labelArrows(brush, view, arrows) {
   const taken = view.visibleBands().map(({ upperEdge, lowerEdge }) => [0, upperEdge, view.width, lowerEdge]);
   brush.font(11, 500);
   for (const arrow of arrows) {
-    const width = Math.min(280, context.measureText(arrow.message.label).width) + 12;
+    const label = arrowLabel(view, arrow.message);
+    const width = Math.min(280, context.measureText(label).width) + 12;
     const length = Math.abs(arrow.y2 - arrow.y1);
     const count = clamp(Math.floor((length - 28) / 22), 0, 16);
     const distances = [...Array.from({ length: count }, (_, index) => 28 + 22 * index), length / 2];
@@ -112,8 +116,17 @@ function labelArrows(brush, view, arrows) {
     context.fill();
     context.stroke();
     context.fillStyle = brush.colour("message");
-    writeWithin(context, arrow.message.label, box[0] + 6, box[1] + height / 2 + 0.5, width - 11.5);
+    writeWithin(context, label, box[0] + 6, box[1] + height / 2 + 0.5, width - 11.5);
   }
+}
+
+/**
+ * @param {View} view
+ * @param {Item} message
+ */
+function arrowLabel({ run, shown }, { lane, partner, label }) {
+  const [from, to] = [run.lanes[lane], run.lanes[partner ?? lane]];
+  return !shown.has(from) ? `from ${from.name}: ${label}` : !shown.has(to) ? `to ${to.name}: ${label}` : label;
 }
 
 /**

@@ -2,6 +2,15 @@
 
 const TICKS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10800, 21600, 43200];
 
+/** @param {View} view */
+function ticksOf(view) {
+  const least = (view.right + page.start >= DAY ? 130 : 90) / view.scale;
+  const interval = TICKS.find((tick) => tick >= least) ?? DAY * 2 ** Math.max(0, Math.ceil(Math.log2(least / DAY)));
+  const first = Math.ceil((Math.max(0, view.left) + page.start) / interval) * interval - page.start;
+  const length = Math.floor((Math.min(view.right, view.run.end) - first) / interval) + 1;
+  return { times: Array.from({ length }, (_, index) => first + index * interval), interval };
+}
+
 /**
  * The ticks, with their lines down through the lanes.
  * @param {Brush} brush
@@ -9,13 +18,9 @@ const TICKS = [1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 10
  */
 function drawAxis(brush, view) {
   const { context } = brush;
-  const least = (view.right + page.start >= DAY ? 130 : 90) / view.scale;
-  const interval = TICKS.find((tick) => tick >= least) ?? DAY * 2 ** Math.max(0, Math.ceil(Math.log2(least / DAY)));
-  const first = Math.ceil((Math.max(0, view.left) + page.start) / interval) * interval - page.start;
+  const { times, interval } = ticksOf(view);
   brush.font(12);
-  const count = Math.floor((Math.min(view.right, view.run.end) - first) / interval) + 1;
-  for (let index = 0; index < count; index++) {
-    const time = first + index * interval;
+  for (const time of times) {
     const x = Math.round(view.x(time));
     context.fillStyle = brush.colour("grid");
     context.fillRect(x, 24, 1, view.height);
@@ -23,7 +28,7 @@ function drawAxis(brush, view) {
     const label = timeOfDay(time, interval < 60);
     if (x + 5 + context.measureText(label).width < view.width) context.fillText(label, x + 5, 31);
   }
-  if (count <= 0) {
+  if (times.length === 0) {
     context.fillStyle = brush.colour("muted");
     context.fillText(timeOfDay(Math.max(0, view.left)), GUTTER + 5, 31);
   }
@@ -66,7 +71,7 @@ function drawInstants(brush, view) {
 function drawFlags(brush, view) {
   const { context } = brush;
   const { run } = view;
-  const { focus, loop_from: loop } = run.data;
+  const { loop_from: loop } = run.data;
   /** @type {[number, number][]} */
   const taken = [];
   /** @type {(position: number, label: string, colour: string, dashes: number[]) => void} */
@@ -92,8 +97,8 @@ function drawFlags(brush, view) {
     context.fillStyle = brush.colour("paper");
     context.fillText(label, left + 7, 12.5);
   };
-  const focusAt = focus && run.positionOf(focus[0]);
-  if (focus && focusAt !== null) flag(focusAt, focus[1], "bad", [6, 3]);
+  const flags = view.flags();
+  for (const { position, label, tone } of flags) flag(position, label, tone, [6, 3]);
   if (loop) {
     const [from, to] = [run.positionOf(loop), run.end].map((it) => clamp(view.x(it), GUTTER, view.width));
     context.fillStyle = brush.colour("loop-wash");
@@ -103,5 +108,5 @@ function drawFlags(brush, view) {
     flag(run.end, "and round again", "loop", [2, 3]);
     flag(run.positionOf(loop), "↻ the loop begins", "loop", [2, 3]);
   }
-  if (view.cursor !== focusAt) flag(view.cursor, timeOfDay(view.cursor), "ink", []);
+  if (flags.every((it) => it.position !== view.cursor)) flag(view.cursor, timeOfDay(view.cursor), "ink", []);
 }

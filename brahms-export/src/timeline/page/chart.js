@@ -88,6 +88,7 @@ class Chart {
     const { brush } = this;
     brush.context.fillStyle = brush.colour("line");
     for (const { top, height } of view.visibleBands()) brush.context.fillRect(0, top + height - 1, view.width, 1);
+    for (const band of view.visibleBands()) this.drawAbsence(view, band);
     ({ arrows: this.arrows, isThinned: this.isThinned } = visibleArrows(view));
     drawArrows(brush, view, this.arrows);
     for (const track of view.visibleBands().flatMap((band) => band.tracks)) {
@@ -96,6 +97,25 @@ class Chart {
       brush.context.globalAlpha = 1;
       if (view.query) drawTrack(brush, view, track, view.matchesIn(track.items));
     }
+  }
+
+  /**
+   * @param {View} view
+   * @param {Band} band
+   */
+  drawAbsence(view, { lane: { born, gone }, top, height }) {
+    const { context, colour, font } = this.brush;
+    /** @type {(label: string, from: number, to: number) => void} */
+    const shade = (label, from, to) => {
+      const [left, right] = [from, to].map((position) => clamp(view.x(position), GUTTER, view.width));
+      context.fillStyle = colour("grid");
+      context.fillRect(left, top, right - left, height - 1);
+      context.fillStyle = colour("muted");
+      font(11);
+      writeWithin(context, label, left + 8, top + 9, right - left - 16);
+    };
+    if (born > 0) shade("not yet created", -Infinity, view.run.positions[born]);
+    if (gone !== null) shade("deleted", view.run.positions[gone], Infinity);
   }
 
   /** @param {View} view */

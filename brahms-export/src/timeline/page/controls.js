@@ -10,6 +10,9 @@ const ACTIONS = {
   "step-on": (view) => view.moveByStep(1),
   "instant-back": (view) => view.moveByInstant(-1),
   "instant-on": (view) => view.moveByInstant(1),
+  "false-back": (view) => goToItem(view, falsehoodsShown(view), true),
+  "false-on": (view) => goToItem(view, falsehoodsShown(view), false),
+  "save-figure": (view) => saveFigure(view),
   start: (view) => view.moveToStep(0),
   end: (view) => view.moveTo(Infinity),
   "pan-back": (view) => view.show(view.left - view.span / 4, view.span),
@@ -29,6 +32,8 @@ const KEYS = {
   ".": "step-on",
   ArrowLeft: "instant-back",
   ArrowRight: "instant-on",
+  N: "false-back",
+  n: "false-on",
   Home: "start",
   End: "end",
   "[": "pan-back",
@@ -50,6 +55,7 @@ function pickNeighbour(view, direction) {
   const index = view.bands.findIndex((band) => band.lane === view.lane) + direction;
   view.lane = view.bands[clamp(index, 0, view.bands.length - 1)]?.lane;
   view.change = view.frame = null;
+  view.opened.delete(`${view.tab} ${view.lane?.index}`);
   app.chart.reveal(view);
 }
 
@@ -64,6 +70,8 @@ function bindToolbar() {
   input("search").addEventListener("keydown", (event) => {
     if (event.key === "Enter") app.change((view) => goToMatch(view, event.shiftKey));
   });
+  input("time").addEventListener("input", () => input("time").setCustomValidity(""));
+  input("time").addEventListener("keydown", ({ key }) => key === "Enter" && app.change(goToTypedTime));
   input("performer-filter").addEventListener("input", listPerformers);
   part("show-all").addEventListener("click", () => showPerformers(listedPerformers(), true));
   part("show-none").addEventListener("click", () => showPerformers(listedPerformers(), false));
@@ -82,13 +90,48 @@ function closeMenus(except) {
  * @param {boolean} backwards
  */
 function goToMatch(view, backwards) {
-  const { matches, step } = view;
-  const later = firstWhere(matches.length, (index) => matches[index].first > step - Number(backwards));
-  const match = matches.at(backwards ? later - 1 : later % matches.length);
-  if (!match) return;
-  view.moveToStep(match.first);
-  view.lane = view.run.lanes[match.lane];
+  const isExact = (/** @type {Item} */ { lane, label }) =>
+    [view.run.lanes[lane].name, label, `${view.run.lanes[lane].name}.${label}`].some((name) => view.isSoughtExactly(name));
+  goToItem(view, view.matches.some(isExact) ? view.matches.filter(isExact) : view.matches, backwards);
+}
+
+/**
+ * @param {View} view
+ * @param {Item[]} items In order.
+ * @param {boolean} backwards
+ */
+function goToItem(view, items, backwards) {
+  const later = firstWhere(items.length, (index) => items[index].first > view.step - Number(backwards));
+  const item = items.at(backwards ? later - 1 : later % items.length);
+  if (item) openItem(view, item);
+}
+
+/**
+ * @param {View} view
+ * @param {Item} item
+ */
+function openItem(view, item) {
+  view.moveToStep(item.first);
+  view.lane = view.run.lanes[item.lane];
+  view.change = null;
+  if (item.kind === "false belief") view.tab = "beliefs";
+  view.opened.delete(`${view.tab} ${item.lane}`);
   app.chart.reveal(view);
+}
+
+/** @param {View} view */
+function falsehoodsShown(view) {
+  return view.run.falsehoods.filter((item) => view.isMatch(item));
+}
+
+/** @param {View} view */
+function goToTypedTime(view) {
+  const field = input("time");
+  const time = parseTime(field.value);
+  const range = `The run goes from ${timeOfDay(0)} to ${timeOfDay(view.run.end)}.`;
+  const isOutside = time !== null && (time < 0 || time > view.run.end);
+  field.setCustomValidity(time === null ? "A time is like 17:00, 17:00:30, 90 or 1h30m." : isOutside ? range : "");
+  if (field.reportValidity() && time !== null) view.moveToTime(time);
 }
 
 function listedPerformers() {
@@ -137,7 +180,7 @@ function bindKeyboard() {
     // Those keys scroll the panel while it has the focus.
     if (isVertical && part("panel").contains(/** @type {Node} */ (target))) return;
     const tab = TABS.find((name) => name[0] === key);
-    if (key === "/") input("search").focus();
+    if (key === "/" || key === "t") input(key === "/" ? "search" : "time").focus();
     else if (tab) app.openTab(tab);
     else if (Object.hasOwn(KEYS, key)) app.change(ACTIONS[KEYS[key]]);
     else return;
@@ -158,7 +201,8 @@ function bindPointer() {
     const { view } = app;
     if (!view) return;
     if (drag) drag.hasMoved ||= Math.abs(event.clientX - drag.x) > 4;
-    showTip(view.run, drag ? undefined : app.chart.under(view, event).item, event);
+    const { lane, item } = app.chart.under(view, event);
+    showTip(drag ? [] : item ? tipOf(view.run, item) : lane && event.offsetX < GUTTER ? [lane.name, lane.kind] : [], event);
     if (drag?.hasMoved) {
       view.show(drag.left - (event.clientX - drag.x) / view.scale, view.span);
       app.redraw();
@@ -197,32 +241,44 @@ function pickUnder(view, event) {
   view.lane = lane ?? view.lane;
   view.change = null;
   view.frame = item?.frame ?? null;
-  if (item && (item.kind === "message" || MARKS.includes(item.kind))) {
+  const x = event.offsetX;
+  const isOnTick = (/** @type {number} */ time) => x >= view.x(time) - 5 && x <= view.x(time) + 40;
+  const tick = event.offsetY >= 22 && event.offsetY < 40 ? ticksOf(view).times.find(isOnTick) : undefined;
+  if (tick !== undefined) {
+    view.moveToTime(tick);
+  } else if (item?.kind === "false belief") {
+    openItem(view, item);
+  } else if (item && (item.kind === "message" || MARKS.includes(item.kind))) {
     view.moveTo(item.to);
-    app.tab = "steps";
-  } else if (event.offsetX >= GUTTER) {
-    view.pick(event.offsetX);
-    if (view.frame !== null) app.tab = "frames";
+    view.tab = "steps";
+  } else if (x >= GUTTER) {
+    view.pick(x, item);
+    if (view.frame !== null) view.tab = "frames";
   }
+  view.opened.delete(`${view.tab} ${lane?.index}`);
+  view.opened.delete(`frame ${lane?.index} ${view.frame}`);
 }
 
 /**
  * @param {Run} run
- * @param {Item | undefined} item
- * @param {MouseEvent} event
+ * @param {Item} item
  */
-function showTip(run, item, { clientX, clientY }) {
-  const tip = part("tip");
-  tip.hidden = !item;
-  if (!item) return;
+function tipOf(run, item) {
   const [from, to] = [item.from, item.to].map((position) => timeOfDay(position));
   const ending = item.exit && item.exit !== "end" ? `, then ${item.exit}` : "";
   const partner = item.partner === null ? "" : ` → ${run.lanes[item.partner].name}`;
-  tip.replaceChildren(
-    element("strong", "", item.label),
-    element("div", "muted", `${item.kind} · ${run.lanes[item.lane].name}${partner}`),
-    element("div", "muted", (from === to ? from : `${from} to ${to}`) + ending),
-  );
+  return [item.label, `${item.kind} · ${run.lanes[item.lane].name}${partner}`, (from === to ? from : `${from} to ${to}`) + ending];
+}
+
+/**
+ * @param {string[]} lines With none, it is hidden.
+ * @param {MouseEvent} event
+ */
+function showTip([title, ...others], { clientX, clientY }) {
+  const tip = part("tip");
+  tip.hidden = title === undefined;
+  if (tip.hidden) return;
+  tip.replaceChildren(element("strong", "", title), ...others.map((line) => element("div", "muted", line)));
   tip.style.left = `${Math.min(clientX + 14, innerWidth - tip.offsetWidth - 8)}px`;
   tip.style.top = `${Math.min(clientY + 18, innerHeight - tip.offsetHeight - 8)}px`;
 }

@@ -10,8 +10,12 @@ const PREFIXES = {
   released: "released: ",
 };
 
-/** A bar of fewer pixels than this has its label beside it, if there is room. */
+/** A bar of fewer pixels than this has no room for its label, nor one of fewer than `BADGED` for a badge. */
 const NARROW = 32;
+const BADGED = 16;
+
+/** A label beside a bar could be taken for its length, so it may lie over no more seconds than this. */
+const LONGEST_LABEL = 60;
 
 const MARKS = ["thoughtframe", "notice", "detection", "note", "warning"];
 
@@ -23,6 +27,11 @@ const MARKS = ["thoughtframe", "notice", "detection", "note", "warning"];
  */
 function drawTrack(brush, view, track, items) {
   const middle = track.top + track.height / 2;
+  if (track.items[0].kind === "false belief") {
+    brush.font(13, 700);
+    brush.context.fillStyle = brush.colour("bad");
+    return view.eachVisible(items, 10, (mark) => brush.context.fillText("≠", view.x(mark.from) - 4, middle));
+  }
   if (MARKS.includes(track.items[0].kind)) {
     view.eachVisible(items, 8, (mark, crowd) => {
       drawMark(brush, mark.kind, view.x(mark.from), middle);
@@ -39,13 +48,16 @@ function drawTrack(brush, view, track, items) {
       brush.context.fillStyle = brush.colour(bar.kind === "location" ? "place" : bar.kind);
       brush.context.fillRect(from, track.top, Math.max(2, Math.round(crowd.right) - from), track.height);
     }
-    if (right - left < NARROW && bar.kind !== "location") {
+    if (right - left < NARROW && bar.kind !== "location" && 150 / view.scale <= LONGEST_LABEL) {
       labelBeside(brush, bar, crowd, crowd.right + (bar.exit === "end" ? 6 : 10), middle);
     }
   });
-  // An interruption must show even where its bar is too thin to.
+  // Where a badge would hide its bar, an interruption shows as a notch above it.
   view.eachVisible(interruptedAmong(items), 8, (bar) => {
-    drawExit(brush, bar.exit, view.x(bar.to), middle);
+    const x = view.x(bar.to);
+    if (x - view.x(bar.from) >= BADGED) return drawExit(brush, bar.exit, x, middle);
+    brush.context.fillStyle = exitColour(brush, bar.exit);
+    brush.context.fillRect(x - 2, track.top - 3, 4, 3);
   });
 }
 
@@ -126,6 +138,14 @@ function shadeOf(area) {
 }
 
 /**
+ * @param {Brush} brush
+ * @param {string | null} exit
+ */
+function exitColour(brush, exit) {
+  return brush.colour(exit === "suspend" ? "suspended" : exit === "abort" ? "bad" : "impasse");
+}
+
+/**
  * A badge at the end of a bar: a cross for an abort, two lines for a suspension, one for an impasse.
  * @param {Brush} brush
  * @param {string | null} exit
@@ -134,7 +154,7 @@ function shadeOf(area) {
  */
 function drawExit(brush, exit, x, y) {
   const { context } = brush;
-  context.fillStyle = brush.colour(exit === "suspend" ? "suspended" : exit === "abort" ? "bad" : "impasse");
+  context.fillStyle = exitColour(brush, exit);
   context.beginPath();
   context.arc(x, y, 6.5, 0, 2 * Math.PI);
   context.fill();
@@ -190,7 +210,8 @@ function labelBeside({ context, colour, font }, item, { others, limit }, x, y) {
 }
 
 /**
- * Writes as much of a text as fits, or nothing if that is too little to read.
+ * Writes as much of a text as fits, or nothing if that is too little to read. Names often differ only at their
+ * ends, so it is the middle that goes.
  * @param {CanvasRenderingContext2D} context
  * @param {string} text
  * @param {number} x
@@ -202,5 +223,5 @@ function writeWithin(context, text, x, y, room) {
   const width = context.measureText(text).width;
   const kept = Math.floor((text.length * room) / width) - 2;
   if (width <= room) context.fillText(text, x, y);
-  else if (kept >= 4) context.fillText(`${text.slice(0, kept)}…`, x, y, room);
+  else if (kept >= 4) context.fillText(`${text.slice(0, kept - (kept >> 1))}…${text.slice(-(kept >> 1))}`, x, y, room);
 }

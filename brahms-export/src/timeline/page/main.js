@@ -7,38 +7,37 @@ class App {
     this.view = null;
     /** @type {Map<RunData, View>} */
     this.views = new Map();
-    this.tab = "beliefs";
     this.isDrawPending = false;
-    this.hasReport = page.summary.length > 0;
   }
 
   /** Shows what the address names, so that the browser's Back button leads to the results. */
   route() {
-    const named = /^#run-(\d+)$/.exec(location.hash);
-    const data = page.runs[named ? Number(named[1]) : this.hasReport ? -1 : 0];
+    const { index, moment } = readAddress();
+    const data = page.runs[index ?? (page.opens_at_results || location.hash === "#results" ? -1 : 0)];
     part("report").hidden = Boolean(data);
     part("timeline").hidden = !data;
-    part("to-results").hidden = !data || !this.hasReport;
+    part("to-results").hidden = !data || page.reports.length === 0;
+    part("to-run").hidden = Boolean(data) || page.opens_at_results;
     this.view = data ? (this.views.get(data) ?? this.open(data)) : null;
     if (!this.view) return;
     this.views.set(data, this.view);
-    const ending = data.loop_from ? "The marked loop repeats for ever." : data.ending;
-    part("about").replaceChildren(element("strong", "", data.title), data.title ? ` ${ending}` : ending);
-    part("about").classList.toggle("cut", data.is_cut);
+    goToMoment(this.view, moment);
+    drawHeadline(this.view);
     input("search").value = this.view.query;
     input("messages").checked = this.view.showsMessages;
     listPerformers();
     this.change((view) => this.chart.layOut(view));
+    this.chart.reveal(this.view);
   }
 
   /** @param {RunData} data */
   open(data) {
-    const view = new View(new Run(data));
+    const view = new View(new Run(data), casesOfRun(page.runs.indexOf(data)));
     view.moveToStep(view.run.instantOf(0).after - 1);
-    const point = data.focus?.[0] ?? data.loop_from;
-    if (point) view.moveTo(view.run.positionOf(point));
-    const actor = data.steps[view.step][1];
-    if (point && actor !== null) view.lane = view.run.lanes[actor];
+    const position = view.flags()[0]?.position ?? (data.loop_from && view.run.positionOf(data.loop_from));
+    if (position === null) return view;
+    view.moveTo(position);
+    view.lane = view.run.lanes[data.steps[view.step][1] ?? -1] ?? view.lane;
     return view;
   }
 
@@ -46,8 +45,15 @@ class App {
   change(action) {
     const { view } = this;
     if (!view) return;
+    const { step, change } = view;
     action(view);
-    drawPanel(view, this.tab);
+    if (change !== null && view.change === change && view.step !== step) {
+      // An open chain follows its slot.
+      const [holder, slot] = view.run.data.changes[change];
+      view.change = view.run.changeAt(holder, slot, view.step) ?? null;
+    }
+    drawPanel(view);
+    writeAddress(view);
     part("matches").textContent = view.query ? `${grouped(view.matches.length)} found` : "";
     part("performer-count").textContent = `${grouped(view.shown.size)} of ${grouped(view.run.lanes.length)}`;
     this.redraw();
@@ -55,9 +61,8 @@ class App {
 
   /** @param {string} tab */
   openTab(tab) {
-    this.tab = tab;
     part("pane").scrollTop = 0;
-    this.change((view) => (view.change = null));
+    this.change((view) => ([view.tab, view.change] = [tab, null]));
   }
 
   /**
@@ -68,6 +73,7 @@ class App {
     if (!this.view) return;
     this.view.moveToStep(step);
     drawMoment(this.view);
+    writeAddress(this.view);
     this.redraw();
   }
 
@@ -93,11 +99,13 @@ class App {
       recolour();
     });
     for (const tab of TABS) part(`tab-${tab}`).addEventListener("click", () => this.openTab(tab));
-    new ResizeObserver(() => {
+    // Laying out can bring a scroll bar, and so change the size again.
+    const layOut = () => {
       if (!this.view) return;
       this.chart.layOut(this.view);
       this.chart.draw(this.view);
-    }).observe(this.chart.scroller);
+    };
+    new ResizeObserver(() => requestAnimationFrame(layOut)).observe(this.chart.scroller);
     addEventListener("hashchange", () => this.route());
     bindToolbar();
     bindKeyboard();
@@ -108,4 +116,6 @@ class App {
 }
 
 const app = new App();
+// A script from outside, such as a test's, sees only the window's properties.
+Object.assign(window, { app });
 app.start();

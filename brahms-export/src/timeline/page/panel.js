@@ -1,31 +1,36 @@
 // The panel beside the chart: the beliefs, the frames and the steps at the picked moment.
 
-const TABS = ["beliefs", "frames", "steps"];
+const TABS = ["why", "beliefs", "frames", "steps"];
 
 /** The steps listed on each side of the picked one. */
 const STEPS_AROUND = 60;
 
-/**
- * @param {View} view
- * @param {string} tab
- */
-function drawPanel(view, tab) {
+/** @param {View} view */
+function drawPanel(view) {
+  if (view.tab === "why" && view.cases.length === 0) view.tab = "beliefs";
+  const { tab } = view;
+  part("tab-why").hidden = view.cases.length === 0;
   const pane = part("pane");
   const focused = document.activeElement instanceof HTMLElement ? document.activeElement.dataset.key : null;
   drawMoment(view);
   for (const name of TABS) part(`tab-${name}`).setAttribute("aria-pressed", String(name === tab));
   const content = () => {
     if (view.change !== null) return provenancePane(view, view.change);
+    if (tab === "why") return whyPane(view);
     return tab === "beliefs" ? beliefsPane(view) : tab === "frames" ? framesPane(view) : stepsPane(view);
   };
+  const { scrollTop } = pane;
   pane.replaceChildren(...content());
+  pane.scrollTop = scrollTop;
   pane.querySelector(".picked")?.scrollIntoView({ block: "nearest" });
   const again = focused && pane.querySelector(`[data-key="${focused}"]`);
   if (again instanceof HTMLElement) again.focus({ preventScroll: true });
 }
 
 /** @param {View} view */
-function drawMoment({ run, step, cursor }) {
+function drawMoment(view) {
+  const { run, step, cursor } = view;
+  document.getElementById("held")?.replaceChildren(heldText(view));
   const { time, first, after } = run.instantOf(step);
   const place = `after step ${grouped(step - first + 1)} of ${grouped(after - first)}`;
   const words = cursor >= time + 1 ? "between instants" : place;
@@ -38,20 +43,43 @@ function drawMoment({ run, step, cursor }) {
  * @param {(lane: Lane) => {remark: Child, content: () => Child[]} | null} describe
  */
 function performerSections(view, describe) {
-  const lanes = view.run.lanes.filter((lane) => view.shown.has(lane));
+  const lanes = view.run.lanes.filter((lane) => view.shown.has(lane) && (!view.query || describe(lane)));
   if (view.lane && lanes.indexOf(view.lane) >= 30) lanes.unshift(...lanes.splice(lanes.indexOf(view.lane), 1));
+  lanes.sort((left, right) => Number(view.isSoughtExactly(right.name)) - Number(view.isSoughtExactly(left.name)));
   const section = (/** @type {Lane} */ lane) => {
     const described = describe(lane);
     if (!described) return null;
-    const summary = element("summary", "performer", element("strong", "", lane.name), described.remark);
-    summary.dataset.key = `lane ${lane.index}`;
+    const away = absence(lane, view.step);
+    const remark = away ? element("span", "muted", away) : described.remark;
+    const summary = element("summary", "performer", element("strong", "", lane.name), remark);
     summary.addEventListener("click", () => {
       view.lane = lane;
       app.redraw();
     });
-    return disclosure(summary, described.content, lane === view.lane || view.query !== "");
+    return remembered(view, `${view.tab} ${lane.index}`, summary, described.content, lane === view.lane || view.query !== "");
   };
   return someOf(element("div", "sections"), lanes, section, 30);
+}
+
+/**
+ * A disclosure that stays as the reader has left it.
+ * @param {View} view
+ * @param {string} key
+ * @param {HTMLElement} summary
+ * @param {() => Child[]} content
+ * @param {boolean} isOpenAtFirst
+ */
+function remembered(view, key, summary, content, isOpenAtFirst) {
+  const details = disclosure(summary, content, view.opened.get(key) ?? isOpenAtFirst);
+  summary.dataset.key = key;
+  summary.addEventListener("click", () => {
+    // The click picks this one, which must not close the one that was open for being picked.
+    for (const open of part("pane").querySelectorAll("details[open] > summary[data-key]")) {
+      if (open instanceof HTMLElement && !view.query) view.opened.set(open.dataset.key ?? "", true);
+    }
+    view.opened.set(key, !details.open);
+  });
+  return details;
 }
 
 /** @param {View} view */
@@ -61,13 +89,13 @@ function beliefsPane(view) {
     const holder = lane && lane.index;
     const rows = [...run.store(holder).keys()].map((slot) => {
       const [value, fact] = [run.valueAt(holder, slot, step), run.valueAt(null, slot, step)];
-      const isFalse = fact !== null && value !== fact && value !== "unknown";
+      const isWrong = isFalse(value, fact);
       // False beliefs come first, and those that never change come last.
       const isConstant = run.data.changes[run.store(holder).get(slot)?.at(-1) ?? 0][3] === 0;
-      return { slot, name: run.data.texts[slot], value, fact, isFalse, rank: isFalse ? 0 : isConstant ? 2 : 1 };
+      return { slot, name: run.data.texts[slot], value, fact, isWrong, rank: isWrong ? 0 : isConstant ? 2 : 1 };
     });
-    const sought = rows.filter((row) => row.value !== null && view.isSought(`${lane?.name} ${row.name}`));
-    return sought.sort((left, right) => left.rank - right.rank || (left.name < right.name ? -1 : 1));
+    const present = rows.filter((row) => row.value !== null);
+    return present.sort((left, right) => left.rank - right.rank || (left.name < right.name ? -1 : 1));
   };
   /** @type {(holder: number | null, slot: number, label: string) => HTMLElement} */
   const follow = (holder, slot, label) => followButton(run.changeAt(holder, slot, step) ?? 0, label);
@@ -75,25 +103,27 @@ function beliefsPane(view) {
   const table = (holder, rows) => {
     const titles = holder === null ? ["Slot", "Fact"] : ["Slot", "Belief", "Fact"];
     const head = element("tr", "", ...titles.map((title) => element("th", "", title)));
-    return someOf(element("table", "beliefs", head), rows, ({ slot, name, value, fact, isFalse }) =>
+    return someOf(element("table", "beliefs", head), rows, ({ slot, name, value, fact, isWrong }) =>
       element(
         "tr",
-        isFalse ? "false" : "",
+        isWrong ? "false" : "",
         element("td", "", follow(holder, slot, name)),
-        element("td", "", value, isFalse && element("span", "wrong", "≠ fact")),
+        element("td", "", value, isWrong && element("span", "wrong", "≠ fact")),
         holder !== null && element("td", "muted", fact === null ? "–" : follow(null, slot, fact)),
       ),
     );
   };
   const sections = performerSections(view, (lane) => {
     const rows = held(lane);
-    const wrong = rows.filter((row) => row.isFalse).length;
+    const wrong = rows.filter((row) => row.isWrong).length;
     const count = `${grouped(rows.length)} belief${rows.length === 1 ? "" : "s"}`;
     const remark = element("span", "muted", count, wrong > 0 && element("span", "wrong", `${wrong} false`));
-    return rows.length > 0 || !view.query ? { remark, content: () => [table(lane.index, rows)] } : null;
+    const sought = rows.filter((row) => view.isSought(lane, row.name));
+    return sought.length > 0 || view.isSought(lane, "") ? { remark, content: () => [table(lane.index, sought)] } : null;
   });
   const facts = element("summary", "performer", element("strong", "", "The facts"));
-  return [sections, disclosure(facts, () => [table(null, held(null))], false)];
+  const content = () => [table(null, held(null).filter((row) => view.isSought(null, row.name)))];
+  return [sections, remembered(view, "facts", facts, content, false)];
 }
 
 /** @param {View} view */
@@ -101,15 +131,16 @@ function framesPane(view) {
   const { run, step } = view;
   const { texts, frames } = run.data;
   const sections = performerSections(view, (lane) => {
-    const isSought = (/** @type {number} */ frame) => view.isSought(`${lane.name} ${texts[frames[frame][0]]}`);
-    const rows = [...lane.obstacles.keys()].filter(isSought).flatMap((frame) => {
+    const rows = [...lane.obstacles.keys()].flatMap((frame) => {
       const reason = run.reasonAt(lane, frame, step);
       return reason ? [{ frame, reason, rank: rankOf(texts[reason[0]], texts[frames[frame][1]]) }] : [];
     });
     rows.sort((left, right) => left.rank - right.rank);
     const running = rows.filter((row) => row.rank === 0).map((row) => texts[frames[row.frame][0]]);
-    const list = () => [someOf(element("div", ""), rows, (row) => frameRow(view, lane, row.frame, row.reason))];
-    return rows.length > 0 ? { remark: element("span", "muted", running.join(" › ") || "idle"), content: list } : null;
+    const sought = rows.filter((row) => view.isSought(lane, texts[frames[row.frame][0]]));
+    const content = () => [someOf(element("div", ""), sought, (row) => frameRow(view, lane, row.frame, row.reason))];
+    const isListed = sought.length > 0 || (step < lane.born && view.isSought(lane, ""));
+    return isListed ? { remark: element("span", "muted", running.join(" › ") || "idle"), content } : null;
   });
   return [sections];
 }
@@ -155,8 +186,8 @@ function frameRow(view, lane, frame, [words, source, aboutFacts, slots]) {
     ` ${texts[words]}`,
     source !== null && element("code", "", run.data.sources[source][1]),
   );
-  summary.dataset.key = `frame ${lane.index} ${frame}`;
-  const row = disclosure(summary, () => [sourceLine(run, source ?? declared), ...values], isPicked);
+  const content = () => [sourceLine(run, source ?? declared), ...values];
+  const row = remembered(view, `frame ${lane.index} ${frame}`, summary, content, isPicked);
   summary.addEventListener("click", () => {
     view.lane = lane;
     view.frame = row.open ? null : frame;
@@ -173,7 +204,11 @@ function stepsPane(view) {
   const { run, step: picked } = view;
   const { time, first, after } = run.instantOf(picked);
   const list = element("ol", "steps");
-  for (let step = Math.max(first, picked - STEPS_AROUND); step < Math.min(after, picked + STEPS_AROUND); step++) {
+  const [from, to] = [Math.max(first, picked - STEPS_AROUND), Math.min(after, picked + STEPS_AROUND)];
+  /** @type {(count: number, side: string, step: number) => Child} */
+  const others = (count, side, step) =>
+    count > 0 && button("link more", () => app.change((it) => it.moveToStep(step)), `${grouped(count)} ${side} at this instant`);
+  for (let step = from; step < to; step++) {
     const [, lane, rule] = run.data.steps[step];
     const title = button(
       "step",
@@ -186,7 +221,8 @@ function stepsPane(view) {
     const lines = someOf(element("div", "lines"), step === 0 ? [] : linesOf(run, step), (line) => line(), 30);
     list.append(element("li", step === picked ? "picked" : "", title, lines));
   }
-  return [element("div", "heading", element("h3", "", `The steps at ${timeOfDay(time)}, in order`)), list];
+  const heading = element("div", "heading", element("h3", "", `The steps at ${timeOfDay(time)}, in order`));
+  return [heading, element("div", "", others(from - first, "earlier", from - 1), list, others(after - to, "later", to))];
 }
 
 /**

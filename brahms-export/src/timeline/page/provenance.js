@@ -10,7 +10,22 @@ const LINKS_OPEN = 5;
 function provenancePane(view, change) {
   const back = button("link", () => app.change((it) => (it.change = null)), "← Back");
   back.dataset.key = "back";
-  return [element("div", "heading", element("h3", "", "Where it came from"), back), chainFrom(view, change, LINKS_OPEN)];
+  const heading = element("div", "heading", element("h3", "", "Where it came from"), back);
+  const held = element("p", "doubtful", heldText(view));
+  held.id = "held";
+  return [heading, held, chainFrom(view, change, LINKS_OPEN)];
+}
+
+/**
+ * A warning, if the change that is being followed is not what its store holds at the picked moment.
+ * @param {View} view
+ */
+function heldText({ run, change, step, cursor }) {
+  if (change === null) return "";
+  const [holder, slot, , made] = run.data.changes[change];
+  const now = run.changeAt(holder, slot, step);
+  const instead = now === undefined ? "" : ` ${statementOf(run, now)}.`;
+  return now === change ? "" : `At ${timeOfDay(cursor)} this ${step < made ? "is yet to happen" : "has been replaced"}.${instead}`;
 }
 
 /**

@@ -1,131 +1,90 @@
-// The table of results, and the plots.
+// The results, each with its conditions. The page words none of them itself.
 
-const SIGNS = { good: "✓ ", bad: "✕ ", doubtful: "? ", plain: "" };
-
-/** The units of a plot's drawing. */
-const PLOT = { width: 520, height: 250, left: 56, right: 504, top: 12, bottom: 200 };
+/** @type {Record<Tone, string>} Only a proof has a tick, and each failure has a cross. */
+const SIGNS = { plain: "", good: "✓ ", partial: "◐ ", doubtful: "? ", expected: "✕ ", bad: "✕ " };
 
 function drawReport() {
-  const titles = ["Name", "Claim", "Result", ""].map((title) => element("th", "", title));
-  const table = element("table", "results", element("tr", "", ...titles), ...page.rows.map(resultRow));
+  const isSweep = page.grid.length > 0;
+  const setting = (/** @type {Results} */ report) =>
+    element("section", "setting", element("h2", "", `With ${settingsText(report)}`), ...reportParts(report));
   const sheet = element(
     "div",
     "sheet",
-    ...page.summary.map((sentence) => element("p", "summary", sentence)),
-    page.rows.length > 0 && table,
+    ...page.summary.map(sentence),
+    isSweep && element("div", "grid", element("table", "results", ...page.grid.map(gridRow))),
     element("div", "plots", ...page.plots.map(figure)),
-    element("div", "grid", element("table", "results", ...page.grid.map(gridRow))),
+    ...(isSweep ? [someOf(element("div", ""), page.reports, setting, 50)] : page.reports.flatMap(reportParts)),
   );
   part("report").replaceChildren(sheet);
 }
 
 /**
- * @param {string[]} cells
+ * @param {Results} report
+ * @returns {Child[]}
+ */
+function reportParts(report) {
+  const titles = ["Name", "Claim", "Result", ""].map((title) => element("th", "", title));
+  const rows = [...report.problems, ...report.results].map(resultRow);
+  const isRepeated = (/** @type {Sentence} */ it) => page.summary.some((shared) => shared.text === it.text);
+  const figures = report.figures.map((row, index) => gridRow(row.map((text) => ({ text, tone: "plain" })), index));
+  const conditions = report.conditions.map(({ kind, text }) => element("span", `condition ${kind}`, text));
+  return [
+    conditions.length > 0 && element("p", "summary", ...conditions),
+    ...report.summary.filter((it) => !isRepeated(it)).map(sentence),
+    rows.length > 0 && element("table", "results findings", element("tr", "", ...titles), ...rows),
+    element("div", "plots", ...report.plots.map(figure)),
+    figures.length > 0 && element("div", "grid", element("table", "results figures", ...figures)),
+  ];
+}
+
+/** @param {Sentence} it */
+function sentence({ text, tone }) {
+  return element("p", `summary ${tone}`, text);
+}
+
+/** @param {Results} report */
+function settingsText({ settings }) {
+  return settings.map((setting) => setting.join("=")).join(", ");
+}
+
+/**
+ * @param {Sentence[]} cells
  * @param {number} index
  */
 function gridRow(cells, index) {
-  return element("tr", "", ...cells.map((cell) => element(index === 0 ? "th" : "td", "", cell)));
+  return element("tr", "", ...cells.map(({ text, tone }) => element(index === 0 ? "th" : "td", tone, SIGNS[tone] + text)));
 }
 
-/** @param {ResultRow} row */
-function resultRow({ name, claim, result, tone, remarks, runs }) {
-  const links = runs.map(([index, label]) => {
-    const link = element("a", "open", `${label} →`);
-    link.href = `#run-${index}`;
-    return link;
-  });
+/** @param {Finding} finding */
+function resultRow(finding) {
+  const { name, answer, conditions, remarks, differences, cases } = finding;
+  const claim = claimOf(finding, conditions.map((condition) => condition.text));
   return element(
     "tr",
     "",
     element("td", "", element("strong", "", name)),
-    element("td", "", element("code", "", claim), ...remarks.map((remark) => element("div", "muted", remark))),
-    element("td", "", element("span", `verdict ${tone}`, SIGNS[tone] + result)),
-    element("td", "", ...links),
+    element("td", "", ...claim, ...[...remarks, ...differences].map((remark) => element("div", "muted", remark))),
+    element("td", "", element("span", `verdict ${answer.tone}`, SIGNS[answer.tone] + answer.text)),
+    element("td", "", ...cases.map(caseLink)),
   );
 }
 
 /**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- * @param {(Node | string)[]} children
+ * @param {Finding} finding
+ * @param {string[]} conditions
  */
-function shape(tag, attributes, ...children) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
-  made.append(...children);
-  return made;
+function claimOf({ claim, definitions }, conditions) {
+  return [
+    element("code", "", claim),
+    ...conditions.map((text) => element("div", "", element("span", "condition", text))),
+    ...definitions.map((definition) => element("div", "muted", element("code", "", `let ${definition}`))),
+  ];
 }
 
-/** @param {number | null} number */
-function rounded(number) {
-  return number === null ? "none" : number.toLocaleString("en", { maximumSignificantDigits: 5 });
-}
-
-/** @param {Plot} plot */
-function figure(plot) {
-  const rows =
-    plot.kind === "histogram"
-      ? plot.bins.map(({ label, count }) => [label, grouped(count)])
-      : plot.estimates.map((it) => [it.label, rounded(it.value), `${rounded(it.lower)} to ${rounded(it.upper)}`]);
-  const values = plot.kind === "histogram" ? plot.bins.map((bin) => bin.count) : plot.estimates.map((it) => it.upper ?? it.value);
-  const lows = plot.kind === "histogram" ? [] : plot.estimates.map((it) => it.lower ?? it.value ?? 0);
-  const { svg, x, y, pitch } = plotFrame(
-    plot,
-    rows.map((row) => row[0]),
-    Math.min(0, ...lows),
-    Math.max(0, ...values.map((value) => value ?? 0)),
-  );
-  const tip = (/** @type {number} */ index) => shape("title", {}, rows[index].join(": "));
-  if (plot.kind === "histogram") {
-    const width = Math.min(56, pitch * 0.88);
-    plot.bins.forEach(({ count }, index) => {
-      const height = count > 0 ? Math.max(1, y(0) - y(count)) : 0;
-      svg.append(shape("rect", { class: "bin", x: x(index) - width / 2, y: y(0) - height, width, height }, tip(index)));
-    });
-  } else {
-    let path = "";
-    plot.estimates.forEach(({ value, lower, upper }, index) => {
-      if (value === null) return;
-      path += `${(plot.estimates[index - 1]?.value ?? null) === null ? "M" : "L"}${x(index)},${y(value)}`;
-      const whisker = `M${x(index) - 4},${y(lower ?? value)}h8m-4,0V${y(upper ?? value)}m-4,0h8`;
-      svg.append(shape("path", { class: "whisker", d: whisker }));
-      svg.append(shape("circle", { class: "dot", cx: x(index), cy: y(value), r: 3.5 }, tip(index)));
-    });
-    svg.append(shape("path", { class: "trend", d: path }));
-  }
-  const cells = (/** @type {string[]} */ row) => element("tr", "", ...row.map((it) => element("td", "", it)));
-  const numbers = () => [element("table", "beliefs", ...rows.map(cells))];
-  const caption = element("figcaption", "", plot.title);
-  return element("figure", "", caption, svg, disclosure(element("summary", "muted", "As numbers"), numbers, false));
-}
-
-/**
- * The axes of a plot, with the functions that place a label's index and a value.
- * @param {Plot} plot
- * @param {string[]} labels
- * @param {number} least
- * @param {number} most
- */
-function plotFrame(plot, labels, least, most) {
-  const rough = Math.max((most - least) / 4 || 0.25, plot.kind === "histogram" ? 1 : 0);
-  const power = 10 ** Math.floor(Math.log10(rough));
-  const interval = power * ([1, 2, 2.5, 5].find((it) => power * it >= rough && (power > 1 || it !== 2.5)) ?? 10);
-  const first = Math.floor(least / interval);
-  const last = Math.max(first + 1, Math.ceil(most / interval));
-  const pitch = (PLOT.right - PLOT.left) / labels.length;
-  const x = (/** @type {number} */ index) => PLOT.left + (index + 0.5) * pitch;
-  const y = (/** @type {number} */ value) =>
-    PLOT.bottom - ((value / interval - first) / (last - first)) * (PLOT.bottom - PLOT.top);
-  const svg = shape("svg", { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: "img", "aria-label": plot.title });
-  for (let tick = first; tick <= last; tick++) {
-    const at = y(tick * interval);
-    svg.append(shape("line", { class: "rule", x1: PLOT.left, x2: PLOT.right, y1: at, y2: at }));
-    svg.append(shape("text", { class: "level", x: PLOT.left - 8, y: at + 4 }, rounded(tick * interval)));
-  }
-  const every = Math.ceil((Math.max(...labels.map((label) => label.length)) * 7 + 14) / pitch);
-  labels.forEach((label, index) => {
-    if (index % every === 0) svg.append(shape("text", { x: x(index), y: PLOT.bottom + 18 }, label));
-  });
-  svg.append(shape("text", { x: (PLOT.left + PLOT.right) / 2, y: PLOT.height - 8 }, plot.axis));
-  return { svg, x, y, pitch };
+/** @param {Case} it */
+function caseLink({ run, label }) {
+  if (run === null) return element("span", "muted", "The run is not on this page.");
+  const link = element("a", "open", `${label} →`);
+  link.href = `#run-${run}`;
+  return link;
 }

@@ -5,6 +5,25 @@ const SPREAD = 0.4;
 
 const SET_ASIDE = ["suspended", "impasse", "released"];
 
+const MOST_FALSEHOODS = 200_000;
+
+/**
+ * @param {string | null} belief
+ * @param {string | null} fact
+ */
+function isFalse(belief, fact) {
+  return belief !== null && fact !== null && belief !== fact && belief !== "unknown";
+}
+
+/**
+ * Why a performer is not there after a step, if it is not.
+ * @param {Lane} lane
+ * @param {number} step
+ */
+function absence({ born, gone }, step) {
+  return step < born ? "not yet created" : gone !== null && step >= gone ? "deleted" : null;
+}
+
 class Run {
   /** @param {RunData} data */
   constructor(data) {
@@ -22,13 +41,16 @@ class Run {
     }
     this.end = data.end + SPREAD;
     /** @type {Lane[]} */
-    this.lanes = data.lanes.map(([name, kind], index) => ({
+    this.lanes = data.lanes.map(([name, kind, born, gone], index) => ({
       index,
       name,
       kind: data.texts[kind],
       rows: [],
       setAside: [],
       marks: [],
+      falsehoods: [],
+      born,
+      gone,
       beliefs: new Map(),
       obstacles: new Map(),
       isActive: false,
@@ -43,6 +65,7 @@ class Run {
     this.addMarksAndMessages();
     data.changes.forEach(([holder, slot], index) => addTo(this.store(holder), slot, index));
     data.obstacles.forEach(([lane, frame], index) => addTo(this.lanes[lane].obstacles, frame, index));
+    this.falsehoods = this.findFalsehoods();
     this.items.sort((left, right) => left.first - right.first);
     this.ended = this.items.filter((item) => item.exit !== null);
     this.ended.sort((left, right) => (left.last ?? 0) - (right.last ?? 0));
@@ -73,6 +96,38 @@ class Run {
       addTo(this.channels, from * this.lanes.length + to, message);
       this.lanes[from].isActive = this.lanes[to].isActive = true;
     }
+  }
+
+  /** Within an instant a belief may lag behind its fact, so only what the instant leaves counts. */
+  findFalsehoods() {
+    const { changes, texts } = this.data;
+    /** @type {Map<number, Map<number | null, number | null>>} For each slot, its value in each store. */
+    const values = new Map();
+    const [wrong, found] = [new Set(), /** @type {Item[]} */ ([])];
+    for (let next = 0; next < changes.length && found.length < MOST_FALSEHOODS; ) {
+      const step = this.instantOf(changes[next][3]).after - 1;
+      /** @type {Map<number, (number | null)[]>} */
+      const touched = new Map();
+      for (; next < changes.length && changes[next][3] <= step; next++) {
+        const [holder, slot, value] = changes[next];
+        values.set(slot, (values.get(slot) ?? new Map()).set(holder, value));
+        addTo(touched, slot, holder);
+      }
+      for (const [slot, holders] of touched) {
+        const held = values.get(slot) ?? new Map();
+        for (const lane of holders.includes(null) ? held.keys() : holders) {
+          const [belief, fact, key] = [texts[held.get(lane)] ?? null, texts[held.get(null)] ?? null, `${lane} ${slot}`];
+          if (!isFalse(belief, fact)) wrong.delete(key);
+          else if (!wrong.has(key)) {
+            wrong.add(key);
+            const [label, at] = [`${texts[slot]} is ${fact}, but believed to be ${belief}`, this.positions[step]];
+            found.push({ kind: "false belief", label, lane, from: at, to: at, first: step, last: step, exit: null, frame: null, partner: null });
+            this.lanes[lane].falsehoods.push(found[found.length - 1]);
+          }
+        }
+      }
+    }
+    return found;
   }
 
   /**

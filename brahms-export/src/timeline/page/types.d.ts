@@ -1,39 +1,95 @@
-// What the page is given. `../run.rs` and `../report.rs` write it.
+// What the page is given. `../run.rs` and `../../report.rs` write it.
 
 interface PageData {
   title: string;
   start: number;
-  summary: string[];
-  rows: ResultRow[];
-  grid: string[][];
+  reports: Results[];
+  summary: Sentence[];
+  grid: Sentence[][];
   plots: Plot[];
+  opens_at_results: boolean;
   runs: RunData[];
 }
 
-interface ResultRow {
+interface Results {
+  settings: [slot: string, value: string][];
+  conditions: Condition[];
+  problems: Finding[];
+  results: Finding[];
+  summary: Sentence[];
+  figures: string[][];
+  plots: Plot[];
+}
+
+type Tone = "plain" | "good" | "partial" | "doubtful" | "expected" | "bad";
+
+interface Sentence {
+  text: string;
+  tone: Tone;
+}
+
+interface Condition {
+  kind: string;
+  text: string;
+}
+
+interface Finding {
   name: string;
   claim: string;
-  result: string;
-  tone: "good" | "bad" | "doubtful" | "plain";
+  definitions: string[];
+  answer: Sentence;
+  conditions: Condition[];
   remarks: string[];
-  runs: [index: number, label: string][];
+  cases: Case[];
+  differences: string[];
+}
+
+interface Case {
+  title: string;
+  label: string;
+  flag: string;
+  focus: RunPoint | null;
+  conclusion: Sentence;
+  notes: string[];
+  account: Account | null;
+  run: number | null;
+}
+
+interface Account {
+  lines: Line[];
+  atoms: { text: string; changes: [time: number, step: number, truth: boolean][] }[];
+}
+
+interface Line {
+  time: number;
+  step: number;
+  who: string;
+  hearers?: string[];
+  tone: string;
+  text: string;
 }
 
 type Plot = Histogram | Sweep;
 
-interface Histogram {
-  kind: "histogram";
+interface PlotHeadings {
   title: string;
-  axis: string;
-  bins: { label: string; count: number }[];
+  axes: [across: string, up: string];
+  notes: string[];
 }
 
-interface Sweep {
-  kind: "sweep";
-  title: string;
-  axis: string;
-  estimates: { label: string; value: number | null; lower: number | null; upper: number | null }[];
+interface Histogram extends PlotHeadings {
+  kind: "histogram";
+  bins: { label: string; count: number; open: number }[];
 }
+
+interface Sweep extends PlotHeadings {
+  kind: "sweep";
+  labels: string[];
+  series: { name: string; points: [column: number, amount: Amount | null, text: string][] }[];
+}
+
+/** One that is open has no value. An upper end that is infinite is `null`. */
+type Amount = { kind: "infinite" } | { kind: "value" | "open"; value?: number; lower: number; upper: number | null };
 
 interface RunPoint {
   time: number;
@@ -43,8 +99,6 @@ interface RunPoint {
 
 /** A `text` is an index into `texts`, a `source` into `sources`, and so on. */
 interface RunData {
-  title: string;
-  focus: [point: RunPoint, label: string] | null;
   loop_from: RunPoint | null;
   is_cut: boolean;
   ending: string;
@@ -52,7 +106,7 @@ interface RunData {
   texts: string[];
   sources: [place: string, text: string][];
   steps: [time: number, lane: number | null, rule: number][];
-  lanes: [name: string, kind: number][];
+  lanes: [name: string, kind: number, born: number, gone: number | null][];
   frames: [name: number, kind: number, source: number][];
   bars: [
     lane: number,
@@ -82,6 +136,13 @@ interface RunData {
 
 // What the script makes of it.
 
+/** A case, with where it stands. */
+interface Shown {
+  report: Results;
+  finding: Finding;
+  it: Case;
+}
+
 /** A bar, a mark or a message. `from` and `to` are positions on the time axis. */
 interface Item {
   kind: string;
@@ -108,6 +169,11 @@ interface Lane {
   rows: Item[][];
   setAside: Item[][];
   marks: Item[];
+  /** The instants that leave one of its beliefs newly false. */
+  falsehoods: Item[];
+  /** The steps at which it is created and deleted. */
+  born: number;
+  gone: number | null;
   beliefs: Indexes;
   /** For each frame, the indexes of its obstacles. */
   obstacles: Indexes;

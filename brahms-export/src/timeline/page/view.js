@@ -6,9 +6,16 @@ const AXIS_HEIGHT = 54;
 const RIGHT_MARGIN = 16;
 
 class View {
-  /** @param {Run} run */
-  constructor(run) {
+  /**
+   * @param {Run} run
+   * @param {Shown[]} cases
+   */
+  constructor(run, cases) {
     this.run = run;
+    this.cases = cases;
+    this.tab = cases.length > 0 ? "why" : "beliefs";
+    /** @type {Map<string, boolean>} The sections that the reader has opened or closed. */
+    this.opened = new Map();
     this.left = 0;
     this.span = 1;
     this.width = 1000;
@@ -17,6 +24,8 @@ class View {
     this.cursor = 0;
     const active = run.lanes.filter((lane) => lane.isActive);
     this.shown = new Set(active.length > 0 ? active : run.lanes);
+    /** Those that nobody has hidden. */
+    this.usual = [...this.shown];
     /** @type {Lane | undefined} */
     this.lane = active[0] ?? run.lanes[0];
     /** @type {number | null} The workframe that was picked. */
@@ -33,6 +42,8 @@ class View {
     this.bands = [];
     /** @type {Map<number, Band>} */
     this.bandOfLane = new Map();
+    /** @type {Set<string>} */
+    this.shownNames = new Set();
     this.fit();
   }
 
@@ -83,6 +94,15 @@ class View {
     this.show(anchor - share * this.span, this.span);
   }
 
+  /** The states that show each case, as far as the page has the run. */
+  flags() {
+    return this.cases.flatMap(({ it: { focus, flag, conclusion } }) =>
+      focus && focus.rules < this.run.positions.length
+        ? [{ position: this.run.positionOf(focus), label: flag, tone: conclusion.tone }]
+        : [],
+    );
+  }
+
   /** Fills the width with the steps of the cursor's instant. */
   showInstant() {
     const { time, first, after } = this.run.instantOf(this.step);
@@ -105,10 +125,36 @@ class View {
     this.moveTo(this.run.positions[clamp(step, 0, this.run.positions.length - 1)]);
   }
 
+  /**
+   * To the outcome of the instant at a time, if there is one.
+   * @param {number} time
+   */
+  moveToTime(time) {
+    const step = this.run.stepAt(time + SPREAD);
+    this.moveTo(this.run.data.steps[step][0] === time ? this.run.positions[step] : time);
+  }
+
+  /**
+   * The nearest step from this one on in which a performer that is shown acts, or comes to believe something.
+   * @param {number} step
+   * @param {1 | -1} direction
+   */
+  nearestShown(step, direction) {
+    const { run } = this;
+    if (this.usual.every((lane) => this.shown.has(lane))) return step;
+    const isShown = (/** @type {number | null} */ lane) => lane !== null && this.shown.has(run.lanes[lane]);
+    for (; step > 0 && step < run.positions.length; step += direction) {
+      const { ended, changes } = run.eventsOf(step);
+      const hearers = [...ended.map((item) => item.partner), ...changes.map((change) => run.data.changes[change][0])];
+      if ([run.data.steps[step][1], ...hearers].some(isShown)) return step;
+    }
+    return direction < 0 ? 0 : this.step;
+  }
+
   /** @param {1 | -1} direction */
   moveByStep(direction) {
     const isPast = direction < 0 && this.cursor > this.run.positions[this.step];
-    this.moveToStep(this.step + (isPast ? 0 : direction));
+    this.moveToStep(this.nearestShown(this.step + (isPast ? 0 : direction), direction));
   }
 
   /**
@@ -118,20 +164,31 @@ class View {
   moveByInstant(direction) {
     const { time, first, after } = this.run.instantOf(this.step);
     const hasLeft = this.cursor >= time + 1;
-    const step = direction > 0 ? this.step + 1 : hasLeft ? after - 1 : first - 1;
+    const step = this.nearestShown(direction > 0 ? this.step + 1 : hasLeft ? after - 1 : first - 1, direction);
     this.moveToStep(this.run.instantOf(clamp(step, 0, this.run.positions.length - 1)).after - 1);
   }
 
   /**
-   * A click lands on a step that is near, or on the outcome of an instant too small to show its steps.
+   * A click lands on the nearest step, or on the outcome of an instant too small to show its steps. A click on a
+   * bar lands within it.
    * @param {number} x
+   * @param {Item} [bar]
    */
-  pick(x) {
-    const near = this.run.stepAt(this.positionAt(x + 5));
-    const { first, after } = this.run.instantOf(near);
+  pick(x, bar) {
+    const { run } = this;
+    const distance = (/** @type {number} */ step) => Math.abs(this.x(run.positions[step] ?? Infinity) - x);
+    const before = run.stepAt(this.positionAt(x));
+    const near = distance(before + 1) < distance(before) ? before + 1 : before;
+    const { first, after } = run.instantOf(near);
     const isReadable = (this.scale * SPREAD) / (after - first + 1) >= 5;
-    const isNear = Math.abs(this.x(this.run.positions[near]) - x) <= 5;
-    this.moveTo(isNear ? this.run.positions[isReadable ? near : after - 1] : this.positionAt(x));
+    this.moveTo(distance(near) <= 5 ? run.positions[isReadable ? near : after - 1] : this.positionAt(x));
+    if (!bar) return;
+    const last = Math.max(bar.first, (bar.last ?? Infinity) - 1);
+    if (this.step < bar.first || (bar.to - bar.from) * this.scale < 10) {
+      this.moveToStep(Math.min(run.instantOf(bar.first).after - 1, last));
+    } else if (this.step > last) {
+      this.moveToStep(last);
+    }
   }
 
   /** @param {string} query */
@@ -141,15 +198,30 @@ class View {
     this.matches = this.query ? this.run.items.filter((item) => this.isMatch(item)) : [];
   }
 
-  /** @param {string} text */
-  isSought(text) {
-    return text.toLowerCase().includes(this.query);
+  /**
+   * A name may follow its performer's, in either form that `explain` takes.
+   * @param {Lane | null} lane
+   * @param {string} name
+   */
+  isSought(lane, name) {
+    return `${lane?.name ?? ""}.${name}\n${lane?.name ?? ""}: ${name}`.toLowerCase().includes(this.query);
+  }
+
+  /** @param {string} name */
+  isSoughtExactly(name) {
+    return name.toLowerCase() === this.query;
   }
 
   /** @param {Item} item */
   isMatch(item) {
     const lane = this.run.lanes[item.lane];
-    return this.shown.has(lane) && (this.isSought(item.label) || this.isSought(lane.name));
+    const isShown = this.shown.has(lane) || (item.partner !== null && this.shown.has(this.run.lanes[item.partner]));
+    return isShown && this.isSought(lane, item.label);
+  }
+
+  /** @param {Line} line */
+  hasLine({ who, hearers = [] }) {
+    return who === "" || [who, ...hearers].some((name) => this.shownNames.has(name));
   }
 
   /** @param {Item[]} items */
@@ -162,12 +234,14 @@ class View {
   /** Gives each lane that is shown its place, and returns the height of them all. */
   layOut() {
     const lanes = this.run.lanes.filter((lane) => this.shown.has(lane));
+    this.shownNames = new Set(lanes.map((lane) => lane.name));
     const stacks = lanes.map((lane) =>
       [
         { items: lane.rows[0] ?? [], top: 0, height: 16 },
         ...lane.rows.slice(1).map((items) => ({ items, top: 0, height: 22 })),
         ...lane.setAside.map((items) => ({ items, top: 0, height: 18 })),
         { items: lane.marks, top: 0, height: 14 },
+        { items: lane.falsehoods, top: 0, height: 12 },
       ].filter((track) => track.items.length > 0),
     );
     const heights = stacks.map((tracks) => Math.max(34, tracks.reduce((sum, it) => sum + it.height + 3, 0)));

@@ -1,21 +1,50 @@
 //! The page of `--html`, as a reader uses it.
 
+mod moments;
+mod results;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
 use serde_json::{Value, json};
 
 use crate::browser::{Browser, DOWN, END, ENTER, RIGHT, TAB};
 use crate::explain::SHOP;
 use crate::support::{Folder, repository};
 
-/// One browser serves them all, since it is slow to start.
+/// In pixels, as `view.js` has it.
+const AXIS_HEIGHT: u32 = 54;
+
+type Visit = fn(&Browser, &Folder);
+
 #[test]
-fn the_page_works_in_a_browser() {
-    let Some(browser) = Browser::start() else { return };
-    let visits: [fn(&Browser, &Folder); 7] =
-        [zoom_and_search, follow_a_belief, pick_a_frame, text_stays_text, counterexamples, plots, a_long_run];
-    for visit in visits {
-        visit(&browser, &Folder::with_model(SHOP));
-        browser.assert_quiet();
-    }
+fn the_page_works_in_chromium() {
+    Browser::chromium().iter().for_each(visit_all);
+}
+
+#[test]
+fn the_page_works_in_firefox() {
+    Browser::firefox().iter().for_each(visit_all);
+}
+
+/// One browser serves them all, since it is slow to start.
+fn visit_all(browser: &Browser) {
+    let visits: &[Visit] = &[
+        zoom_and_search,
+        follow_a_belief,
+        pick_a_frame,
+        text_stays_text,
+        counterexamples,
+        plots,
+        a_long_run,
+    ];
+    let fails = |visit: &&Visit| {
+        let whole = || {
+            visit(browser, &Folder::with_model(SHOP));
+            browser.assert_quiet();
+        };
+        catch_unwind(AssertUnwindSafe(whole)).is_err()
+    };
+    assert_eq!([visits, moments::VISITS, results::VISITS].concat().iter().filter(fails).count(), 0);
 }
 
 fn open(browser: &Browser, folder: &Folder, arguments: &[&str], code: i32) {
@@ -27,18 +56,22 @@ fn open_shop(browser: &Browser, folder: &Folder) {
     open(browser, folder, &["run", "model.b", "--seed", "1", "--order", "declared"], 0);
 }
 
-/// The place in the window of a time, in one track of the Clerk's lane.
-fn in_clerks_lane(time: f64, track: usize) -> String {
+/// The place in the window of a time, in one track of a lane.
+fn in_lane(name: &str, time: f64, track: usize) -> String {
     format!(
-        "((box, band) => [box.left + app.view.x({time}), box.top + AXIS_HEIGHT + band.tracks[{track}].top + 8])
-         (canvas.getBoundingClientRect(), app.view.bands.find((band) => band.lane.name === 'Clerk'))"
+        "((box, band) => [box.left + app.view.x({time}), box.top + {AXIS_HEIGHT} + band.tracks[{track}].top + 8])
+         (app.chart.canvas.getBoundingClientRect(), app.view.bands.find((band) => band.lane.name === '{name}'))"
     )
+}
+
+fn in_clerks_lane(time: f64, track: usize) -> String {
+    in_lane("Clerk", time, track)
 }
 
 fn zoom_and_search(browser: &Browser, folder: &Folder) {
     open_shop(browser, folder);
     let span = || browser.evaluate("app.view.span").as_f64().unwrap();
-    let picture = || browser.evaluate("canvas.toDataURL()");
+    let picture = || browser.evaluate("app.chart.canvas.toDataURL()");
     let (whole, whole_picture) = (span(), picture());
     browser.type_keys("+");
     assert_eq!(span(), whole / 2.0);
@@ -112,7 +145,7 @@ fn counterexamples(browser: &Browser, folder: &Folder) {
     open(browser, folder, &["verify", scenario.to_str().unwrap()], 0);
     browser.shows("#report", "fails, as expected");
     browser.press("Counterexample");
-    browser.shows("#about", "neverAlone fails");
+    browser.shows("#about", "A run that breaks neverAlone: it is broken at");
     assert_eq!(browser.evaluate("app.view.step + 1"), browser.evaluate("app.view.run.data.steps.length"));
     let crossing = "app.chart.arrows.filter((one) => app.chart.arrows.some((other) =>
         one.y1 !== other.y1 && one.x1 < other.x2 && other.x1 < one.x2)).map((it) => it.message.label.split(' ')[2])";
@@ -177,7 +210,7 @@ const BUSY: &str = "agent Ticker { attributes: public int n; initial_beliefs: (c
     workframes: workframe tick { repeat: true; do { tell(); conclude((current.n = current.n + 1)); } } }
     agent Hearer {}";
 
-fn data_of(folder: &Folder, page: &str) -> Value {
+pub fn data_of(folder: &Folder, page: &str) -> Value {
     let html = folder.read(page);
     let data = html.split_once("type=\"application/json\">").unwrap().1.split_once("</script>").unwrap().0;
     serde_json::from_str(data).unwrap()

@@ -1,0 +1,237 @@
+//! Which choices mattered. Each is made another way, and the run goes on with every other answer as it was.
+
+use std::ops::ControlFlow;
+
+use brahms_model::ir::{ConceptId, Formula, Order, Properties, Time};
+use brahms_model::program::Program;
+use brahms_semantics::{
+    Chooser, Draw, Ending, Event, FreeChoice, Interest, Moment, Observer, RandomDuration, Ranker, RoundKind,
+    Standing, System, simulate,
+};
+use rustc_hash::FxHashMap;
+
+use super::Question;
+use super::breach::Breach;
+use super::choices::{
+    Asked, Choice, Choices, Round, Subject, subject_of_choice, subject_of_draw, subject_of_duration,
+};
+use crate::judge::Judge;
+use crate::monitor::{Outcome, Reading};
+use crate::trace::{Point, Trace};
+
+/// No further choice is tried once the trials have fired this many rules.
+const BUDGET: u64 = 1_000_000;
+
+/// A trial is followed for twice as many rules as the failure took, and this many more.
+const MARGIN: u64 = 1_000;
+
+#[derive(Default)]
+pub(super) struct Verdicts {
+    /// For each choice that mattered, by its index, an answer that avoids the failure.
+    pub better: FxHashMap<usize, u64>,
+    pub untried: usize,
+}
+
+pub(super) fn try_choices(
+    program: &Program,
+    trace: &Trace,
+    question: &Question,
+    breach: &Breach,
+    choices: &Choices,
+) -> Verdicts {
+    let mut answers: FxHashMap<Subject, Vec<usize>> = FxHashMap::default();
+    choices
+        .made
+        .iter()
+        .enumerate()
+        .for_each(|(index, it)| answers.entry(it.subject).or_default().push(index));
+    let end = breach.end(trace).unwrap_or(trace.stop);
+    let mut trials = Trials { program, trace, question, breach, choices, answers, end, spent: 0 };
+
+    let is_choice = |asked: &Asked| trace.order == Order::Any || !matches!(asked, Asked::Turn { .. });
+    // An error's rule is never completed.
+    let last = end.rules + u64::from(end == trace.stop);
+    let mut open = Vec::from_iter(
+        choices.made.iter().enumerate().filter(|(_, it)| it.step <= last && is_choice(&it.asked)),
+    );
+    open.sort_by_key(|(_, choice)| !matches!(choice.asked, Asked::Turn { .. }));
+    let mut verdicts = Verdicts::default();
+    // If the run itself passes for one that avoids the failure, so might any other.
+    if !open.is_empty() && !trials.avoids(None) {
+        while let Some((index, choice)) = open.pop_if(|_| trials.spent < BUDGET) {
+            let better =
+                choice.alternatives().into_iter().find(|&answer| trials.avoids(Some((index, answer))));
+            verdicts.better.extend(better.map(|answer| (index, answer)));
+        }
+    }
+    Verdicts { untried: open.len(), ..verdicts }
+}
+
+struct Trials<'a> {
+    program: &'a Program,
+    trace: &'a Trace,
+    question: &'a Question,
+    breach: &'a Breach,
+    choices: &'a Choices,
+    /// The choices on each subject, in order.
+    answers: FxHashMap<Subject, Vec<usize>>,
+    end: Point,
+    spent: u64,
+}
+
+impl Trials<'_> {
+    /// `change` is the index of a choice, and its new answer.
+    fn avoids(&mut self, change: Option<(usize, u64)>) -> bool {
+        let properties = &self.question.properties;
+        let awaited = match (self.breach, change) {
+            (Breach::Unanswered { since, response, due, .. }, Some((index, _))) => {
+                let step = self.choices.made[index].step;
+                (step > since.rules).then_some((response, step, due.unwrap_or(Time::MAX)))
+            }
+            _ => None,
+        };
+        let mut chooser =
+            Repeater { trials: self, change, asked: FxHashMap::default(), round: Round::default() };
+        let mut referee = Referee {
+            properties,
+            judge: Judge::new(properties),
+            awaited,
+            point: Point::default(),
+            failed_at: self.end.time,
+            instants: 0,
+            most_rules: 2 * self.end.rules + MARGIN,
+            has_come: false,
+        };
+        let (system, ending) = simulate(self.program, self.trace.options(), &mut chooser, &mut referee);
+        self.spent += referee.point.rules + system.concepts().count() as u64;
+        let has_got_past = referee.point.settled && referee.point.time >= self.end.time;
+        let ending = if ending == Ending::Stopped && has_got_past { Ending::Until } else { ending };
+        let goes_well = matches!(ending, Ending::Finished | Ending::Until);
+        match referee.judge.readings(&system, &ending)[..] {
+            [Reading::Excluded | Reading::Errs] => false,
+            _ if referee.has_come => true,
+            [Reading::Outcome(outcome)] if !matches!(self.breach, Breach::At { errs: true, .. }) => {
+                goes_well && outcome >= Outcome::HoldsUpToCut
+            }
+            _ => goes_well,
+        }
+    }
+}
+
+/// Gives the answers of the run, in their order, to each question that a performer is asked again. Past their
+/// end, those of a loop go round; otherwise chance does what is likeliest, and the last answer stands.
+struct Repeater<'a> {
+    trials: &'a Trials<'a>,
+    change: Option<(usize, u64)>,
+    asked: FxHashMap<Subject, usize>,
+    round: Round,
+}
+
+impl Repeater<'_> {
+    fn answer(&mut self, subject: Subject, last_stands: bool) -> Option<u64> {
+        let Trials { trace, choices, answers, .. } = self.trials;
+        let (answers, count) = (answers.get(&subject)?, self.asked.entry(subject).or_default());
+        let nth = std::mem::replace(count, *count + 1);
+        let before_loop = answers
+            .partition_point(|&it| trace.loop_from.is_none_or(|from| choices.made[it].step <= from.rules));
+        let index = match (answers.get(nth), &answers[before_loop..]) {
+            (Some(&index), _) if let Some((_, answer)) = self.change.filter(|it| it.0 == index) => {
+                return Some(answer);
+            }
+            (Some(&index), _) => index,
+            (None, []) => *answers.last().filter(|_| last_stands)?,
+            (None, in_loop) => in_loop[(nth - before_loop) % in_loop.len()],
+        };
+        Some(choices.made[index].answer)
+    }
+}
+
+impl Chooser for Repeater<'_> {
+    fn choose(&mut self, _: &System, choice: &FreeChoice) -> usize {
+        (self.answer(subject_of_choice(choice), true).unwrap_or(0) as usize).min(choice.options.len() - 1)
+    }
+
+    fn chance(&mut self, _: &System, draw: &Draw) -> bool {
+        self.answer(subject_of_draw(draw), false).map_or(draw.odds >= 0.5, |answer| answer == 1)
+    }
+
+    fn duration(&mut self, _: &System, duration: &RandomDuration) -> Option<Time> {
+        let &RandomDuration { min, max, .. } = duration;
+        Some(self.answer(subject_of_duration(duration), true).unwrap_or(min.midpoint(max)).clamp(min, max))
+    }
+}
+
+impl Ranker for Repeater<'_> {
+    fn round(&mut self, system: &System, kind: RoundKind) {
+        self.round = self.round.next(system.clock(), kind);
+    }
+
+    fn rank(&mut self, _: &System, who: ConceptId) -> u64 {
+        let Trials { trace, choices, .. } = self.trials;
+        let overtaken = self.change.and_then(|(index, answer)| match choices.made[index] {
+            Choice { who: mover, asked: Asked::Turn { round, after }, .. }
+                if (mover, round) == (who, self.round) =>
+            {
+                Some(after[answer as usize])
+            }
+            _ => None,
+        });
+        let round = match (trace.loop_from, self.round.time.checked_sub(trace.stop.time)) {
+            (Some(from), Some(beyond @ 1..)) if from.time < trace.stop.time => {
+                self.round.at(from.time + 1 + (beyond - 1) % (trace.stop.time - from.time))
+            }
+            _ => self.round,
+        };
+        let place = choices
+            .rounds
+            .get(&round)
+            .and_then(|turns| turns.iter().position(|&it| it == overtaken.unwrap_or(who)));
+        // As in a trace, one with no turn goes first, but last in the round that was cut short.
+        place.map_or(if round == choices.round { u64::MAX } else { 0 }, |place| {
+            2 * place as u64 + 2 - u64::from(overtaken.is_some())
+        })
+    }
+}
+
+struct Referee<'a> {
+    properties: &'a Properties,
+    judge: Judge<'a>,
+    /// A response that is still awaited at the changed choice, the step of that, and the deadline.
+    awaited: Option<(&'a Formula, u64, Time)>,
+    point: Point,
+    /// When the run itself failed, and how many instants there have been since.
+    failed_at: Time,
+    instants: u64,
+    most_rules: u64,
+    has_come: bool,
+}
+
+impl Observer for Referee<'_> {
+    fn interest(&self) -> Interest {
+        Interest::Rules
+    }
+
+    fn observe(&mut self, system: &System, moment: Moment, events: &[Event]) -> ControlFlow<()> {
+        self.point.advance(system, moment);
+        self.judge.observe(system, moment, events)?;
+        let Point { time, rules, settled } = self.point;
+        let standing = Standing { time, settled, finished: moment == Moment::Finished };
+        self.has_come = self.awaited.is_some_and(|(response, step, due)| {
+            rules >= step
+                && time <= due
+                && response.is_true(&|atom| system.is_true(self.properties.atom(atom), standing))
+        });
+        let is_over = moment == Moment::Settled && time >= self.failed_at && {
+            self.instants += 1;
+            let fails =
+                || self.judge.readings(system, &Ending::Stopped) == [Reading::Outcome(Outcome::Fails)];
+            rules > self.most_rules || (self.instants.is_power_of_two() && fails())
+        };
+        let is_endless = rules > 2 * self.most_rules;
+        if self.has_come || is_over || is_endless {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        }
+    }
+}
