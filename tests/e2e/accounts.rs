@@ -1,5 +1,6 @@
 //! Counterexamples tell what their failure depends on, and which choices mattered. So does the figure.
 
+use crate::generator::{Mode, generate, seeds};
 use crate::support::{Finished, Folder, brahms};
 
 /// Once it is hailed, it may cross, or go on fishing. The gull has no part in that.
@@ -167,6 +168,55 @@ fn a_value_that_is_worked_out_again_rests_on_what_keeps_it_the_same() {
 }
 
 #[test]
+fn of_several_things_awaited_together_the_one_that_never_comes_is_named() {
+    let lines = first_account(&brahms(&["verify", "scenarios/imaging-downlink"]).stdout);
+    place_of(
+        &lines,
+        "`fact (Image4.status = sent)` is awaited from 00:00:00, and never comes: the run ends at",
+    );
+}
+
+#[test]
+fn each_of_two_runs_that_differ_tells_its_luck() {
+    let done = brahms(&["verify", "scenarios/tutorial", "-p", "deterministic"]).exits(1);
+    done.says("by chance (80%) concludes").says("by chance (20%) does not conclude");
+}
+
+/// The search and the account find the moment of a failure by different means.
+#[test]
+fn generated_failures_are_told_in_order_up_to_the_moment_that_the_search_names() {
+    let mut compared = 0;
+    for generated in seeds(40).map(|seed| generate(seed, Mode::Dynamic)) {
+        let formulas = generated.invariants.iter().chain(&generated.claims).flat_map(|it| ["-p", it]);
+        let options = generated.options.iter().map(String::as_str);
+        let arguments = ["verify", "model.b", "--json", "--max-states", "3000"]
+            .into_iter()
+            .chain(options)
+            .chain(formulas);
+        let report = Folder::with_model(&generated.model).brahms(&Vec::from_iter(arguments)).json();
+        for (index, result) in
+            report["results"].as_array().unwrap().iter().enumerate().filter(|it| it.1["trace"].is_object())
+        {
+            let lines = result["account"]["lines"].as_array().unwrap();
+            assert!(
+                lines.iter().map(|line| line["time"].as_u64()).is_sorted(),
+                "seed {}: {result}",
+                generated.seed
+            );
+            if index < generated.invariants.len() && result["verdict"] == "fails" {
+                assert_eq!(
+                    result["account"]["conclusion"], result["reason"],
+                    "seed {}: {}",
+                    generated.seed, result["text"]
+                );
+                compared += 1;
+            }
+        }
+    }
+    assert!(compared >= 20, "{compared}");
+}
+
+#[test]
 fn odds_below_1_never_read_as_100_per_cent() {
     let folder = Folder::with_model(include_str!("../models/long_odds.b"));
     folder
@@ -183,6 +233,7 @@ fn the_command_that_a_sample_gives_shows_what_it_saw() {
     let command = text.lines().find_map(|line| line.split_once(" on: brahms ")).unwrap().1;
     let (plain, quoted) = command.split_once(" '").unwrap();
     let arguments = Vec::from_iter(plain.split(' ').chain([quoted.trim_end_matches('\'')]));
+    assert!(text.contains("division by zero"), "{text}");
     folder.brahms(&arguments).exits(3).says("division by zero");
 }
 

@@ -11,9 +11,10 @@ fn folder() -> Folder {
 }
 
 /// A sample that is far too long to end, once it has written some rows.
-fn sampling(folder: &Folder, preamble: &str) -> Child {
-    let script =
-        format!("{preamble} exec \"$0\" sample model.b --runs 1000000000 --threads 1 --csv rows.csv");
+fn sampling(folder: &Folder, preamble: &str, options: &str) -> Child {
+    let script = format!(
+        "{preamble} exec \"$0\" sample model.b --runs 1000000000 --threads 1 --csv rows.csv {options}"
+    );
     let mut command = Command::new("sh");
     command.args(["-c", &script, BINARY]).current_dir(folder.path()).stdout(Stdio::null());
     let mut child = command.spawn().unwrap();
@@ -23,6 +24,23 @@ fn sampling(folder: &Folder, preamble: &str) -> Child {
         std::thread::sleep(Duration::from_millis(5));
     }
     child
+}
+
+/// Leaves the page of a sample that Ctrl-C has stopped as `page.html`, and its report as `report`.
+pub fn interrupted_sample(options: &str) -> Folder {
+    let folder = folder();
+    let mut child = sampling(&folder, "", &format!("-p 'always true' --html page.html {options} >report"));
+    send("INT", &child);
+    assert_eq!(child.wait().unwrap().code(), Some(3));
+    folder
+}
+
+#[test]
+fn each_form_of_a_report_tells_of_ctrl_c() {
+    assert!(interrupted_sample("").read("report").contains("Ctrl-C stopped the sample after"));
+    let report: serde_json::Value =
+        serde_json::from_str(&interrupted_sample("--json").read("report")).unwrap();
+    assert_eq!(report["results"][0]["conditions"][0]["kind"], "cut");
 }
 
 fn names(folder: &Folder) -> Vec<String> {
@@ -46,7 +64,7 @@ fn send(signal: &str, child: &Child) {
 fn a_request_to_stop_keeps_the_rows_so_far() {
     for signal in ["INT", "TERM"] {
         let folder = folder();
-        let mut child = sampling(&folder, "");
+        let mut child = sampling(&folder, "", "");
         send(signal, &child);
         assert_eq!(child.wait().unwrap().code(), Some(3), "{signal}");
         assert_eq!(names(&folder), ["model.b", "rows.csv"]);
@@ -61,7 +79,7 @@ fn a_request_to_stop_keeps_the_rows_so_far() {
 fn any_other_signal_leaves_no_hidden_file_and_an_ignored_one_stays_ignored() {
     for (signal, number) in [("USR1", libc::SIGUSR1), ("ALRM", libc::SIGALRM)] {
         let folder = folder();
-        let mut child = sampling(&folder, "trap '' USR2;");
+        let mut child = sampling(&folder, "trap '' USR2;", "");
         send("USR2", &child);
         send(signal, &child);
         assert_eq!(child.wait().unwrap().signal(), Some(number));

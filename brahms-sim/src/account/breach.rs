@@ -21,6 +21,8 @@ pub(super) enum Breach {
         since: Point,
         flips: Vec<FlipId>,
         response: Formula,
+        /// Those parts of it that never come, if it is a conjunction and has any; otherwise all of it.
+        awaited: Formula,
         due: Option<Time>,
         late: Option<Point>,
     },
@@ -153,7 +155,13 @@ impl<'a> Course<'a> {
             None => is_over && !comes_round,
         };
         let last = self.states.partition_point(|&(point, _)| late.is_none_or(|late| point < late)) - 1;
-        let mut flips = self.flips_behind(&response, last);
+        let is_lacking = |part: &&Formula| (open..=last).all(|state| !self.is_true(part, state));
+        let parts = if let Formula::And(all) = &response { &all[..] } else { &[] };
+        let awaited = match Vec::from_iter(parts.iter().filter(is_lacking).cloned()) {
+            lacking if lacking.is_empty() => response.clone(),
+            lacking => Formula::And(lacking),
+        };
+        let mut flips = self.flips_behind(&awaited, last);
         if let Trigger::While(trigger) | Trigger::Rise(trigger) = &trigger {
             flips.extend(self.flips_behind(trigger, open));
         }
@@ -161,6 +169,7 @@ impl<'a> Course<'a> {
             since: self.states[open].0,
             flips,
             response,
+            awaited,
             due: due(open),
             late,
         })

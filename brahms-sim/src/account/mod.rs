@@ -184,7 +184,7 @@ impl Inquiry<'_> {
             }
             Breach::At { point, .. } if question.is_witness => format!("it is true at {}", clock(point.time)),
             Breach::At { point, .. } => format!("it is broken at {}", clock(point.time)),
-            Breach::Unanswered { since, response, due, .. } => {
+            Breach::Unanswered { since, awaited, due, .. } => {
                 let fate = match due {
                     Some(due) => format!("has not come by {}", clock(*due)),
                     None if *ending == Ending::Finished => {
@@ -192,7 +192,7 @@ impl Inquiry<'_> {
                     }
                     None => "never comes".to_owned(),
                 };
-                let awaited = response.text(&question.properties.atoms);
+                let awaited = awaited.text(&question.properties.atoms);
                 format!("`{awaited}` is awaited from {}, and {fate}", clock(since.time))
             }
             Breach::WholeRun => return None,

@@ -14,7 +14,7 @@ use super::otherwise::Verdicts;
 use crate::trace::{Point, Trace};
 
 /// Of a frame that runs more often, only the first and the last run are told.
-const MOST_RUNS: usize = 3;
+const MOST_RUNS: usize = 5;
 
 /// Of a choice that matters more often, only the first time is told.
 const MOST_CHOICES: usize = 2;
@@ -68,8 +68,8 @@ impl<'a> Selection<'a> {
         let mut meanwhile = Vec::new();
         match (topic, breach, ending) {
             (_, Breach::At { .. }, _) => {}
-            (_, Breach::Unanswered { since, response, late, .. }, _) => {
-                let (able, to) = (self.able_to_bring(response, system), late.unwrap_or(trace.stop));
+            (_, Breach::Unanswered { since, awaited, late, .. }, _) => {
+                let (able, to) = (self.able_to_bring(awaited, system), late.unwrap_or(trace.stop));
                 meanwhile = self.progress_between(*since, to, |who| able.contains(&who));
                 if let Some(from) =
                     endless.filter(|&from| meanwhile.iter().all(|&it| causes.deeds[it].point <= from))
@@ -80,8 +80,13 @@ impl<'a> Selection<'a> {
             (Topic::Slots(names), ..) => {
                 roots.extend(causes.of_slots(system, names));
                 if roots.is_empty() {
-                    meanwhile = self.progress_between(last_instant, trace.stop, |_| true);
+                    roots = self.progress_between(last_instant, trace.stop, |_| true);
                 }
+                // A draw that fails leaves no change to be found by.
+                let made = choices.made.iter().enumerate();
+                let last = made
+                    .filter(|(_, it)| it.time == trace.stop.time && !matches!(it.asked, Asked::Turn { .. }));
+                self.told_choices.extend(last.map(|(index, _)| (index, None)));
             }
             (Topic::Problem, _, Ending::Error(error)) => {
                 roots.extend(

@@ -41,8 +41,8 @@ impl<'a> Teller<'a> {
     ) -> Self {
         let end = breach.end(trace).filter(|_| !in_full);
         let mut signs = Vec::new();
-        if let Breach::Unanswered { since, response, .. } = breach {
-            let awaited = response.text(&question.properties.atoms);
+        if let Breach::Unanswered { since, awaited, .. } = breach {
+            let awaited = awaited.text(&question.properties.atoms);
             signs.push((*since, Tone::Atom, format!("from here, {awaited} is awaited")));
         }
         signs.extend(
@@ -102,7 +102,7 @@ impl<'a> Teller<'a> {
             if told.is_some() || (self.in_full && is_worth_telling) {
                 let mut text = choice.text(system, better);
                 if let (Some(Some(fold)), false) = (told, self.in_full) {
-                    text += &format!("; likewise {}", fold_text(*fold, choice.time));
+                    text += &format!("; this choice matters {}", fold_text(*fold, choice.time));
                 }
                 let tone = if better.is_some() { Tone::Decisive } else { Tone::Choice };
                 self.say(system, choice.time, system.name(choice.who), tone, &text);
@@ -172,8 +172,11 @@ impl<'a> Teller<'a> {
         while let Some(flip) = course.flips.get(self.flip).filter(|flip| flip.point <= self.point) {
             if self.in_full || flips.contains(&self.flip) {
                 let verb = if flip.point == Point::default() { "is" } else { "becomes" };
-                let text =
-                    format!("{} {verb} {}", course.properties.atoms[flip.atom.index()].text, flip.truth);
+                let named = &course.properties.atoms[flip.atom.index()];
+                let text = match system.error_of(&named.atom) {
+                    Some(error) => format!("there is {}: {error}", named.text),
+                    None => format!("{} {verb} {}", named.text, flip.truth),
+                };
                 self.say(system, flip.point.time, "", Tone::Atom, &text);
             }
             self.flip += 1;

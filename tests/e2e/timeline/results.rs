@@ -51,6 +51,11 @@ fn each_condition_is_shown(browser: &Browser, _: &Folder) {
         browser.go_to(&format!("file://{}/page.html#results", folder.path().display()));
         browser.shows("#report", text);
     }
+    #[cfg(unix)]
+    {
+        browser.open(&crate::signals::interrupted_sample("").path().join("page.html"));
+        browser.shows("#report", "Ctrl-C stopped the sample after");
+    }
 }
 
 fn no_open_bound_is_a_point(browser: &Browser, folder: &Folder) {

@@ -211,7 +211,7 @@ function labelBeside({ context, colour, font }, item, { others, limit }, x, y) {
 
 /**
  * Writes as much of a text as fits, or nothing if that is too little to read. Names often differ only at their
- * ends, so it is the middle that goes.
+ * ends, so with room for both, it is the middle that goes.
  * @param {CanvasRenderingContext2D} context
  * @param {string} text
  * @param {number} x
@@ -222,6 +222,7 @@ function writeWithin(context, text, x, y, room) {
   if (room < 24) return;
   const width = context.measureText(text).width;
   const kept = Math.floor((text.length * room) / width) - 2;
+  const tail = kept >= 10 ? Math.floor(kept / 3) : 0;
   if (width <= room) context.fillText(text, x, y);
-  else if (kept >= 4) context.fillText(`${text.slice(0, kept - (kept >> 1))}…${text.slice(-(kept >> 1))}`, x, y, room);
+  else if (kept >= 4) context.fillText(`${text.slice(0, kept - tail)}…${text.slice(text.length - tail)}`, x, y, room);
 }

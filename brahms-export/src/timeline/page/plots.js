@@ -113,14 +113,14 @@ function plotFrame(plot, labels, most) {
     svg.append(shape("text", { class: "level", x: PLOT.left - 8, y: at + 4 }, rounded(tick * interval)));
   }
   // Outcomes that are no number follow those that are, and each must be named.
-  const words = plot.kind === "histogram" && /^\d/.test(labels[0]) ? labels.filter((label) => !/^\d/.test(label)) : [];
+  const words = plot.kind === "histogram" && pitch < 92 ? labels.filter((label) => !/^\d/.test(label)) : [];
   const usual = labels.slice(0, labels.length - words.length);
-  const every = Math.ceil((Math.max(...usual.map((label) => label.length)) * 7 + 14) / pitch);
+  const every = Math.ceil((Math.max(0, ...usual.map((label) => label.length)) * 7 + 14) / pitch);
   usual.forEach((label, index) => {
     if (index % every === 0) svg.append(shape("text", { x: x(index), y: PLOT.bottom + 18 }, label));
   });
   words.forEach((label, index) => {
-    const transform = `translate(${x(usual.length + index) + 4},${PLOT.bottom + 8}) rotate(-50)`;
+    const transform = `translate(${x(usual.length + index) + 4},${PLOT.bottom + 8}) rotate(-35)`;
     svg.append(shape("text", { class: "level", transform }, label));
   });
   svg.append(shape("text", { x: (PLOT.left + PLOT.right) / 2, y: PLOT.height - 8 }, plot.axes[0]));
