@@ -66,7 +66,8 @@ fn the_collision_shows_the_controller_tcas_and_both_pilots_in_60_lines() {
     let question = ["--until", "333", "-p", "always not fact (Airspace.collision = true)"];
     let verified = brahms(&[&["verify", model, "--set", "Design.phoneWorks=true"][..], &question].concat());
     let sampled = brahms(&[&["sample", model, "--runs", "300", "--seed", "1"][..], &question].concat());
-    for done in [verified, sampled] {
+    let with_broken_phone = brahms(&[&["verify", model][..], &question].concat());
+    for done in [verified, with_broken_phone, sampled] {
         let lines = first_account(&done.exits(1).stdout);
         assert!(lines.len() <= 60, "{lines:#?}");
         for deed in [
@@ -150,7 +151,7 @@ fn a_long_count_is_folded_and_told_in_full_on_request() {
 
 #[test]
 fn a_value_that_is_worked_out_again_rests_on_what_keeps_it_the_same() {
-    let folder = Folder::with_model(
+    let model =
         "object Tank instanceof BaseClass { attributes: public int inflow; public int outflow; public int net; public int left;
            initial_facts: (current.inflow = 1); (current.outflow = 0); (current.left = 9);
            activities: primitive_activity wait() { max_duration: 2; }
@@ -159,12 +160,16 @@ fn a_value_that_is_worked_out_again_rests_on_what_keeps_it_the_same() {
          agent Keeper { activities: primitive_activity wait() { max_duration: 5; }
            workframes: workframe open { do { wait(); conclude((Tank.inflow = 8)); conclude((Tank.outflow = 7)); } } }
          object Alarm instanceof BaseClass { attributes: public boolean on;
-           workframes: workframe ring { when(knownval(Tank.left = 0) and knownval(Tank.net = 1)) do { conclude((current.on = true)); } } }",
-    );
-    let lines = first_account(
-        &folder.brahms(&["verify", "model.b", "-p", "always not fact (Alarm.on = true)"]).stdout,
-    );
-    place_of(&lines, "concludes Tank.inflow = 8; concludes Tank.outflow = 7");
+           workframes: workframe ring { when(knownval(Tank.left = 0) and knownval(Tank.net = 1)) do { conclude((current.on = true)); } } }";
+    for model in [model, &model.replace("(current.left = 9);", "(current.left = 9); (current.net = 1);")] {
+        let done = Folder::with_model(model).brahms(&[
+            "verify",
+            "model.b",
+            "-p",
+            "always not fact (Alarm.on = true)",
+        ]);
+        place_of(&first_account(&done.stdout), "concludes Tank.inflow = 8; concludes Tank.outflow = 7");
+    }
 }
 
 #[test]

@@ -13,6 +13,9 @@ use crate::trace::Point;
 pub(super) type DeedId = usize;
 pub(super) type EpisodeId = usize;
 
+/// A value that is concluded from itself again and again would otherwise rest on ever more.
+const MOST_RENEWED: usize = 32;
+
 pub(super) struct Deed {
     pub point: Point,
     /// The run of a frame that it is part of.
@@ -39,8 +42,9 @@ pub(super) struct Causes<'p> {
     /// For each rule, from the first: who fired it, and how far that performer's work had then come.
     pub rules: Vec<(ConceptId, Option<DeedId>)>,
     provenance: Provenance<'p>,
-    deed_of_change: FxHashMap<ChangeId, DeedId>,
     writes: FxHashMap<(Holder, AttributeId), FxHashMap<Slot, DeedId>>,
+    /// For a slot that has been concluded since it last changed, what that conclude read.
+    renewals: FxHashMap<(Holder, Slot), Vec<DeedId>>,
     workers: FxHashMap<ConceptId, Worker>,
     creation: Option<DeedId>,
 }
@@ -63,9 +67,9 @@ struct Worker {
 
 impl<'p> Causes<'p> {
     pub fn new(program: &'p Program) -> Self {
-        let (deeds, episodes, rules, deed_of_change, writes, workers, creation) = Default::default();
+        let (deeds, episodes, rules, writes, renewals, workers, creation) = Default::default();
         let provenance = Provenance::new(System::new(program));
-        Self { deeds, episodes, rules, provenance, deed_of_change, writes, workers, creation }
+        Self { deeds, episodes, rules, provenance, writes, renewals, workers, creation }
     }
 
     pub fn record(&mut self, system: &System, point: Point, events: &[Event]) {
@@ -112,6 +116,13 @@ impl<'p> Causes<'p> {
             }
             self.deeds.push(deed);
         }
+        for event in events {
+            if let Event::Thoughtframe { who, instance }
+            | Event::Workframe { who, instance, phase: Phase::End, .. } = event
+            {
+                self.renew(system, *who, instance);
+            }
+        }
     }
 
     pub fn after_rule(&mut self, actor: ConceptId) {
@@ -127,7 +138,7 @@ impl<'p> Causes<'p> {
             .entry((change.holder, change.slot.attribute))
             .or_default()
             .insert(change.slot, self.deeds.len());
-        self.deed_of_change.insert(id, self.deeds.len());
+        self.renewals.remove(&(change.holder, change.slot));
         let episode = match cause {
             Cause::Conclude(frame, _) | Cause::Delete(frame, _) => {
                 self.worker(who).by_frame.get(&frame).copied()
@@ -186,20 +197,37 @@ impl<'p> Causes<'p> {
 
     /// The deeds behind some values that are read now.
     fn behind(&self, changes: &[ChangeId]) -> Vec<DeedId> {
-        let deeds = changes.iter().filter_map(|change| self.deed_of_change.get(change));
-        deeds.flat_map(|&deed| self.with_renewal(deed)).collect()
+        let changes = changes.iter().map(|&change| &self.provenance.changes()[change]);
+        changes.flat_map(|change| self.read(change.holder, change.slot)).collect()
     }
 
-    /// A conclude that has run again and changed nothing has no event, yet the value then rests on its new inputs.
-    fn with_renewal(&self, id: DeedId) -> Vec<DeedId> {
-        let changes = self.provenance.changes();
-        let renewed = self.deeds.get(id).and_then(|deed| {
-            let change = &changes[deed.change?];
-            let Some((who, Cause::Conclude(frame, _))) = change.cause else { return None };
-            (self.workers.get(&who)?.by_frame.get(&frame) > deed.episode.as_ref()).then_some(&change.inputs)
-        });
-        let inputs = renewed.into_iter().flatten().map(|&input| &changes[input]);
-        inputs.filter_map(|input| self.write_to(input.holder, input.slot)).chain([id]).collect()
+    fn read(&self, holder: Holder, slot: Slot) -> impl Iterator<Item = DeedId> {
+        let renewal = self.renewals.get(&(holder, slot)).into_iter().flatten().copied();
+        self.write_to(holder, slot).into_iter().chain(renewal)
+    }
+
+    /// A conclude that changes nothing has no event, yet from then on the value rests on its inputs.
+    fn renew(&mut self, system: &System, who: ConceptId, instance: &Instance) {
+        let Some(&episode) = self.worker(who).by_frame.get(&instance.frame) else { return };
+        let scope = Scope::of_instance(system, who, instance);
+        for conclude in system.model().frames[instance.frame].concludes() {
+            let Ok(Some(slot)) = scope.slot(&conclude.target) else { continue };
+            let inputs = conclude.inputs().into_iter().filter_map(|input| scope.slot(input).ok()?);
+            let mut deeds = Vec::from_iter(inputs.flat_map(|input| self.read(scope.store, input)));
+            deeds.sort_unstable_by(|left, right| right.cmp(left));
+            deeds.dedup();
+            deeds.truncate(MOST_RENEWED);
+            for (holder, certainty) in [
+                (Holder::Beliefs(who), &conclude.belief_certainty),
+                (Holder::Facts, &conclude.fact_certainty),
+            ] {
+                let is_unchanged =
+                    self.write_to(holder, slot).is_none_or(|deed| deed < self.episodes[episode].first);
+                if is_unchanged && certainty.number() == Some(100.0) {
+                    self.renewals.insert((holder, slot), deeds.clone());
+                }
+            }
+        }
     }
 
     fn join(&self, deed: &mut Deed, episode: Option<EpisodeId>) {
@@ -236,11 +264,11 @@ impl<'p> Causes<'p> {
 
     fn of_test(&self, system: &System, holder: Holder, test: &Test) -> Vec<DeedId> {
         let scope = Scope::new(system, holder.believer().unwrap_or(ConceptId(0)), holder);
-        let write = |read: &SlotRef| match scope.slot(read) {
-            Ok(Some(slot)) => self.write_to(holder, slot),
-            _ => self.latest_writes(holder, vec![read]).next(),
+        let deeds = |read: &SlotRef| match scope.slot(read) {
+            Ok(Some(slot)) => Vec::from_iter(self.read(holder, slot)),
+            _ => self.latest_writes(holder, vec![read]).collect(),
         };
-        test.slots().into_iter().filter_map(write).flat_map(|deed| self.with_renewal(deed)).collect()
+        test.slots().into_iter().flat_map(deeds).collect()
     }
 
     /// How far a performer has come with each workframe that it has under way.
