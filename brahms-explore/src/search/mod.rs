@@ -12,6 +12,8 @@ mod shared;
 mod store;
 mod successors;
 mod symmetry;
+#[cfg(test)]
+mod tests;
 mod turns;
 pub(crate) mod zones;
 

@@ -5,6 +5,7 @@ mod pages;
 mod peers;
 mod robot_house;
 mod robot_house_full;
+mod sizes;
 mod warnings;
 
 use serde_json::Value;

@@ -78,11 +78,21 @@ fn an_endless_search_stops_once_every_property_is_decided() {
 
 #[test]
 fn limits_are_checked_within_an_instant() {
-    let endless_instant = COUNTER.replace("stamp(); conclude", "conclude");
+    let tosses = "conclude((current.count = 2 * current.count), fc:0); \
+        conclude((current.count = current.count + 1), bc:50, fc:0);";
+    let wide_instant = COUNTER.replace("stamp(); conclude", &format!("{} stamp(); conclude", tosses.repeat(28)));
     for (flag, value, limit) in [("--max-states", "500", "states"), ("--max-memory", "60M", "memory")] {
-        let report = verify(&endless_instant, &[NEVER_NEGATIVE], &[flag, value, "--json"]).exits(3).json();
+        let report = verify(&wide_instant, &[NEVER_NEGATIVE], &[flag, value, "--json"]).exits(3).json();
         assert_cut_short(&report, limit);
     }
+}
+
+#[test]
+fn an_instant_that_counts_for_ever_is_a_divergence() {
+    let endless_instant = COUNTER.replace("stamp(); conclude", "conclude");
+    let report = verify(&endless_instant, &["divergence free"], &["--json"]).exits(1).json();
+    assert_eq!((&report["results"][0]["verdict"], &report["stopped_by"]), (&"fails".into(), &Value::Null));
+    assert!(report["problems"][0]["message"].as_str().unwrap().contains("`Clerk.tally`"));
 }
 
 #[cfg(target_os = "linux")]

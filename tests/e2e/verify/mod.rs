@@ -1,6 +1,7 @@
 //! `brahms verify` and `brahms prove`: what they report beyond the verdict.
 
 mod limits;
+mod natural_size;
 mod prove;
 mod verdicts;
 
@@ -111,6 +112,28 @@ fn coverage_lists_what_no_run_uses() {
     assert_eq!(report["never_started"], json!(["Waiter.thank"]));
     assert_eq!(report["never_fired"], json!(["Waiter.tip"]));
     verify(WAITER, &[], &[]).says("Never started: Waiter.thank.");
+}
+
+#[test]
+fn there_is_no_coverage_from_a_search_that_an_error_cut() {
+    let model = WAITER.replace("public boolean open;", "public boolean open; public int share;").replace(
+        "do { listen(); conclude((current.ordered",
+        "do { conclude((current.share = 0)); conclude((current.share = 1 / current.share)); conclude((current.ordered",
+    );
+    let report = verify(&model, &[], &["--json"]).exits(1).json();
+    assert_eq!((&report["problems"][0]["kind"], &report["never_started"]), (&json!("error"), &Value::Null));
+}
+
+#[test]
+fn a_warning_that_some_run_meets_stands_beside_the_verdicts() {
+    let model = "
+    agent Bot {
+      attributes: public double charge;
+      workframes: workframe trip { variables: forone(double) after; do { conclude((current.charge = after)); } }
+    }";
+    let report = verify(model, &["terminates"], &["--json"]).exits(0).json();
+    assert!(report["warnings"][0]["message"].as_str().unwrap().contains("skipped"), "{report}");
+    verify(model, &["terminates"], &[]).says("Some run meets a warning: model.b:4:");
 }
 
 #[test]
