@@ -16,23 +16,34 @@ const BEGINNING: u64 = 1 << 20;
 #[derive(Clone, Copy)]
 pub struct Kind {
     name: &'static str,
-    /// What such a file has had near its beginning in every version.
+    /// How such a file has begun in every version, but for the columns of a sweep.
+    opening: &'static str,
+    /// What else it has had near its beginning.
     marks: &'static [&'static str],
 }
 
 impl Kind {
-    pub const TRACE: Self = Self { name: "trace", marks: &["format:", "max_rules:", "stop:", "steps:"] };
-    pub const STRATEGY: Self = Self { name: "strategy", marks: &["format:", "latest_time:", "tables:"] };
-    pub const PAGE: Self = Self { name: "page of brahms", marks: &["<!doctype html>", " · Brahms</title>"] };
+    pub const TRACE: Self =
+        Self { name: "trace", opening: "(", marks: &["format:", "max_rules:", "stop:", "steps:"] };
+    pub const STRATEGY: Self =
+        Self { name: "strategy", opening: "(", marks: &["format:", "latest_time:", "tables:"] };
+    pub const PAGE: Self =
+        Self { name: "page of brahms", opening: "<!doctype html>", marks: &[" · Brahms</title>"] };
     pub const FIGURE: Self =
-        Self { name: "figure of brahms", marks: &["<desc>A run, drawn by brahms</desc>"] };
+        Self { name: "figure of brahms", opening: "<svg", marks: &["<desc>A run, drawn by brahms</desc>"] };
     pub const ROWS: Self =
-        Self { name: "table of runs", marks: &["run,seed,end,end time,activities finished"] };
-    pub const PROMELA: Self = Self { name: "Promela export", marks: &["by `brahms export --to promela`"] };
-    pub const PRISM: Self = Self { name: "PRISM export", marks: &["by `brahms export --to prism`"] };
-    pub const DOT: Self = Self { name: "DOT export", marks: &["digraph states {", "start [shape=point];"] };
+        Self { name: "table of runs", opening: "run,seed,end,end time,activities finished", marks: &[] };
+    pub const PROMELA: Self =
+        Self { name: "Promela export", opening: "/*", marks: &["by `brahms export --to promela`"] };
+    pub const PRISM: Self = Self {
+        name: "PRISM export",
+        opening: "// The state graph",
+        marks: &["by `brahms export --to prism`"],
+    };
+    pub const DOT: Self =
+        Self { name: "DOT export", opening: "digraph states {", marks: &["start [shape=point];"] };
     pub const IR: Self =
-        Self { name: "IR export", marks: &["model: (", "concepts: [", "name: \"BaseGroup\""] };
+        Self { name: "IR export", opening: "(", marks: &["model: (", "concepts: [", "name: \"BaseGroup\""] };
 
     /// A file that is empty or absent has nothing to lose.
     fn may_replace(self, path: &Path) -> io::Result<bool> {
@@ -41,7 +52,9 @@ impl Kind {
             File::open(path)?.take(BEGINNING).read_to_end(&mut bytes)?;
         }
         let text = String::from_utf8_lossy(&bytes);
-        Ok(text.is_empty() || self.marks.iter().all(|mark| text.contains(mark)))
+        let line = text.lines().next().unwrap_or_default();
+        let opens = line.starts_with(self.opening) || line.contains(&format!(",{}", self.opening));
+        Ok(text.is_empty() || opens && self.marks.iter().all(|mark| text.contains(mark)))
     }
 }
 

@@ -21,6 +21,11 @@ pub fn errorless(subject: &Subject, property: &Property) -> Result<Finding<(Coun
     Ok(finding)
 }
 
+/// The assumptions under which a run decides a property, where some run reads an error: these, and that it reads none.
+pub fn without_errors(subject: &Subject, property: &Property, assumptions: &[Formula]) -> Vec<Formula> {
+    assumptions.iter().chain(Errorless::of(subject.properties, property).formulas()).cloned().collect()
+}
+
 /// Whether any of the formula's atoms meets an error in some state.
 pub fn can_err(subject: &Subject, formula: &Formula) -> bool {
     let errs = formula.atoms().into_iter().filter(|&it| matches!(subject.properties.atom(it), Atom::Errs(_)));

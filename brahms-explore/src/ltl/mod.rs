@@ -14,13 +14,14 @@ pub(crate) mod tests;
 mod vacuity;
 
 use brahms_model::analysis::{Pattern, Response, promises_for_ever};
-use brahms_model::ir::{Atom, Formula, Time};
+use brahms_model::ir::{Atom, Formula, Properties, Time};
 
 pub use free::{Refutation, Step, prove};
 pub(crate) use product::Product;
 pub use vacuity::{Vacuity, atoms_seen_unsettled, vacuity};
 
 use crate::graph::Graph;
+use crate::limits::Pace;
 use crate::subject::{Finding, Run, Stop, Subject};
 use crate::waits::Waits;
 use crate::walk;
@@ -57,7 +58,9 @@ pub fn check(
     formula: &Formula,
 ) -> Result<Finding<Counterexample>, Stop> {
     let finding = find_breach(subject, assumptions, formula)?;
-    if finding == Finding::Open && !can_always_be_mended(subject, assumptions, formula) {
+    if finding == Finding::Open
+        && !can_always_be_mended(subject.properties, &subject.pace, assumptions, formula)
+    {
         match prefix::doomed_run(subject, &assuming(assumptions, formula.clone())) {
             Ok(Some(run)) => return Ok(Finding::Fails(Counterexample { run, breach: Breach::Doomed })),
             Ok(None) | Err(Stop::TooLarge) => {}
@@ -178,16 +181,21 @@ fn check_response(subject: &Subject, pattern: &Response) -> Result<Part, Stop> {
 }
 
 /// Whether one state, repeated, would satisfy whatever is still owed by any run that has broken nothing.
-pub(crate) fn can_always_be_mended(subject: &Subject, assumptions: &[Formula], formula: &Formula) -> bool {
+pub(crate) fn can_always_be_mended(
+    properties: &Properties,
+    pace: &Pace,
+    assumptions: &[Formula],
+    formula: &Formula,
+) -> bool {
     let on_the_clock = formula.atoms().into_iter().any(|atom| {
-        subject.properties.atoms.get(atom.index()).is_some_and(|named| matches!(named.atom, Atom::Time(..)))
+        properties.atoms.get(atom.index()).is_some_and(|named| matches!(named.atom, Atom::Time(..)))
     });
     let owed = Pattern::split(formula).into_iter().map(|pattern| match pattern {
         Pattern::Invariant(owed) | Pattern::Response(Response { response: owed, .. }) => Some(owed),
         Pattern::General(_) => None,
     });
     let Some(owed) = owed.collect::<Option<Vec<_>>>() else { return false };
-    let effort = automaton::Effort::new(&subject.pace, MAX_OPTIONAL_STEPS);
+    let effort = automaton::Effort::new(pace, MAX_OPTIONAL_STEPS);
     assumptions.is_empty()
         && !on_the_clock
         && matches!(propositional::satisfy(&Formula::And(owed), &|_| None, &effort), Ok(Some(_)))

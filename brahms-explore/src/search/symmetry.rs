@@ -16,6 +16,9 @@ use super::packing::{bits, timers};
 use super::shared::Shared;
 use crate::interner::Interner;
 
+/// From this many on, it pays to look for symmetry within an instant too.
+pub const CROWD: usize = 5;
+
 pub struct Symmetry<'s, 'a> {
     shared: &'s Shared<'a>,
     /// By declared concept, its set.
@@ -72,14 +75,18 @@ impl<'s, 'a> Symmetry<'s, 'a> {
 
     /// Returns what each member has become. The state may grow longer.
     pub fn sort(&mut self, state: &mut Vec<u64>) -> Permutation {
+        self.sort_some(state, |_| true)
+    }
+
+    pub fn sort_some(&mut self, state: &mut Vec<u64>, may_move: impl Fn(&ConceptId) -> bool) -> Permutation {
         self.survey(state);
         let mut pairs = Vec::new();
-        for set in
-            self.shared.alike.0.iter().filter(|set| !set.is_sorted_by_key(|it| self.signatures[it.index()]))
-        {
-            let mut sorted = set.clone();
-            sorted.sort_by_key(|member| self.signatures[member.index()]);
-            pairs.extend(sorted.into_iter().zip(set.iter().copied()));
+        for set in self.shared.alike.0.iter().map(|set| set.iter().copied().filter(&may_move)) {
+            if !set.clone().is_sorted_by_key(|it| self.signatures[it.index()]) {
+                let mut sorted = Vec::from_iter(set.clone());
+                sorted.sort_by_key(|member| self.signatures[member.index()]);
+                pairs.extend(sorted.into_iter().zip(set));
+            }
         }
         let permutation = Permutation::new(pairs);
         if !permutation.is_identity() {

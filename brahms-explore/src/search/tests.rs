@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use brahms_model::analysis::{Alike, Relevance};
+use brahms_model::analysis::{Alike, Relevance, Values};
 use brahms_model::ir::Order;
 use brahms_model::load::{model_from_text, properties_from_formulas};
 use brahms_model::program::Program;
@@ -31,8 +31,9 @@ fn widths(duration: &str, deed: &str, sorted: bool, waits: usize) -> Vec<usize> 
     ))
     .unwrap();
     let formulas = ["always (count (c in Clerks: c believes (Desk.last = c)) >= 0)"];
-    let plan = Plan::new(properties_from_formulas(&mut model, &formulas).unwrap(), Options::default()).unwrap();
-    let (alike, _) = Alike::new(&model, Order::Any, &Relevance::new(&model, &[], true));
+    let plan =
+        Plan::new(properties_from_formulas(&mut model, &formulas).unwrap(), Options::default()).unwrap();
+    let (alike, _) = Alike::new(&model, &Values::new(&model), Order::Any, &Relevance::new(&model, &[], true));
     let program = Program::new(model);
     let question = Question { alike: sorted.then_some(&alike), ..plan.question(&program) };
     let shared = Shared::new(question, &Unlimited, true);

@@ -6,6 +6,7 @@ use brahms_model::ir::Claim;
 
 use super::hunt::{Chase, Hunter};
 use super::parts::{self, Division, Method, Search};
+use super::plan::needs_own_search;
 use super::report::{Place, Searched};
 use super::verdicts::together;
 use super::{
@@ -75,8 +76,11 @@ struct Campaign<'h, 'a> {
 
 impl Campaign<'_, '_> {
     fn must_survey(&self) -> bool {
-        let is_unexpected =
-            |index| self.judgement(index).is_some_and(|it| it.against_expectation() == Verdict::Fails);
+        let plan = self.verification.plan;
+        let is_unexpected = |index: usize| {
+            !needs_own_search(&plan.properties.properties[index], plan.options)
+                && self.judgement(index).is_some_and(|it| it.against_expectation() == Verdict::Fails)
+        };
         !self.is_surveyed
             && self.report.stopped_by.is_none()
             && self.report.problems.is_empty()
@@ -97,7 +101,7 @@ impl Campaign<'_, '_> {
         } else {
             explicit::answer(verification, &chase)?
         };
-        if has_zones && outcome.is_complete {
+        if has_zones && outcome.limit.is_none() {
             explicit::note_bad_luck(
                 Verification { plan: &search.plan, ..self.verification },
                 None,
@@ -136,7 +140,8 @@ impl Campaign<'_, '_> {
     fn gather(&mut self, search: &Search, outcome: Outcome) {
         let Outcome { problems, coverage, is_complete, counts, limit, widest, .. } = outcome;
         let (report, model) = (&mut self.report, self.verification.program.model());
-        if !self.is_surveyed {
+        // One that tries every order has runs that the model does not.
+        if !self.is_surveyed && search.method != Method::EveryOrder {
             if is_complete || report.problems.is_empty() {
                 report.problems = problems;
             }

@@ -77,7 +77,13 @@ impl<'a, 'q> Judge<'a, 'q> {
         let property = &plan.properties.properties[index];
         let errorless = match checks::errorless(subject, property) {
             Ok(Finding::Fails((found, broken))) => {
-                return self.erring(self.verdicts.blank(index), property, &found, &broken);
+                let assumptions = checks::without_errors(subject, property, &property.assumptions);
+                let decided = plan::as_formula(&property.claim)
+                    .map(|formula| self.formula(index, &assumptions, formula, satisfiable));
+                return match decided.transpose()?.filter(|it| it.trace.is_some()) {
+                    Some(result) => Ok(result),
+                    None => self.erring(self.verdicts.blank(index), property, &found, &broken),
+                };
             }
             other => other,
         };
@@ -86,7 +92,7 @@ impl<'a, 'q> Judge<'a, 'q> {
             (Claim::TimeFrom { optimum, from, to }, ..) => {
                 self.verdicts.timed(index, checks::time_from(subject, *optimum, from, to), from)
             }
-            (_, Some(formula), _) => self.formula(index, property, formula, satisfiable)?,
+            (_, Some(formula), _) => self.formula(index, &property.assumptions, formula, satisfiable)?,
             (Claim::DeadlockFree, ..) => self.deadlock(index, property, satisfiable)?,
             (Claim::RaceFree, ..) => self.fork(index, checks::race_free(subject), true)?,
             _ => self.fork(index, checks::deterministic(subject), false)?,
@@ -174,11 +180,11 @@ impl<'a, 'q> Judge<'a, 'q> {
     fn formula(
         &self,
         index: usize,
-        property: &Property,
+        assumptions: &[Formula],
         formula: Formula,
         satisfiable: bool,
     ) -> Result<Judgement, Refusal> {
-        let assumptions = &property.assumptions;
+        let property = &self.verification.plan.properties.properties[index];
         let found = match ltl::check(&self.verdicts.subject, assumptions, &formula) {
             Ok(Finding::Fails(found)) => found,
             other => {

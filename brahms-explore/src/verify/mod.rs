@@ -105,17 +105,24 @@ impl<'a> Verification<'a> {
     }
 }
 
-/// Whether some runs are enough to break a property, to show it possible, or to have it read an error.
+/// Whether some runs are enough to break a property, or to show it possible.
 fn is_broken(subject: &Subject, property: &Property) -> bool {
-    let is_broken =
-        |formula| matches!(ltl::find_breach(subject, &property.assumptions, &formula), Ok(Finding::Fails(_)));
-    matches!(checks::errorless(subject, property), Ok(Finding::Fails(_)))
-        || match property.claim {
-            Claim::DeadlockFree => {
-                matches!(checks::deadlock_free(subject, &property.assumptions), Ok(Finding::Fails(_)))
-            }
-            _ => plan::as_formula(&property.claim).is_some_and(is_broken),
+    match (&property.claim, plan::as_formula(&property.claim)) {
+        (_, Some(formula)) => has_breach(subject, property, &property.assumptions, &formula),
+        (Claim::DeadlockFree, _) => {
+            matches!(checks::deadlock_free(subject, &property.assumptions), Ok(Finding::Fails(_)))
         }
+        _ => false,
+    }
+}
+
+/// Whether a run breaks the formula, and reads no error of the property.
+fn has_breach(subject: &Subject, property: &Property, assumptions: &[Formula], formula: &Formula) -> bool {
+    let assumptions = match checks::errorless(subject, property) {
+        Ok(Finding::Fails(_)) => checks::without_errors(subject, property, assumptions),
+        _ => assumptions.to_vec(),
+    };
+    matches!(ltl::find_breach(subject, &assumptions, formula), Ok(Finding::Fails(_)))
 }
 
 /// `none` is the finding that no run satisfies a property's assumptions. If that is so only up to the time `until`,
@@ -126,9 +133,8 @@ fn is_satisfiable(
     is_errorless: impl FnOnce() -> bool,
 ) -> Result<bool, Refusal> {
     let all = Formula::And(property.assumptions.clone());
-    let never_mended = || Pattern::split(&all).iter().all(|it| matches!(it, Pattern::Invariant(_)));
     let up_to_cut = *none == Ok(Finding::HoldsUpToCut);
-    if (*none == Ok(Finding::Holds) || up_to_cut && never_mended()) && is_errorless() {
+    if (*none == Ok(Finding::Holds) || up_to_cut && Pattern::are_invariants(&all)) && is_errorless() {
         let refusal = Diagnostic::error(format!("no run satisfies the assumptions of `{}`", property.name))
             .with_label(property.span, "this would hold of nothing")
             .with_hint("check each `assume` above it with `-p`, or with `possible`");

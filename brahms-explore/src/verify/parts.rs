@@ -10,6 +10,8 @@ use rustc_hash::FxHashSet;
 
 use super::plan::{Plan, needs_own_search};
 use super::untimed::Untimed;
+use crate::limits::{Pace, Unlimited};
+use crate::ltl;
 
 /// One search, with the parts of properties that it answers.
 pub(super) struct Search {
@@ -93,7 +95,7 @@ pub(super) fn divide(model: &Model, plan: &Plan) -> Division {
         if options.reductions.symmetry {
             let read: Vec<_> =
                 properties.atoms.iter().flat_map(|named| Reach::of_atom(&named.atom)).collect();
-            (alike, unlike) = Alike::new(model, options.order, &Relevance::new(model, &read, true));
+            (alike, unlike) = Alike::new(model, &values, options.order, &Relevance::new(model, &read, true));
         }
     }
     let divider = Divider { plan, mirror: Mirror::new(&properties), properties: &properties, alike, is_wide };
@@ -141,6 +143,14 @@ impl Divider<'_> {
         let errorless = Errorless::of(self.properties, property);
         let mut fixed: Vec<_> =
             property.assumptions.iter().chain(errorless.formulas()).flat_map(each_alone).collect();
+        // A count reads the members in their order, and only until it knows enough.
+        let is_ordered = |atom: AtomId| {
+            let named = &self.properties.atoms[atom.index()];
+            named.errs.is_some() && matches!(named.atom, Atom::Count(_))
+        };
+        if property.formulas().into_iter().flat_map(Formula::atoms).any(is_ordered) {
+            return vec![self.part(index, property.clone(), &Alike::default())];
+        }
         let Claim::Formula(formula) = &property.claim else {
             fixed.extend(property.formulas().into_iter().flat_map(each_alone));
             return vec![self.part(index, property.clone(), &self.mirror.keeping(&self.alike, &fixed))];
@@ -148,7 +158,16 @@ impl Divider<'_> {
         // Of the conjuncts that differ only in which alike members they name, one stands for all. Invariants need
         // none to: a search that sorts the members checks all of them in each state.
         let (alike, all) = (self.mirror.keeping(&self.alike, &fixed), conjuncts(formula));
-        let is_whole = self.plan.options.unreduced || errorless.formulas().next().is_some();
+        // At a cut, conjuncts that could each be mended may be doomed together.
+        let is_whole = self.plan.options.unreduced
+            || errorless.formulas().next().is_some()
+            || self.plan.options.until.is_some()
+                && !ltl::can_always_be_mended(
+                    self.properties,
+                    &Pace::new(&Unlimited),
+                    &property.assumptions,
+                    formula,
+                );
         let mut patterns = FxHashSet::default();
         let kept = all
             .iter()

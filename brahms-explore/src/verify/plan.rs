@@ -103,7 +103,7 @@ impl Plan {
         as_formula(claim).is_some() || matches!(claim, Claim::DeadlockFree)
     }
 
-    /// The one search that serves all the properties.
+    /// The search that serves all its properties.
     pub fn question<'a>(&'a self, program: &'a Program) -> Question<'a> {
         Question {
             program,
@@ -136,8 +136,14 @@ pub(super) fn as_formula(claim: &Claim) -> Option<Formula> {
     }
 }
 
+/// The atoms that say who waits.
+pub(super) fn waiters(properties: &Properties) -> Vec<Formula> {
+    let waits = |&it: &AtomId| matches!(properties.atom(it), Atom::Waits(_) | Atom::WaitsFrom(_));
+    properties.atom_ids().filter(waits).map(Formula::Atom).collect()
+}
+
 fn detail_for(properties: &Properties, property: &Property) -> Detail {
-    let invariants = |formula| Pattern::split(&formula).iter().all(|it| matches!(it, Pattern::Invariant(_)));
+    let invariants = |formula| Pattern::are_invariants(&formula);
     match &property.claim {
         Claim::RaceFree => Detail::Game,
         _ if !property.assumptions.is_empty() => Detail::Paths,
@@ -189,13 +195,10 @@ fn views(properties: &Properties) -> Vec<Vec<Formula>> {
     let mut views = Vec::new();
     for property in &properties.properties {
         let errorless = Errorless::of(properties, property);
-        let waits = properties
-            .atom_ids()
-            .filter(|&it| matches!(properties.atom(it), Atom::Waits(_) | Atom::WaitsFrom(_)));
         let mut checks: Vec<Vec<Formula>> = match (&property.claim, as_formula(&property.claim)) {
             (_, Some(formula)) => conjuncts(&formula).into_iter().map(|it| vec![it]).collect(),
             (Claim::DeadlockFree, _) => {
-                waits.map(|atom| vec![Formula::Atom(atom)]).chain([Vec::new()]).collect()
+                waiters(properties).into_iter().map(|it| vec![it]).chain([Vec::new()]).collect()
             }
             _ => vec![property.formulas().into_iter().cloned().collect()],
         };

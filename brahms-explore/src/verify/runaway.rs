@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use brahms_model::analysis::{Values, failures, spinning};
 use brahms_semantics::{Ending, Event, Interest, Moment, Observer, RunOptions, System};
 use brahms_sim::{Seeded, divergence_text, time_of_day};
 
@@ -13,15 +14,22 @@ const RUNS: u64 = 4;
 const INSTANTS_OF_A_RUN: u64 = 50_000;
 const RULES_SHOWN: u64 = 200;
 
-/// No search could come to its end, so it is told as `run` tells it: by the rules fired at one instant.
+/// No search could come to its end. A run must go round for as long as `run` allows, in frames that nothing can stop.
 pub(super) fn find(verification: Verification) -> Option<Problem> {
     let Verification { program, plan, .. } = verification;
     let options =
         RunOptions { order: plan.options.order, until: plan.options.until, ..RunOptions::default() };
+    let model = program.model();
+    let (spinning, values) = (spinning(model), Values::new(model));
+    let is_endless =
+        |&(_, frame): &_| spinning.contains(&frame) && failures(model, &values, frame).is_empty();
     (1..=RUNS).find_map(|seed| {
         let (system, ending) =
             brahms_semantics::simulate(program, options, &mut Seeded::new(seed), &mut Instants(0));
         let Ending::Diverged(divergence) = ending else { return None };
+        if divergence.frames.is_empty() || !divergence.frames.iter().all(is_endless) {
+            return None;
+        }
         let course = Course { most_rules: RULES_SHOWN, until: system.clock(), lap: None, may_recur: false };
         let beginning = Witness::new(verification, &mut Seeded::new(seed), course);
         let mut trace = Judge::new(verification, &beginning).whole_run().ok()?;

@@ -3,12 +3,14 @@
 //! A path that cannot be given a timing is a *doubt*. The search is then made again, more finely where that path
 //! went; and what the finest search leaves in doubt is handed back, to be searched by seconds.
 
+use std::cell::OnceCell;
+
 use brahms_model::analysis::{Errorless, Trigger, promises_for_ever};
-use brahms_model::ir::{ActivityKey, Atom, Claim, Formula, Optimum, Property, Time};
+use brahms_model::ir::{ActivityKey, Claim, Formula, Optimum, Property, Time};
 
 use super::hunt::Chase;
 use super::judge::Judge;
-use super::plan::{Plan, as_formula};
+use super::plan::{Plan, as_formula, waiters};
 use super::rehearsal::Path;
 use super::untimed::Untimed;
 use super::verdicts::Verdicts;
@@ -91,6 +93,7 @@ impl Prover<'_, '_> {
             let open: Vec<usize> =
                 (0..self.untimed.len()).filter(|&it| self.outcome.results[it].is_none()).collect();
             let (chase, untimed, is_measuring) = (self.chase, self.untimed, self.is_measuring());
+            let (mut values, stray) = (None, OnceCell::new());
             let mut decided = |zones: &mut Zones| {
                 let narrow = zones.narrow_graph();
                 let subject = Subject::new(&narrow, &plan.properties, false, search_limits);
@@ -99,11 +102,20 @@ impl Prover<'_, '_> {
                         (&untimed[index], &plan.properties.properties[index]);
                     let formula =
                         formula.clone().or_else(|| sign_of_failure(plan, property).filter(|_| !is_measuring));
-                    let breach = |formula| ltl::find_breach(&subject, assumptions, &formula);
                     chase.has_decided(chase.properties[index])
-                        || matches!(formula.map(breach), Some(Ok(Finding::Fails(_))))
+                        || formula.is_some_and(|it| super::has_breach(&subject, property, assumptions, &it))
                 };
-                if untimed.is_empty() { subject.erring } else { open.iter().all(is_broken) }
+                if if untimed.is_empty() { subject.erring } else { open.iter().all(is_broken) } {
+                    return true;
+                }
+                // A forgotten time left can let a count grow for ever, which in the model is bounded.
+                let earlier = values.replace(zones.count_of_values());
+                if zones.blurred.is_empty() || earlier.is_none_or(|it| it == zones.count_of_values()) {
+                    return false;
+                }
+                let newest = Run { path: zones.path_to(zones.newest()), loop_from: None };
+                let astray = Inquiry { zones, narrow, verification }.script(&newest, None).err();
+                astray.is_some_and(|doubt| stray.set(doubt).is_ok())
             };
             let doubts = zones::explore(
                 question,
@@ -112,9 +124,14 @@ impl Prover<'_, '_> {
                 verification.search_limits,
                 &mut decided,
                 |zones| {
+                    self.outcome.counts = self.outcome.counts + zones.counts();
+                    if stray.get().is_some() {
+                        return Vec::new();
+                    }
                     self.conclude(&mut Inquiry { narrow: zones.narrow_graph(), zones, verification }, &open)
                 },
             );
+            let doubts: Vec<_> = doubts.into_iter().chain(stray.into_inner()).collect();
             let (mut is_finer, mut needs_every_zone, is_sure) = (false, false, doubts.is_empty());
             for doubt in doubts {
                 match doubt {
@@ -148,11 +165,18 @@ impl Prover<'_, '_> {
     fn conclude(&mut self, inquiry: &mut Inquiry, open: &[usize]) -> Vec<Doubt> {
         let (outcome, zones) = (&mut self.outcome, &*inquiry.zones);
         let limit = self.chase.limit(zones.limit);
-        (outcome.counts, outcome.limit) = (outcome.counts + zones.counts(), limit);
+        outcome.limit = limit;
         outcome.widest = if limit.is_some() { zones.widest() } else { Vec::new() };
         let mut doubts = Vec::new();
         // What rests on a thing's being reachable needs a run to it. Past a limit, a finer search would be no use.
-        let problems = inquiry.problems().and_then(|problems| inquiry.confirm_examples().map(|()| problems));
+        let subject = self.verification.subject(&inquiry.narrow, false);
+        let runs = checks::runs_to_errors(&subject, |node| zones.error_place(node))
+            .and_then(|errors| Ok(errors.into_iter().chain(checks::divergence(&subject)?).collect()));
+        if let Err(Stop::Limit(limit)) = runs {
+            outcome.limit = Some(limit);
+        }
+        let problems = inquiry.problems(runs.unwrap_or_default());
+        let problems = problems.and_then(|problems| inquiry.confirm_examples().map(|()| problems));
         let is_sound = problems.is_ok();
         match problems {
             Ok(problems) if !outcome.is_complete => {
@@ -195,21 +219,31 @@ impl Prover<'_, '_> {
             let judgement = Judge::new(self.verification, &witness).judge(index, true)?;
             if judgement.trace.is_some() { Ok(Some(judgement)) } else { Err(Doubt::Seconds) }
         };
+        let goal = untimed.formula.as_ref().zip(as_formula(&property.claim));
         let Errorless { assumptions, claim } = Errorless::of(&plan.properties, property);
-        for (formula, assumed, own) in [(assumptions, &[][..], &[][..]), (claim, assumed, own)] {
+        for (formula, given, written) in [(assumptions, &[][..], &[][..]), (claim, assumed, own)] {
             let Some(formula) = formula.filter(|it| checks::can_err(&inquiry.subject(), it)) else {
                 continue;
             };
-            match inquiry.breach((assumed, &formula), (own, &formula))? {
-                Ok(Finding::Fails(witness)) => return shown(witness),
-                Ok(Finding::Holds | Finding::HoldsUpToCut) => {}
-                _ if !inquiry.zones.is_complete() => {
-                    return Ok(Some(inquiry.verdicts(limit, |it| it.open(index, None))));
+            let errs = match inquiry.breach((given, &formula), (written, &formula))? {
+                Ok(Finding::Fails(witness)) => Some(witness),
+                Ok(Finding::Holds | Finding::HoldsUpToCut) => continue,
+                _ if inquiry.zones.is_complete() => return Err(Doubt::Seconds),
+                _ => None,
+            };
+            // Only a run that reads no error can decide now.
+            if let Some((formula, original)) = &goal {
+                let [assumed, own] = [assumed, own].map(|given| match errs {
+                    Some(_) => checks::without_errors(&inquiry.subject(), property, given),
+                    None => given.to_vec(),
+                });
+                if let Ok(Finding::Fails(witness)) = inquiry.decide((&assumed, formula), (&own, original))? {
+                    return shown(witness);
                 }
-                _ => return Err(Doubt::Seconds),
             }
+            return errs.map_or_else(|| Ok(Some(inquiry.verdicts(limit, |it| it.open(index, None)))), shown);
         }
-        let found = match (&property.claim, untimed.formula.as_ref().zip(as_formula(&property.claim))) {
+        let found = match (&property.claim, goal) {
             (_, Some((formula, original))) => inquiry.decide((assumed, formula), (own, &original))?,
             (Claim::TimeFrom { optimum, from, .. }, _) => {
                 let value = match sign_of_failure(plan, property) {
@@ -258,19 +292,13 @@ fn sign_of_failure(plan: &Plan, property: &Property) -> Option<Formula> {
         Claim::TimeFrom { from, to, .. } => {
             Some(Formula::Whenever(from.clone().into(), to.clone().eventually().into()))
         }
-        Claim::DeadlockFree => {
-            Some(Formula::And(vec![Formula::Atom(FINISHED), Formula::Or(waiters(plan))]).negated().always())
-        }
+        Claim::DeadlockFree => Some(
+            Formula::And(vec![Formula::Atom(FINISHED), Formula::Or(waiters(&plan.properties))])
+                .negated()
+                .always(),
+        ),
         _ => None,
     }
-}
-
-fn waiters(plan: &Plan) -> Vec<Formula> {
-    let waits = plan
-        .properties
-        .atom_ids()
-        .filter(|&it| matches!(plan.properties.atom(it), Atom::Waits(_) | Atom::WaitsFrom(_)));
-    waits.map(Formula::Atom).collect()
 }
 
 /// Assumptions, and a formula.
@@ -327,7 +355,8 @@ impl Inquiry<'_, '_, '_> {
         let (is_erring, reads_time) = (subject.erring, goal != written || self.zones.has_clock_atoms());
         let is_doomed = || matches!(ltl::check(&subject, goal.0, goal.1), Ok(Finding::Fails(_)));
         let may_be_doomed =
-            !ltl::can_always_be_mended(&subject, written.0, written.1) && (reads_time || is_doomed());
+            !ltl::can_always_be_mended(subject.properties, &subject.pace, written.0, written.1)
+                && (reads_time || is_doomed());
         let mut is_open = is_erring || self.zones.is_exact() || promises_for_ever(written.1);
         let graph = &self.zones.graph;
         let cut: Vec<_> =
@@ -338,7 +367,7 @@ impl Inquiry<'_, '_, '_> {
             if is_open && !may_be_doomed {
                 break;
             }
-            let Ok(witness) = self.witness_to(node, None) else { continue };
+            let Ok(witness) = self.witness(&self.run_to(node), None) else { continue };
             match self.check(&witness, written) {
                 Ok(Finding::Fails(_)) => return Ok(Ok(Finding::Fails(witness))),
                 found => is_open |= found == Ok(Finding::Open) && witness.is_whole(),
@@ -365,7 +394,10 @@ impl Inquiry<'_, '_, '_> {
             return Ok(found);
         }
         let goes_on = Formula::And(
-            waiters(plan).into_iter().map(|waits| waits.negated().eventually().always()).collect(),
+            waiters(&plan.properties)
+                .into_iter()
+                .map(|waits| waits.negated().eventually().always())
+                .collect(),
         );
         match checks::deadlock_free(&self.subject(), assumed) {
             Ok(Finding::Fails(found)) => {
@@ -380,6 +412,7 @@ impl Inquiry<'_, '_, '_> {
             }
             found => match ltl::find_breach(&self.subject(), assumed, &goes_on) {
                 Ok(Finding::Fails(_)) => Err(Doubt::Seconds),
+                Ok(Finding::Open) if !matches!(found, Ok(Finding::Open)) => Err(Doubt::Seconds),
                 other => Ok(other.and(found).map(Finding::unbroken)),
             },
         }
@@ -400,12 +433,7 @@ impl Inquiry<'_, '_, '_> {
         if attained.is_ok_and(|bounds| bounds.value == value) { Ok(value) } else { Err(Doubt::Seconds) }
     }
 
-    fn problems(&mut self) -> Result<Vec<super::Problem>, Doubt> {
-        let subject = self.verification.subject(&self.narrow, false);
-        let errors =
-            checks::runs_to_errors(&subject, |node| self.zones.error_place(node)).unwrap_or_default();
-        let runs: Vec<Run> =
-            errors.into_iter().chain(checks::divergence(&subject).unwrap_or_default()).collect();
+    fn problems(&mut self, runs: Vec<Run>) -> Result<Vec<super::Problem>, Doubt> {
         let mut problems = Vec::new();
         for run in runs {
             let found = Judge::new(self.verification, &self.witness(&run, None)?).problems()?;
@@ -432,10 +460,6 @@ impl Inquiry<'_, '_, '_> {
 
     fn run_to(&self, node: NodeId) -> Run {
         Run { path: self.zones.path_to(node), loop_from: None }
-    }
-
-    fn witness_to(&mut self, node: NodeId, waited: Option<Time>) -> Result<Witness, Doubt> {
-        self.witness(&self.run_to(node), waited)
     }
 
     fn witness(&mut self, run: &Run, waited: Option<Time>) -> Result<Witness, Doubt> {

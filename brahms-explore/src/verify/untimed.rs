@@ -54,16 +54,11 @@ impl Writer<'_> {
                 let not = |atom| Formula::Atom(atom).negated();
                 Some(Formula::And(vec![not(late).always(), not(stuck).eventually().always()]))
             }
-            Pattern::General(
-                mut general @ (Formula::Not(_) | Formula::Or(_) | Formula::Implies(..) | Formula::Iff(..)),
-            ) => {
-                let is_or = matches!(general, Formula::Or(_));
-                let is_implication = matches!(general, Formula::Implies(..));
-                for (index, operand) in general.operands_mut().into_iter().enumerate() {
-                    *operand =
-                        self.rewrite(operand, is_claimed && (is_or || (is_implication && index == 1)))?;
-                }
-                Some(general)
+            Pattern::General(Formula::Or(any)) => {
+                any.iter().map(|it| self.rewrite(it, is_claimed)).collect::<Option<_>>().map(Formula::Or)
+            }
+            Pattern::General(Formula::Implies(left, right)) if !left.counts_seconds() => {
+                Some(Formula::Implies(left, self.rewrite(&right, is_claimed)?.into()))
             }
             other => Some(other.formula()).filter(|formula| !formula.counts_seconds()),
         });

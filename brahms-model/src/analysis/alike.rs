@@ -26,7 +26,12 @@ type Statement = (Option<ConceptId>, Slot, Value);
 
 impl Alike {
     /// With the first reason for each group that is not alike. Slots that nothing needs may differ.
-    pub fn new(model: &Model, turns: Order, relevance: &Relevance) -> (Self, Vec<Unlikeness>) {
+    pub fn new(
+        model: &Model,
+        values: &Values,
+        turns: Order,
+        relevance: &Relevance,
+    ) -> (Self, Vec<Unlikeness>) {
         let mut groups = BTreeMap::<_, Vec<_>>::new();
         for who in model.performers().filter(|&who| !model.concept(who).in_library) {
             groups.entry(&model.concept(who).ancestors[..]).or_default().push(who);
@@ -36,8 +41,14 @@ impl Alike {
         if groups.0.is_empty() {
             return (alike, reasons);
         }
-        let (values, named, start) =
-            (Values::new(model), named(model), Start::new(model, relevance, &groups));
+        let (named, start) = (named(model), Start::new(model, relevance, &groups));
+        let mut declared = FxHashMap::<_, Vec<_>>::default();
+        for (index, attribute) in model.attributes.iter().enumerate() {
+            attribute
+                .declarations
+                .iter()
+                .for_each(|&(who, of_type)| declared.entry(who).or_default().push((index, of_type)));
+        }
         for members in &groups.0 {
             let (first, span) = (members[0], |who| model.concept(who).span);
             let takes_turns = members.iter().any(|&who| model.concept(who).behaviour.is_some());
@@ -45,7 +56,7 @@ impl Alike {
                 Order::Declared if takes_turns => {
                     Some(("takes its turns in the declared order".to_owned(), span(first)))
                 }
-                _ => order::dependence(model, &values, members),
+                _ => order::dependence(model, values, members),
             };
             if let Some((reason, span)) = order {
                 reasons.push(Unlikeness { member: first, reason, span });
@@ -62,7 +73,9 @@ impl Alike {
                 Self(vec![members.iter().copied().filter(|who| !named.contains_key(who)).collect()]);
             let sets = unnamed.split(
                 |who| (model.concept(who).behaviour, start.outline(who)),
-                |one, other| start.difference(one, other).is_none(),
+                |one, other| {
+                    declared.get(&one) == declared.get(&other) && start.difference(one, other).is_none()
+                },
             );
             if let [first, others @ ..] = &unnamed.0[0][..]
                 && let Some(&member) = others.iter().find(|other| !sets.are_alike(*first, **other))
@@ -73,7 +86,7 @@ impl Alike {
                         "differs from `{name}` in `{}` at the start",
                         model.attribute(slot.attribute).name
                     ),
-                    None => format!("has other frames or activities than `{name}`"),
+                    None => format!("has other attributes, frames or activities than `{name}`"),
                 };
                 reason = reason.or(Some(Unlikeness { member, reason: how, span: span(member) }));
             }

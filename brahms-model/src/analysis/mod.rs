@@ -11,6 +11,7 @@ mod pattern;
 mod presence;
 mod reading;
 mod relevance;
+mod spinning;
 mod values;
 
 pub use alike::{Alike, Unlikeness};
@@ -23,4 +24,5 @@ pub use pattern::{Pattern, Response, Trigger, conjuncts, normal_form, promises_f
 pub use presence::{Presence, Way};
 pub use reading::Errorless;
 pub use relevance::{Need, Relevance};
+pub use spinning::spinning;
 pub use values::{MOST_WRITES, Values, widest_spread};

@@ -5,8 +5,9 @@ use brahms_syntax::Span;
 use super::failure::failures_of_step;
 use super::{Reach, Term, Values, failures};
 use crate::ir::{
-    Action, ActivityKind, AttributeId, Call, ConceptId, Conclude, Direction, Expr, Frame, FrameKey,
-    FrameKind, KeyRef, Model, Name, Operator, Quantifier, SlotRef, Step, Topic, Type, Value,
+    Action, ActivityKind, AttributeId, Call, ConceptId, ConceptKind, Conclude, Direction, Expr, Frame,
+    FrameKey, FrameKind, Key, KeyRef, Model, Name, Operator, Quantifier, Slot, SlotRef, Step, Topic, Type,
+    Value,
 };
 
 /// The first such place for these members, with words to follow the name of one.
@@ -88,6 +89,11 @@ impl Inquiry<'_> {
 
     fn dependence_of_call(&self, call: &Call) -> Option<&'static str> {
         let activity = &self.model.activities[call.activity];
+        if matches!(activity.kind, ActivityKind::Move { .. }) && self.may_ride_with_the_unseen() {
+            return Some(
+                "may be carried here, and arrive before or after a thing that is no agent or object",
+            );
+        }
         let takes_the_first = [Quantifier::Forone, Quantifier::Collectall];
         if self.frame.priority.is_none() && call.given(&activity.priority).constant().is_none() {
             // The values of other variables come with those of the first solution.
@@ -112,6 +118,20 @@ impl Inquiry<'_> {
             .iter()
             .any(|&it| domain.contains(Value::Concept(it)))
             .then_some("may be used as a text here")
+    }
+
+    /// An agent sees such a thing arrive, but does not find it on looking around. `get` takes none.
+    fn may_ride_with_the_unseen(&self) -> bool {
+        let Self { model, members, .. } = *self;
+        let is_unseen = |&(slot, _): &(Slot, Value)| {
+            slot.attribute == AttributeId::CONTAINS
+                && matches!(slot.key, Key::Concept(item) if !model.concept(item).kind.is_performer())
+        };
+        let concluded = model.frames.values().flat_map(Frame::concludes).map(|it| &it.target);
+        let mut written = concluded.chain(model.templates.values().flat_map(|it| &it.facts).map(|it| &it.0));
+        model.concept(members[0]).kind == ConceptKind::Agent
+            && (model.start.facts.iter().any(is_unseen)
+                || written.any(|it| it.attribute == AttributeId::CONTAINS))
     }
 
     /// Whether each value has a slot of its own to write, and reads none that another writes.

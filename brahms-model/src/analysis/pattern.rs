@@ -28,7 +28,22 @@ pub enum Trigger {
     Rise(Formula),
 }
 
+impl Trigger {
+    /// Takes in the next state. `memory` is false before the first.
+    pub fn fires(&self, memory: &mut bool, is_true: impl FnOnce(&Formula) -> bool) -> bool {
+        match self {
+            Self::Start => !std::mem::replace(memory, true),
+            Self::While(trigger) => is_true(trigger),
+            Self::Rise(trigger) => !std::mem::replace(memory, is_true(trigger)) && *memory,
+        }
+    }
+}
+
 impl Pattern {
+    pub fn are_invariants(formula: &Formula) -> bool {
+        Self::split(formula).iter().all(|it| matches!(it, Self::Invariant(_)))
+    }
+
     /// Patterns that all hold exactly when the formula does.
     pub fn split(formula: &Formula) -> Vec<Self> {
         let mut patterns = Vec::new();

@@ -17,7 +17,7 @@ impl Errorless {
         }
         let claim = match &property.claim {
             Claim::Formula(formula) | Claim::Probability { formula, .. } => formula.clone(),
-            Claim::Possible(goal) => goal.clone().always(),
+            Claim::Possible(goal) => goal.clone().eventually(),
             Claim::ExpectedTime { until, .. } => until.clone().eventually(),
             Claim::TimeFrom { from, to, .. } => {
                 Formula::Whenever(from.clone().into(), to.clone().eventually().into())
@@ -39,11 +39,6 @@ impl Errorless {
 /// What has a temporal operator is not known in time to spare the reading of anything else.
 fn reads_an_error(properties: &Properties, formula: &Formula) -> Option<Formula> {
     let errs = |operand: &Formula| reads_an_error(properties, operand);
-    let when = |operand: &Formula, truth: bool| match truth {
-        _ if operand.is_temporal() => None,
-        true => Some(operand.clone()),
-        false => Some(operand.clone().negated()),
-    };
     let after = |left: &Formula, truth: bool, right: Option<Formula>| {
         let right = right.map(|right| Formula::And(when(left, truth).into_iter().chain([right]).collect()));
         any([errs(left), right])
@@ -68,7 +63,7 @@ fn reads_an_error(properties: &Properties, formula: &Formula) -> Option<Formula>
         }
         Formula::Implies(left, right) => after(left, true, errs(right)),
         Formula::Iff(left, right) => any([errs(left), errs(right)]),
-        Formula::Always(body) => errs(body).map(Formula::eventually),
+        Formula::Always(body) => Some(as_long_as(Vec::from_iter(when(body, true)), errs(body)?)),
         Formula::Eventually(goal) | Formula::Within(_, goal) => {
             Some(as_long_as(Vec::from_iter(when(goal, false)), errs(goal)?))
         }
@@ -80,6 +75,18 @@ fn reads_an_error(properties: &Properties, formula: &Formula) -> Option<Formula>
             let spared = errs(body).map(|it| Formula::Whenever(trigger.clone(), it.negated().into()));
             any([errs(trigger).map(Formula::eventually), spared.map(Formula::negated)])
         }
+    }
+}
+
+/// As much as the present state tells of whether a formula has that truth.
+fn when(formula: &Formula, truth: bool) -> Option<Formula> {
+    match (formula, truth) {
+        (_, true) if !formula.is_temporal() => Some(formula.clone()),
+        (_, false) if !formula.is_temporal() => Some(formula.clone().negated()),
+        (Formula::And(all), true) | (Formula::Or(all), false) => {
+            Some(Formula::And(all.iter().filter_map(|it| when(it, truth)).collect()))
+        }
+        _ => None,
     }
 }
 

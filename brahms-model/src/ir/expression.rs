@@ -104,6 +104,10 @@ impl Expr {
         self.constant()?.number()
     }
 
+    pub fn is_zero(&self) -> bool {
+        self.number() == Some(0.0)
+    }
+
     pub fn concept(&self) -> Option<ConceptId> {
         if let Value::Concept(concept) = self.constant()? { Some(concept) } else { None }
     }

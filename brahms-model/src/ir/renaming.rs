@@ -28,10 +28,6 @@ impl Permutation {
         self.0.is_empty()
     }
 
-    pub fn inverse(&self) -> Self {
-        Self::new(self.0.iter().map(|&(from, to)| (to, from)))
-    }
-
     /// Swaps that make it up, in the order in which they are made.
     pub fn swaps(&self) -> Vec<(ConceptId, ConceptId)> {
         let (mut rest, mut swaps) = (self.clone(), Vec::new());

@@ -31,7 +31,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::atoms::{PropertyWarnings, lint_properties};
 use crate::analysis::{Cast, Presence, Values};
-use crate::ir::{ConceptId, Expr, Model};
+use crate::ir::{ConceptId, Model};
 
 /// The warnings about a model, in the order of its text. The cost follows its behaviours, not its performers.
 pub fn lint(model: &Model, map: &SourceMap) -> Vec<Diagnostic> {
@@ -92,8 +92,4 @@ impl Suspects {
     fn warnings(self) -> Vec<Diagnostic> {
         self.0.into_values().flatten().collect()
     }
-}
-
-fn is_zero(expr: &Expr) -> bool {
-    expr.number() == Some(0.0)
 }

@@ -4,7 +4,7 @@ use brahms_syntax::Diagnostic;
 use petgraph::unionfind::UnionFind;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Linter, Suspects, is_zero};
+use super::{Linter, Suspects};
 use crate::ir::{ActivityKind, AttributeId, Comparison, ConceptId, Expr, Frame, Slot, Step, Test, Value};
 
 pub(super) fn missing(linter: &Linter) -> Vec<Diagnostic> {
@@ -24,7 +24,7 @@ pub(super) fn missing(linter: &Linter) -> Vec<Diagnostic> {
         let starts = || cast.members.iter().filter_map(|who| homes.get(who).copied());
         // The networks of paths that a member can be in without having made such a move.
         let timed = cast.calls(model).filter_map(|(call, activity)| match &activity.kind {
-            ActivityKind::Move { location, .. } if !is_zero(call.given(&activity.max_duration)) => {
+            ActivityKind::Move { location, .. } if !call.given(&activity.max_duration).is_zero() => {
                 call.given(location).concept()
             }
             _ => None,
@@ -42,7 +42,7 @@ pub(super) fn missing(linter: &Linter) -> Vec<Diagnostic> {
                 };
                 let to = call.given(location).concept();
                 let from = std::mem::replace(&mut known, to);
-                let Some(to) = to.filter(|_| is_zero(call.given(&activity.max_duration))) else { continue };
+                let Some(to) = to.filter(|_| call.given(&activity.max_duration).is_zero()) else { continue };
                 suspects.judge(call.span, || {
                     let network = networks[to.index()];
                     let from = from.or(home.filter(|_| !entered.contains(&network)))?;

@@ -1,58 +1,16 @@
-//! Repeating frames that, once started, go round for ever at one instant.
+//! Repeating frames that never let time pass.
 
-use brahms_syntax::{Diagnostic, Span};
-use rustc_hash::{FxHashMap, FxHashSet};
+use brahms_syntax::Diagnostic;
 
-use super::{Linter, Suspects, is_zero};
-use crate::analysis::{Effect, Role, effects};
-use crate::ir::{
-    Action, ActivityKind, AttributeId, Call, Comparison, Conclude, Direction, Expr, Frame, FrameKind, Model,
-    SlotRef, Step, Test, Topic,
-};
+use super::{Linter, Suspects};
+use crate::analysis::spinning;
+use crate::ir::FrameKind;
 
 pub(super) fn frames(linter: &Linter) -> Vec<Diagnostic> {
-    let model = linter.model;
-    let (mut readers, mut writers, mut thinkers) = (Users::default(), Users::default(), Users::default());
-    for frame in model.frames.values() {
-        for (attribute, effect) in
-            effects(model, frame).into_iter().filter_map(|it| Some((it.reach.attribute?, it)))
-        {
-            match effect.role {
-                Role::Guard => readers.add(attribute, frame.span),
-                // Any detectable may stop it, its own too.
-                Role::Detection => readers.0.extend([(attribute, None)]),
-                Role::Conclude(_) if effect.writes => {
-                    writers.add(attribute, frame.span);
-                    if frame.kind == FrameKind::Thoughtframe {
-                        thinkers.add(attribute, frame.span);
-                    }
-                }
-                _ => {}
-            }
-        }
-    }
-    let mut suspects = Suspects::default();
-    for frame in model.frames.values().filter(|frame| frame.repeat) {
+    let (spinning, mut suspects) = (spinning(linter.model), Suspects::default());
+    for (key, frame) in linter.model.frames.iter().filter(|(_, frame)| frame.repeat) {
         suspects.judge(frame.span, || {
-            let effects = effects(model, frame);
-            let attributes = |wanted: fn(&Effect) -> bool| -> FxHashSet<_> {
-                effects.iter().filter(|it| wanted(it)).filter_map(|it| it.reach.attribute).collect()
-            };
-            let read = attributes(|it| it.role == Role::Guard);
-            if !is_instant(model, frame) || !read.is_disjoint(&attributes(|it| it.role == Role::Detection)) {
-                return None;
-            }
-            let written = attributes(|it| it.writes && it.role != Role::Notice);
-            let is_heard = written.iter().any(|&attribute| readers.has_other(attribute, frame.span));
-            // Only another thoughtframe can run between two of a thoughtframe's runs.
-            let stoppers = if frame.kind == FrameKind::Thoughtframe { &thinkers } else { &writers };
-            let may_be_stopped =
-                is_heard && read.iter().any(|&attribute| stoppers.has_other(attribute, frame.span));
-            let mut changes = frame.concludes().filter(|conclude| read.contains(&conclude.target.attribute));
-            let spins = !may_be_stopped
-                && changes.all(|conclude| keeps_guard(frame, conclude))
-                && (!frame.can_be_futile() || frame.concludes().any(counts));
-            spins.then(|| {
+            spinning.contains(&key).then(|| {
                 Diagnostic::warning(format!(
                     "once `{}` starts, it repeats for ever at one instant",
                     frame.name
@@ -67,62 +25,4 @@ pub(super) fn frames(linter: &Linter) -> Vec<Diagnostic> {
         });
     }
     suspects.warnings()
-}
-
-/// For each attribute, its one user, or `None` if it has several.
-#[derive(Default)]
-struct Users(FxHashMap<AttributeId, Option<Span>>);
-
-impl Users {
-    fn add(&mut self, attribute: AttributeId, user: Span) {
-        self.0.entry(attribute).or_insert(Some(user)).take_if(|first| *first != user);
-    }
-
-    fn has_other(&self, attribute: AttributeId, user: Span) -> bool {
-        self.0.get(&attribute).is_some_and(|&only| only != Some(user))
-    }
-}
-
-/// Whether it takes no time, and does no more than conclude, send and print.
-fn is_instant(model: &Model, frame: &Frame) -> bool {
-    let is_instant = |call: &Call| {
-        let activity = &model.activities[call.activity];
-        is_zero(call.given(&activity.max_duration))
-            && match &activity.kind {
-                ActivityKind::Primitive | ActivityKind::Print { .. } | ActivityKind::PrintBelief { .. } => {
-                    true
-                }
-                ActivityKind::Communicate { about, .. } | ActivityKind::Broadcast { about, .. } => about
-                    .iter()
-                    .all(|it| matches!((it.direction, &it.topic), (Direction::Send, Topic::Slots(_)))),
-                _ => false,
-            }
-    };
-    frame.detectables.iter().all(|&key| model.detectables[key].action != Action::Impasse)
-        && !frame.body.iter().any(|step| matches!(step, Step::Delete(..)))
-        && frame.calls().all(is_instant)
-}
-
-/// Whether a conclude misses the store that the guard reads, or writes just what the guard asks for.
-fn keeps_guard(frame: &Frame, conclude: &Conclude) -> bool {
-    let reads_facts = frame.kind == FrameKind::Factframe;
-    let attribute = conclude.target.attribute;
-    let mut tests =
-        frame.guard.iter().filter(|it| it.test.slots().iter().any(|slot| slot.attribute == attribute));
-    is_zero(if reads_facts { &conclude.fact_certainty } else { &conclude.belief_certainty })
-        || tests.all(|condition| {
-            matches!(&condition.test, Test::Compare(Expr::Slot(_), Comparison::Equal, wanted)
-                if !condition.negated && wanted.constant().is_some() && *wanted == conclude.value)
-        })
-}
-
-/// Whether it computes a slot from itself, and so is never futile.
-fn counts(conclude: &Conclude) -> bool {
-    let target = &conclude.target;
-    let is_target = |slot: &&SlotRef| {
-        (&slot.subject, slot.attribute, &slot.key) == (&target.subject, target.attribute, &target.key)
-    };
-    matches!(conclude.value, Expr::Binary(_))
-        && !is_zero(&conclude.belief_certainty)
-        && conclude.value.slots().iter().any(is_target)
 }

@@ -1,5 +1,7 @@
 //! The truth of a property's atoms in one state.
 
+use std::cmp::Ordering;
+
 use brahms_model::ir::{Atom, AtomId, ConceptId, Count, EndCondition, Time, Type, Value, Who};
 
 use super::scope::Scope;
@@ -80,14 +82,17 @@ impl System<'_> {
         };
         let (mut members, mut found) = (outer.to_vec(), 0);
         for member in self.concepts().filter(is_member) {
+            let accepts = |order| count.comparison.accepts(order);
+            if found > count.number
+                || (found == count.number && accepts(Ordering::Equal) == accepts(Ordering::Greater))
+            {
+                break;
+            }
             members.push(Binding::One(Value::Concept(member)));
             let mut atom =
                 |id: AtomId| self.evaluate(&count.atoms[id.index()], Standing::default(), &members);
             found += u64::from(count.body.evaluate(&mut atom)?);
             members.pop();
-            if found > count.number {
-                break;
-            }
         }
         Ok(count.comparison.accepts(found.cmp(&count.number)))
     }

@@ -21,7 +21,8 @@ fn each_scenario_has_its_number_of_states() {
         ("teach-me/fixed.ron", 162),
         ("uav-operator", 183),
     ];
-    let found = sizes.map(|(scenario, _)| (scenario, Report::of(scenario, &[]).0["states"].as_u64().unwrap()));
+    let found =
+        sizes.map(|(scenario, _)| (scenario, Report::of(scenario, &[]).0["states"].as_u64().unwrap()));
     assert_eq!(found, sizes);
     // It has a failure for the reader to mend.
     let tutorial = crate::support::brahms(&["verify", "scenarios/tutorial", "--json"]).exits(1).json();

@@ -78,21 +78,25 @@ fn an_endless_search_stops_once_every_property_is_decided() {
 
 #[test]
 fn limits_are_checked_within_an_instant() {
-    let tosses = "conclude((current.count = 2 * current.count), fc:0); \
-        conclude((current.count = current.count + 1), bc:50, fc:0);";
-    let wide_instant = COUNTER.replace("stamp(); conclude", &format!("{} stamp(); conclude", tosses.repeat(28)));
+    let endless_instant = COUNTER.replace("stamp(); conclude", "conclude");
     for (flag, value, limit) in [("--max-states", "500", "states"), ("--max-memory", "60M", "memory")] {
-        let report = verify(&wide_instant, &[NEVER_NEGATIVE], &[flag, value, "--json"]).exits(3).json();
+        let report = verify(&endless_instant, &[NEVER_NEGATIVE], &[flag, value, "--json"]).exits(3).json();
         assert_cut_short(&report, limit);
     }
 }
 
 #[test]
 fn an_instant_that_counts_for_ever_is_a_divergence() {
-    let endless_instant = COUNTER.replace("stamp(); conclude", "conclude");
-    let report = verify(&endless_instant, &["divergence free"], &["--json"]).exits(1).json();
+    let cheer = "thoughtframes: thoughtframe cheer { repeat: true; do { conclude((current.count = current.count + 1)); } }";
+    let model = format!("{} {cheer} }}", COUNTER.strip_suffix('}').unwrap());
+    let report = verify(&model, &["divergence free"], &["--json"]).exits(1).json();
     assert_eq!((&report["results"][0]["verdict"], &report["stopped_by"]), (&"fails".into(), &Value::Null));
-    assert!(report["problems"][0]["message"].as_str().unwrap().contains("`Clerk.tally`"));
+    assert!(report["problems"][0]["message"].as_str().unwrap().contains("`Clerk.cheer`"));
+    let ends = model.replace("repeat: true; do", "repeat: true; when(knownval(current.count < 2000000)) do");
+    assert_cut_short(
+        &verify(&ends, &["divergence free"], &["--json", "--max-states", "50000"]).exits(3).json(),
+        "states",
+    );
 }
 
 #[cfg(target_os = "linux")]

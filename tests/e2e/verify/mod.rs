@@ -197,6 +197,20 @@ fn a_race_names_the_instant_the_performers_the_slot_and_the_outcomes() {
 }
 
 #[test]
+fn orders_that_only_a_race_tries_give_no_problem_and_no_coverage() {
+    let model = "
+    object S instanceof BaseClass { attributes: public int d; public int r; initial_facts: (current.d = 0); }
+    object A instanceof BaseClass { workframes: workframe a { when(knownval(S.d = 0)) do { conclude((S.d = 1)); } } }
+    object B instanceof BaseClass {
+      workframes:
+        workframe b { when(knownval(S.d < 5)) do { conclude((S.r = 1 / S.d)); } }
+        workframe early { when(knownval(S.d = 0)) do { conclude((S.r = 0)); } }
+    }";
+    let report = verify(model, &["race free"], &["--order", "declared", "--json"]).exits(1).json();
+    assert_eq!((&report["problems"], &report["never_started"]), (&json!([]), &json!(["B.early"])));
+}
+
+#[test]
 fn each_saved_run_replays() {
     let folder = Folder::with_model(&format!("{LOOKOUT}{SIGNERS}"));
     let formulas = ["-p", "terminates", "-p", "race free", "-p", "always not Abe believes (Abe.rested)"];

@@ -10,7 +10,8 @@ use crate::support::{BINARY, has_peer, repository};
 /// `bench/team` checks the answers. This is how many states they took.
 fn states_of(team: &[&str]) -> u64 {
     let mut command = Command::new("python3");
-    let done = command.arg("-B").arg(repository().join("bench/team")).arg(BINARY).args(team).output().unwrap();
+    let done =
+        command.arg("-B").arg(repository().join("bench/team")).arg(BINARY).args(team).output().unwrap();
     assert!(done.status.success(), "{team:?}: {}", String::from_utf8_lossy(&done.stderr));
     String::from_utf8(done.stdout).unwrap().split(' ').nth(1).unwrap().parse().unwrap()
 }
@@ -63,6 +64,33 @@ fn many_may_finish_together_move_into_one_area_and_change_a_forall() {
 }
 
 #[test]
+fn many_may_toss_coins_and_perhaps_finish_together() {
+    let any = ["max probability (eventually (exists p in Porters: fact (p.spilt = true)))"];
+    let model = porters(20, "random: true; min_duration: 3; max_duration: 4;");
+    let report = verify(&model, &any, &["--json", "--max-states", "20000"]).exits(0).json();
+    assert!((report["results"][0]["value"].as_f64().unwrap() - (1.0 - 0.9_f64.powi(20))).abs() < 1e-9);
+}
+
+#[test]
+fn a_failure_is_shown_though_a_division_is_guarded() {
+    let model =
+        porters(1, MINUTES).replace("public boolean done;", "public boolean done; public int n;").replace(
+            "conclude((current.done = true));",
+            "conclude((current.n = 0)); chore(); conclude((current.n = 2));",
+        );
+    let guarded = ["always (fact (Porter1.n != 0) and fact (Porter1.n) -> fact (4 / Porter1.n < 2))"];
+    assert_eq!(verify(&model, &guarded, &["--json"]).exits(1).json()["results"][0]["verdict"], "fails");
+}
+
+#[test]
+fn a_trigger_with_a_deadline_is_vacuous_only_if_it_is_false() {
+    let soon = "within 5 (fact (Porter1.done = true))";
+    let formulas = [format!("(not {soon}) -> eventually finished"), format!("({soon}) -> always finished")];
+    let report = verify(&porters(1, MINUTES), &[&formulas[0], &formulas[1]], &["--json"]).exits(0).json();
+    assert_eq!([0, 1].map(|it| &report["results"][it]["vacuous"]), [false, true]);
+}
+
+#[test]
 fn odds_are_the_same_with_symmetry_in_far_fewer_states() {
     let model = porters(5, "random: true; min_duration: 1; max_duration: 4;");
     let query = ["max probability (eventually (count (p in Porters: fact (p.spilt = true)) >= 2))"];
@@ -111,7 +139,8 @@ fn a_hunted_failure_is_the_same_on_any_number_of_threads() {
         .replace("min_duration: 60", "min_duration: 0")
         .replace("do { chore()", "do { chore(current.shift)");
     let never = ["always not (forall p in Porters: fact (p.location = Home))"];
-    let [one, two] = ["1", "2"].map(|it| verify(&model, &never, &["--json", "--threads", it]).exits(1).json());
+    let [one, two] =
+        ["1", "2"].map(|it| verify(&model, &never, &["--json", "--threads", it]).exits(1).json());
     assert_eq!(one, two);
     assert_eq!((&one["complete"], &one["stopped_by"]), (&json!(false), &Value::Null));
 }

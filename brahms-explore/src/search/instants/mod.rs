@@ -1,10 +1,12 @@
 //! Instants: all the ways from one stored state to the next, round after round.
 
 pub mod blocks;
+mod crowds;
 
 use brahms_model::ir::{Atom, ConceptId, Order, Time};
 use brahms_semantics::RoundKind;
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::graph::End;
 use crate::search::packing::bits::Bits;
@@ -30,9 +32,10 @@ pub struct Instant<'s, 'a, B: Bits> {
     pub careful: bool,
     open: Vec<Open<B::Actors>>,
     groups: Vec<Group<B::Actors>>,
-    /// The fragments that branch, round after round.
-    branching: Vec<u32>,
-    rounds: FxHashMap<(B, RoundKind), u32>,
+    /// The groups that branch, round after round.
+    branching: Vec<Group<B::Actors>>,
+    /// The nodes at which a round begins, or in a crowd, the group at an index of `branching`.
+    rounds: FxHashMap<(B, RoundKind, Option<u32>), u32>,
     time_left: Vec<u64>,
     truths: Vec<FxHashMap<B, bool>>,
     /// By the code of the population, who takes turns.
@@ -78,11 +81,12 @@ struct Open<S> {
 #[derive(Clone, Copy)]
 enum Phase {
     Round(RoundKind),
-    /// The fragments in this range of `branching` are the rest of a round.
+    /// The groups in this range of `branching` are the rest of a round.
     Groups {
         next: u32,
         end: u32,
         kind: RoundKind,
+        is_crowd: bool,
     },
     Declared {
         kind: RoundKind,
@@ -230,27 +234,36 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
         waited: bool,
     ) -> Result<(), Halt> {
         let cells = &self.turns.machine.cells;
-        let mut hidden = Vec::new();
+        let mut hidden = SmallVec::<[_; 8]>::new();
         if cells.has_spread {
-            hidden.extend(
-                due.ones()
-                    .map(|actor| (actor, cells.spread(actor).get(&state)))
-                    .filter(|&(_, spread)| spread > 0),
-            );
+            hidden.extend(due.ones().filter(|&actor| cells.spread(actor).get(&state) > 0));
         }
         self.subgraph.open(node, if hidden.is_empty() { Kind::Plain } else { Kind::Chance }, lead);
-        for going_on in 0..1_usize.checked_shl(hidden.len() as u32).unwrap_or(usize::MAX) {
-            self.turns.machine.shared.pace(going_on, 2 * size_of_val(state.as_ref()) + 96)?;
+        // Of those who are interchangeable, it matters only how many go on.
+        let crowd = self.is_crowd(hidden.len()).then(|| self.interchangeable(&state, &hidden));
+        let sets: SmallVec<[&[usize]; 8]> = match &crowd {
+            Some(sets) => sets.iter().map(Vec::as_slice).collect(),
+            None => hidden.chunks(1).collect(),
+        };
+        let cells = &self.turns.machine.cells;
+        for case in 0..sets.iter().fold(1_usize, |cases, set| cases.saturating_mul(set.len() + 1)) {
+            self.turns.machine.shared.pace(case, 2 * size_of_val(state.as_ref()) + 96)?;
             let (mut state, mut due, mut note, mut odds) = (state.clone(), due.clone(), Note::default(), 1.0);
-            for (index, &(actor, spread)) in hidden.iter().enumerate() {
-                let goes_on = going_on.checked_shr(index as u32).is_some_and(|bits| bits & 1 != 0);
-                cells.spread(actor).set(&mut state, if goes_on { spread - 1 } else { 0 });
-                odds *= if goes_on { spread as f64 } else { 1.0 } / (spread + 1) as f64;
-                if goes_on {
-                    cells.actors[actor].earliest.set(&mut state, 2);
-                    due.put(actor, false);
-                } else {
-                    note = self.turns.notes.then(note, Decision::Over(cells.actors[actor].who));
+            let mut digits = case;
+            for set in &sets {
+                let going_on = digits % (set.len() + 1);
+                digits /= set.len() + 1;
+                for (index, &actor) in set.iter().enumerate() {
+                    let spread = cells.spread(actor).get(&state);
+                    cells.spread(actor).set(&mut state, if index < going_on { spread - 1 } else { 0 });
+                    odds /= (spread + 1) as f64;
+                    if index < going_on {
+                        odds *= spread as f64 * (set.len() - index) as f64 / (index + 1) as f64;
+                        cells.actors[actor].earliest.set(&mut state, 2);
+                        due.put(actor, false);
+                    } else {
+                        note = self.turns.notes.then(note, Decision::Over(cells.actors[actor].who));
+                    }
                 }
             }
             let nobody_is_due = waited && due.is_zero();
@@ -293,7 +306,9 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
                     // an instant has nothing to repeat.
                     let may_repeat = node > 1 && (branches || kind == RoundKind::Finish);
                     if self.careful || may_repeat || unrecorded > UNRECORDED_ROUNDS {
-                        let Some(recorded) = self.record(node, lead, &state, kind) else { return Ok(()) };
+                        let Some(recorded) = self.record(node, lead, &state, kind, None) else {
+                            return Ok(());
+                        };
                         (node, lead, unrecorded) = (recorded, Note::default(), 0);
                     }
                     lead = self.turns.notes.then(lead, Decision::Round(kind));
@@ -311,7 +326,7 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
                         awake.add(&fragment.wakes);
                         idle &= fragment.idle;
                         if !fragment.sure {
-                            self.branching.push(group.fragment);
+                            self.branching.push(group.clone());
                         } else if !fragment.idle {
                             state.overwrite(&fragment.writes, &fragment.values);
                             lead = self.turns.notes.join(lead, fragment.note);
@@ -320,10 +335,24 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
                     if idle && kind == RoundKind::Think {
                         return self.settle(node, state, lead);
                     }
-                    Phase::Groups { next, end: self.branching.len() as u32, kind }
+                    let end = self.branching.len() as u32;
+                    let is_crowd =
+                        self.is_crowd((end - next) as usize) && !self.turns.machine.shared.has_zones;
+                    if is_crowd {
+                        awake = self.present(&state);
+                    }
+                    Phase::Groups { next, end, kind, is_crowd }
                 }
-                Phase::Groups { next, end, kind } if next < end => {
-                    break (self.branching[next as usize], Phase::Groups { next: next + 1, end, kind });
+                Phase::Groups { next, end, kind, is_crowd } if next < end => {
+                    if is_crowd {
+                        lead = self.sort_the_rest(&mut state, next..end, lead)?;
+                        let Some(recorded) = self.record(node, lead, &state, kind, Some(next)) else {
+                            return Ok(());
+                        };
+                        (node, lead) = (recorded, Note::default());
+                    }
+                    let rest = Phase::Groups { next: next + 1, end, kind, is_crowd };
+                    break (self.branching[next as usize].fragment, rest);
                 }
                 Phase::Declared { kind, fired } if !pending.is_zero() => {
                     let actor = pending.pop().unwrap_or(0);
@@ -379,9 +408,16 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
     }
 
     /// Links `node` to the one node for this round in this state. Returns that if it is new.
-    fn record(&mut self, node: u32, lead: Note, state: &B, kind: RoundKind) -> Option<u32> {
+    fn record(
+        &mut self,
+        node: u32,
+        lead: Note,
+        state: &B,
+        kind: RoundKind,
+        group: Option<u32>,
+    ) -> Option<u32> {
         let fresh = self.subgraph.nodes.len() as u32;
-        let target = *self.rounds.entry((state.clone(), kind)).or_insert(fresh);
+        let target = *self.rounds.entry((state.clone(), kind, group)).or_insert(fresh);
         if target == fresh {
             self.subgraph.add(state.clone(), Kind::Plain);
         }

@@ -6,7 +6,7 @@ use brahms_semantics::{Holder, Region};
 use rustc_hash::FxHashMap;
 
 use super::bits::Bits;
-use super::layout::{Cell, Field, Part};
+use super::layout::{Cell, Field, Layout, Part};
 use crate::search::shared::Shared;
 
 pub struct Cells<B> {
@@ -103,7 +103,7 @@ impl<B: Bits> Cells<B> {
     pub fn follow(&mut self, shared: &Shared, most_actors: usize) -> Option<Growth> {
         let layout = shared.layout();
         let mut growth = Growth::default();
-        if layout.fields.len() == self.fields_seen && layout.parts.len() == self.parts.len() {
+        if self.has_followed(&layout) {
             return Some(growth);
         }
         if layout.words() > self.zero.as_ref().len() || layout.actors.len() > most_actors {
@@ -122,6 +122,10 @@ impl<B: Bits> Cells<B> {
         self.fields_seen = layout.fields.len();
         self.regions.clear();
         Some(growth)
+    }
+
+    pub fn has_followed(&self, layout: &Layout) -> bool {
+        layout.fields.len() == self.fields_seen && layout.parts.len() == self.parts.len()
     }
 
     /// The cells of the slots in a region.

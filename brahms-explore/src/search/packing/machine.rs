@@ -208,10 +208,12 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
                 true
             };
             match self.accesses[index] {
-                Access::Write(holder, slot, _) => {
+                Access::Write(holder, slot, old) => {
                     let (need, value) = (self.shared.need(holder, slot), self.system.peek(holder, slot));
-                    let is_allowed =
-                        |it: &Arc<Relevance>| value.is_none_or(|value| it.allows(slot.attribute, value));
+                    // One rule may write a slot several times, and read each value.
+                    let is_allowed = |it: &Arc<Relevance>| {
+                        old.into_iter().chain(value).all(|value| it.allows(slot.attribute, value))
+                    };
                     if need == Need::Value && !self.shared.relevance.iter().all(is_allowed) {
                         return Err(Halt::Immodest);
                     }

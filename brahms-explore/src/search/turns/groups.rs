@@ -9,10 +9,7 @@ use super::subgraph::{Kind, Subgraph};
 use super::{Turns, splice};
 use crate::search::packing::bits::Bits;
 use crate::search::shared::Halt;
-
-/// From this many on, of those who are interchangeable only one is tried as the next. That depends on the whole
-/// state, so such a fragment is not cached.
-const CROWD: usize = 5;
+use crate::search::symmetry::CROWD;
 
 impl<B: Bits> Turns<'_, '_, B> {
     #[inline]
@@ -33,6 +30,7 @@ impl<B: Bits> Turns<'_, '_, B> {
             active.put(actor, kind == RoundKind::Finish || !self.fragments[id].idle);
         }
         loop {
+            // In a crowd, the turns that are tried depend on the whole state, so the fragment is not cached.
             let is_crowd = !self.symmetry.is_trivial() && active.ones().count() >= CROWD;
             match self.interleave(&active, &members.without(&active), kind, state, is_crowd)? {
                 Err(woken) => active.add(&woken),

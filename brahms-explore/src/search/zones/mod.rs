@@ -23,6 +23,7 @@ use self::moves::Moves;
 use self::store::{Found, Store};
 use self::transitions::{Edge, Transitions};
 use self::zone::Zone;
+use super::packing::layout::Codes;
 use super::shared::{Halt, Shared};
 use crate::graph::{Graph, NodeId, Shape};
 use crate::limits::{Counts, Limit, Limits};
@@ -176,6 +177,20 @@ impl<'s, 'a> Zones<'s, 'a> {
 
     pub fn widest(&self) -> Vec<Width> {
         self.shared.widest(&brahms_semantics::System::new(self.shared.question.program))
+    }
+
+    /// How many different values the slots have had, all told.
+    pub fn count_of_values(&self) -> usize {
+        let count = |codes: &Codes| match codes {
+            Codes::Values(values) => values.items.len(),
+            Codes::Populations(populations) => populations.items.len(),
+            Codes::Number | Codes::Work(_) => 0,
+        };
+        self.shared.layout().codes.iter().map(count).sum()
+    }
+
+    pub fn newest(&self) -> NodeId {
+        self.nodes[self.nodes.len() - 1]
     }
 
     pub fn error_place(&self, node: NodeId) -> brahms_syntax::Span {

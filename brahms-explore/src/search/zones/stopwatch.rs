@@ -44,14 +44,7 @@ pub enum Wait {
 impl Stopwatch {
     /// Takes in the next state. Returns a wait that has lasted until now and counts towards the measure.
     pub fn see(&self, reading: &mut Reading, is_true: &dyn Fn(&Formula) -> bool) -> Option<Wait> {
-        let is_triggered = match &self.trigger {
-            Trigger::Start => !std::mem::replace(&mut reading.was_triggered, true),
-            Trigger::While(trigger) => is_true(trigger),
-            Trigger::Rise(trigger) => {
-                let now = is_true(trigger);
-                !std::mem::replace(&mut reading.was_triggered, now) && now
-            }
-        };
+        let is_triggered = self.trigger.fires(&mut reading.was_triggered, is_true);
         if is_triggered && (reading.wait == Wait::None || self.purpose == Purpose::Measure(Optimum::Min)) {
             reading.wait = Wait::New;
         }
