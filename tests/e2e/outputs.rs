@@ -88,6 +88,18 @@ fn an_earlier_output_is_replaced() {
 }
 
 #[test]
+fn a_log_to_which_an_output_was_added_is_not_replaced() {
+    let folder = folder();
+    for command in [&["run", ".", "--trace"][..], &["sample", "model.b", "--runs", "2", "--csv"]] {
+        folder.brahms(&[command, &[command[0]]].concat()).exits(0);
+        let log = format!("my notes\n{}", folder.read(command[0]));
+        folder.write("log", &log);
+        folder.brahms(&[command, &["log"]].concat()).exits(2).says("it exists, and is no");
+        assert_eq!(folder.read("log"), log);
+    }
+}
+
+#[test]
 fn a_read_only_output_is_kept() {
     let folder = folder();
     let sample = |runs| folder.brahms(&["sample", "model.b", "--runs", runs, "--csv", "rows.csv"]);

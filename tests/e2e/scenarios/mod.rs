@@ -20,7 +20,11 @@ impl Report {
     #[track_caller]
     fn of(scenario: &str, options: &[&str]) -> Self {
         let path = format!("scenarios/{scenario}");
-        Self::new(brahms(&[&["verify", &path, "--json"], options].concat()).exits(0).json())
+        let json = brahms(&[&["verify", &path, "--json"], options].concat()).exits(0).json();
+        if options.is_empty() {
+            assert_eq!(json["states"], sizes::of(scenario), "the states of {scenario}");
+        }
+        Self::new(json)
     }
 
     #[track_caller]

@@ -36,7 +36,7 @@ fn an_error_on_a_run_that_is_assumed_away_does_not_count() {
         "property any: always fact (1 / A.n = 1);
          assume always fact (A.n = 1);
          property some: always fact (1 / A.n = 1);
-         assume always fact (1 / A.n = 5);
+         assume eventually fact (1 / A.n = 5);
          property erring: terminates;",
     );
     let report = folder.brahms(&["verify", "model.b", "--props", "model.props", "--json"]).exits(3).json();
