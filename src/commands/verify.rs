@@ -190,6 +190,7 @@ pub fn verify(loaded: &Loaded, search: SearchArguments) -> Result<Report, Failur
     let mut plan = loaded.plan(search.unreduced)?;
     let zones_from = if search.zones { Some(0) } else { plan.options.reductions.zones_from };
     plan.options.reductions = Reductions {
+        hulls_from: Reductions::default().hulls_from,
         symmetry: !search.no_symmetry,
         hunting_from: plan.options.reductions.hunting_from.filter(|_| !search.no_hunting),
         zones_from: zones_from.filter(|_| !search.no_zones),

@@ -16,9 +16,11 @@ impl Limits for MostStates {
     }
 }
 
-const BY_SECONDS: Reductions = Reductions { symmetry: false, hunting_from: None, zones_from: None };
+const BY_SECONDS: Reductions =
+    Reductions { symmetry: false, hunting_from: None, zones_from: None, hulls_from: None };
 
-const ALL: Reductions = Reductions { symmetry: true, hunting_from: Some(4_000), zones_from: Some(0) };
+const ALL: Reductions =
+    Reductions { symmetry: true, hunting_from: Some(4_000), zones_from: Some(0), hulls_from: Some(0) };
 
 /// The report, with its verdict on the whole as `exit`.
 fn verify(loaded: &brahms::Loaded, reductions: Reductions, unreduced: bool) -> Result<Value, Outcome> {
@@ -67,6 +69,7 @@ fn each_reduction_changes_no_answer_about_a_team() {
     let each = [
         Reductions { symmetry: true, ..BY_SECONDS },
         Reductions { zones_from: Some(0), ..BY_SECONDS },
+        Reductions { zones_from: Some(0), hulls_from: Some(0), ..BY_SECONDS },
         Reductions { hunting_from: Some(16), ..BY_SECONDS },
         ALL,
     ];

@@ -54,7 +54,7 @@ impl<'s, 'a> Successors<'s, 'a> {
         self.ask(|expander| expander.system(state))
     }
 
-    /// Splits those who may be due into groups whose finish turns are free of one another.
+    /// The groups, among those who may be due, whose finish turns are free of all the others.
     pub fn finish_groups(&mut self, state: &[u64], due: &[ConceptId]) -> Result<Vec<Vec<ConceptId>>, Halt> {
         self.ask(|expander| expander.finish_groups(state, due))
     }

@@ -76,9 +76,9 @@ impl<'a> Hunter<'a> {
             .collect();
         // For each property, the shortest run so far that decides it.
         let mut best: Vec<Option<std::rc::Rc<Witness>>> = vec![None; open.len()];
-        let states =
-            plan.options.reductions.hunting_from.unwrap_or(0).saturating_mul(4_u64.saturating_pow(hunt - 1));
-        let effort = (states / STATES_FOR_A_RULE).max(LEAST_EFFORT);
+        let first = plan.options.reductions.hunting_from.unwrap_or(0);
+        let states = first.saturating_mul(4_u64.saturating_pow(hunt - 1));
+        let mut effort = (states / STATES_FOR_A_RULE).max(first / 2).max(LEAST_EFFORT);
         let mut spent = if open.is_empty() && !quarry.problems.is_empty() { effort } else { 0 };
         while spent < effort && search_limits.exceeded(0, 0).is_none() {
             quarry.runs += 1;
@@ -93,6 +93,9 @@ impl<'a> Hunter<'a> {
                 may_recur: guide.never_varies(),
             };
             let witness = std::rc::Rc::new(Witness::new(self.verification, &mut guide, course));
+            if shortest.is_some() && !open.is_empty() {
+                effort = effort.min(spent * 3);
+            }
             spent += (witness.rules + 32) * if shortest.is_some() { 1 + effort / 200_000 } else { 1 };
             let subject =
                 Subject::new(crate::space::Space::graph(&*witness), &plan.properties, false, search_limits);

@@ -30,11 +30,13 @@ pub struct Reductions {
     pub hunting_from: Option<u64>,
     /// Zones are used if the two ends of a random duration may be this many seconds apart.
     pub zones_from: Option<Time>,
+    /// From this many zones, a search tries whether their hulls will do.
+    pub hulls_from: Option<u64>,
 }
 
 impl Default for Reductions {
     fn default() -> Self {
-        Self { symmetry: true, hunting_from: Some(100_000), zones_from: Some(8) }
+        Self { symmetry: true, hunting_from: Some(20_000), zones_from: Some(8), hulls_from: Some(15_000) }
     }
 }
 

@@ -29,6 +29,8 @@ enum Doubt {
     Inclusion,
     /// A path with no such edge has no timing, and these were suspended on it.
     Suspension(Vec<ActivityKey>),
+    /// There are so many zones that their hulls are worth a try.
+    Crowded,
     /// No zones could tell.
     Seconds,
     Refusal(Refusal),
@@ -87,6 +89,8 @@ impl Prover<'_, '_> {
     fn refine(&mut self) -> Result<bool, Refusal> {
         let Verification { program, plan, search_limits, .. } = self.verification;
         let question = Question { detail: Detail::Paths, ..plan.question(program) };
+        let mut hulls_from = plan.options.reductions.hulls_from.filter(|_| !self.is_measuring());
+        self.precision.hulls = hulls_from.take_if(|least| *least == 0).is_some();
         loop {
             let (precision, stopwatches, verification) =
                 (self.precision.clone(), self.stopwatches.clone(), self.verification);
@@ -108,9 +112,16 @@ impl Prover<'_, '_> {
                 if if untimed.is_empty() { subject.erring } else { open.iter().all(is_broken) } {
                     return true;
                 }
+                if zones.is_crowded() && hulls_from.take_if(|least| zones.counts().states >= *least).is_some()
+                {
+                    return stray.set(Doubt::Crowded).is_ok();
+                }
                 // A forgotten time left can let a count grow for ever, which in the model is bounded.
                 let earlier = values.replace(zones.count_of_values());
-                if zones.blurred.is_empty() || earlier.is_none_or(|it| it == zones.count_of_values()) {
+                if precision.hulls
+                    || zones.blurred.is_empty()
+                    || earlier.is_none_or(|it| it == zones.count_of_values())
+                {
                     return false;
                 }
                 let newest = Run { path: zones.path_to(zones.newest()), loop_from: None };
@@ -127,11 +138,18 @@ impl Prover<'_, '_> {
                     self.outcome.counts = self.outcome.counts + zones.counts();
                     if stray.get().is_some() {
                         return Vec::new();
+                    } else if zones.is_astray {
+                        return vec![Doubt::Inclusion];
                     }
                     self.conclude(&mut Inquiry { narrow: zones.narrow_graph(), zones, verification }, &open)
                 },
             );
             let doubts: Vec<_> = doubts.into_iter().chain(stray.into_inner()).collect();
+            let may_be_hulls = |doubt: &Doubt| precision.hulls && !matches!(doubt, Doubt::Refusal(_));
+            if doubts.iter().any(|doubt| matches!(doubt, Doubt::Crowded) || may_be_hulls(doubt)) {
+                self.precision.hulls = !precision.hulls;
+                continue;
+            }
             let (mut is_finer, mut needs_every_zone, is_sure) = (false, false, doubts.is_empty());
             for doubt in doubts {
                 match doubt {
@@ -148,10 +166,11 @@ impl Prover<'_, '_> {
                             self.precision.suspensions.insert(activity, finer);
                         }
                     }
-                    Doubt::Seconds => {}
+                    Doubt::Crowded | Doubt::Seconds => {}
                 }
             }
             self.precision.every_zone = !is_finer && !is_measuring;
+            hulls_from.take_if(|_| self.precision.every_zone);
             if !(is_finer || (needs_every_zone && !precision.every_zone && !is_measuring)) {
                 return Ok(is_sure);
             }
@@ -174,6 +193,9 @@ impl Prover<'_, '_> {
             .and_then(|errors| Ok(errors.into_iter().chain(checks::divergence(&subject)?).collect()));
         if let Err(Stop::Limit(limit)) = runs {
             outcome.limit = Some(limit);
+        }
+        if zones.precision().hulls && checks::divergence(&inquiry.subject()) != Ok(None) && limit.is_none() {
+            return vec![Doubt::Inclusion];
         }
         let problems = inquiry.problems(runs.unwrap_or_default());
         let problems = problems.and_then(|problems| inquiry.confirm_examples().map(|()| problems));

@@ -439,13 +439,14 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
         state
     }
 
-    /// Which of the performers' finish turns are free of which, in any order.
+    /// The groups of finish turns that are free of the others. One that may fail is not, as it would hide what they do.
     pub fn finish_groups(&mut self, state: &B, due: &[ConceptId]) -> Result<Vec<Vec<ConceptId>>, Halt> {
         let (mut pending, nobody) = (self.turns.nobody.clone(), self.turns.nobody.clone());
         due.iter().for_each(|who| pending.put(self.turns.machine.cells.actor_of[who], true));
         self.turns.split_round(RoundKind::Finish, state, &pending, &nobody, &mut self.groups)?;
         let actors = &self.turns.machine.cells.actors;
-        Ok(self.groups.iter().map(|group| group.members.ones().map(|it| actors[it].who).collect()).collect())
+        let free = self.groups.iter().filter(|group| !self.turns.fragments[group.fragment].may_not_end);
+        Ok(free.map(|group| group.members.ones().map(|it| actors[it].who).collect()).collect())
     }
 
     fn set_clock(&self, state: &mut B, clock: Time) {

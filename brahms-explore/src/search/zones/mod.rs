@@ -11,7 +11,8 @@ mod store;
 mod transitions;
 mod zone;
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
 use std::sync::Arc;
 
 use brahms_model::analysis::Relevance;
@@ -20,20 +21,23 @@ use rustc_hash::FxHashMap;
 pub use stopwatch::{Purpose, Stopwatch};
 
 use self::moves::Moves;
-use self::store::{Found, Store};
+use self::store::{Found, Room, Store};
 use self::transitions::{Edge, Transitions};
 use self::zone::Zone;
 use super::packing::layout::Codes;
 use super::shared::{Halt, Shared};
-use crate::graph::{Graph, NodeId, Shape};
+use crate::graph::{End, Graph, NodeId, Shape};
 use crate::limits::{Counts, Limit, Limits};
 use crate::space::{Coverage, Question, Width};
 
-/// How much the search keeps apart. The default keeps the least.
+/// How much the search keeps apart.
 #[derive(Clone, Debug, Default)]
 pub struct Precision {
     /// Keeps a zone though another includes it.
     pub every_zone: bool,
+    /// Keeps one zone of each situation, and the hull of the others. The hulls are explored last, and must show
+    /// nothing new: so the order in which many finish is forgotten, wherever it turns out not to matter.
+    pub hulls: bool,
     pub suspensions: FxHashMap<ActivityKey, Suspension>,
 }
 
@@ -76,6 +80,14 @@ pub struct Zones<'s, 'a> {
     /// The activities that have lost their ties on being suspended.
     pub blurred: Vec<ActivityKey>,
     waiting: VecDeque<u32>,
+    /// By state, how many activities have finished on the way there.
+    finishes: Vec<u32>,
+    /// The hulls that wait, in an order in which few grow after they are explored.
+    hulls: BinaryHeap<Reverse<(u32, bool, u32)>>,
+    /// Once only hulls are left, how many values the slots had had by then.
+    values_before_hulls: Option<usize>,
+    /// A hull has shown something that no other zone did.
+    pub is_astray: bool,
     transitions: Transitions,
     pub limit: Option<Limit>,
 }
@@ -117,7 +129,7 @@ pub fn explore<T>(
 impl<'s, 'a> Zones<'s, 'a> {
     fn new(shared: &'s Shared<'a>, stopwatches: &'s [Stopwatch], precision: &'s Precision) -> Self {
         let (mut store, mut graph) = (Store::default(), Graph::default());
-        store.insert(0, Zone::present().bounds(), false);
+        store.insert(0, Zone::present().bounds(), Room::Every);
         let (widens, shapes, errors, examples, transitions) = Default::default();
         Self {
             shared,
@@ -133,13 +145,22 @@ impl<'s, 'a> Zones<'s, 'a> {
             measure: None,
             blurred: Vec::new(),
             waiting: [0].into(),
+            finishes: vec![0],
+            hulls: BinaryHeap::new(),
+            values_before_hulls: None,
+            is_astray: false,
             transitions,
             limit: None,
         }
     }
 
     pub fn is_complete(&self) -> bool {
-        self.waiting.is_empty()
+        self.waiting.is_empty() && self.hulls.is_empty()
+    }
+
+    /// Whether the situations have several zones each.
+    pub fn is_crowded(&self) -> bool {
+        self.store.states.len() > 2 * self.moves.places.len()
     }
 
     /// Whether each path is a run.
@@ -220,12 +241,17 @@ impl<'s, 'a> Zones<'s, 'a> {
 
     fn progress(&self) -> Counts {
         let (states, transitions) = (self.store.states.len() as u64, self.graph.edge_count() as u64);
-        Counts { states, settled_states: 0, transitions, waiting: self.waiting.len() as u64 }
+        Counts {
+            states,
+            settled_states: 0,
+            transitions,
+            waiting: (self.waiting.len() + self.hulls.len()) as u64,
+        }
     }
 
     fn search(&mut self, decided: &mut dyn FnMut(&mut Self) -> bool) -> Result<(), Halt> {
         let (mut zone, mut next_check) = (Zone::default(), FIRST_CHECK);
-        while let Some(&state) = self.waiting.front() {
+        while let Some(state) = self.next_state() {
             let stored = self.store.states.len();
             let growth = 8 * (self.graph.node_count() + self.graph.edge_count()) as u64;
             self.shared
@@ -252,6 +278,7 @@ impl<'s, 'a> Zones<'s, 'a> {
             self.add_transitions(state);
             if state.is_multiple_of(256) {
                 self.shared.limits.progress(self.progress());
+                self.is_astray |= self.values_before_hulls.is_some_and(|it| self.count_of_values() > 2 * it);
             }
             if self.store.states.len() >= next_check && !self.is_complete() {
                 next_check = 3 * self.store.states.len();
@@ -261,6 +288,15 @@ impl<'s, 'a> Zones<'s, 'a> {
             }
         }
         Ok(())
+    }
+
+    fn next_state(&mut self) -> Option<u32> {
+        if self.waiting.is_empty() {
+            let Reverse((.., hull)) = self.hulls.pop()?;
+            self.values_before_hulls = self.values_before_hulls.or_else(|| Some(self.count_of_values()));
+            self.waiting.push_back(hull);
+        }
+        self.waiting.front().copied().filter(|_| !self.is_astray)
     }
 
     fn add_transitions(&mut self, state: u32) {
@@ -283,6 +319,7 @@ impl<'s, 'a> Zones<'s, 'a> {
         }
         for (node, number) in transitions.nodes.iter().zip(first..) {
             targets.clear();
+            self.is_astray |= node.error.is_some() && self.values_before_hulls.is_some();
             self.errors.extend(node.error.map(|error| (number, error)));
             self.measure(node.waited, [self.parents[number as usize], number]);
             for edge in &transitions.edges[node.edges.clone()] {
@@ -293,6 +330,7 @@ impl<'s, 'a> Zones<'s, 'a> {
                             successor.situation,
                             &transitions.bounds[successor.bounds.clone()],
                             number,
+                            self.finishes[state as usize],
                         );
                         for activity in &successor.blurred {
                             self.blurred.extend((!self.blurred.contains(activity)).then_some(activity));
@@ -314,13 +352,29 @@ impl<'s, 'a> Zones<'s, 'a> {
     }
 
     /// The node of a state, and whether its zone is larger than this one.
-    fn reach(&mut self, situation: u32, zone: &[i64], from: NodeId) -> (NodeId, bool) {
-        match self.store.insert(situation, zone, !self.moves.precision.every_zone) {
+    fn reach(&mut self, situation: u32, zone: &[i64], from: NodeId, finishes: u32) -> (NodeId, bool) {
+        let room = match self.moves.precision {
+            Precision { every_zone: true, .. } => Room::Every,
+            Precision { hulls: false, .. } => Room::Largest,
+            _ if self.values_before_hulls.is_none() => Room::One,
+            _ => Room::NoMore,
+        };
+        let is_settled = self.moves.places[situation as usize].settled;
+        let finishes = finishes + u32::from(!is_settled);
+        match self.store.insert(situation, zone, room) {
+            Found::NoRoom => {
+                let is_explored = |hull| self.graph.end(self.nodes[hull as usize]) != Some(End::Unexplored);
+                let hull = self.store.hull(situation, zone, is_explored);
+                if hull as usize == self.nodes.len() {
+                    self.add_state(from, finishes);
+                    self.hulls.push(Reverse((finishes, is_settled, hull)));
+                }
+                (self.nodes[hull as usize], true)
+            }
             Found::Equal(state) => (self.nodes[state as usize], false),
             Found::Included(state) => (self.nodes[state as usize], true),
             Found::New(state, covered) => {
-                let node = self.add_node(from);
-                self.nodes.push(node);
+                let node = self.add_state(from, finishes);
                 // What follows a smaller zone would soon be covered too, so it is best not explored.
                 if covered.iter().any(|&it| self.graph.end(self.nodes[it as usize]).is_none()) {
                     self.waiting.push_front(state);
@@ -340,6 +394,13 @@ impl<'s, 'a> Zones<'s, 'a> {
         }
     }
 
+    fn add_state(&mut self, parent: NodeId, finishes: u32) -> NodeId {
+        let node = self.add_node(parent);
+        self.nodes.push(node);
+        self.finishes.push(finishes);
+        node
+    }
+
     fn add_node(&mut self, parent: NodeId) -> NodeId {
         self.parents.push(parent);
         self.graph.add_node()
@@ -356,6 +417,10 @@ impl<'s, 'a> Zones<'s, 'a> {
     }
 
     fn note(&mut self, example: Example, node: NodeId) {
+        if self.values_before_hulls.is_some() {
+            self.is_astray |= !self.examples.contains_key(&example);
+            return;
+        }
         let nodes = self.examples.entry(example).or_default();
         nodes.extend((nodes.len() < EXAMPLES_KEPT).then_some(node));
     }
