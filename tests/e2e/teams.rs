@@ -53,7 +53,7 @@ fn agrees(generated: &Generated, unreduced: bool, each: &[Reductions]) -> Result
     let formulas = [invariants, claims, other_claims, queries, games].map(Vec::as_slice).concat();
     let file = brahms::Options { props: Some(folder.path().join("model.props")), ..base.clone() };
     for options in [brahms::Options { formulas, ..base }, file] {
-        let loaded = brahms::load(&folder.path().join("model.b"), &options).unwrap();
+        let loaded = brahms::load(folder.path().join("model.b"), &options).unwrap();
         let plain = verify(&loaded, BY_SECONDS, unreduced)?;
         for &reductions in each {
             if let Some(how) = difference(&verify(&loaded, reductions, false)?, &plain) {

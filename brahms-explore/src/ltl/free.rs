@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::automaton::{Automaton, Duty, Effort, STEPS_FOR_A_TERM};
 use super::normal::{Literal, Normal};
-use super::{MAX_STEPS, not, propositional};
+use super::{MAX_STEPS, propositional};
 use crate::interner::Interner;
 use crate::limits::{Limits, Pace};
 use crate::subject::Stop;
@@ -158,7 +158,7 @@ impl<'a> Free<'a> {
         }
         let formulas = key.0.iter().map(|&literal| {
             let proposition = automaton.normal.propositions[literal as usize / 2].clone();
-            if literal.is_multiple_of(2) { proposition } else { not(proposition) }
+            if literal.is_multiple_of(2) { proposition } else { proposition.negated() }
         });
         let given = |atom: AtomId| match self.properties.atoms.get(atom.index())?.atom {
             Atom::Time(comparison, bound) => Some(comparison.accepts(clock.cmp(&bound))),

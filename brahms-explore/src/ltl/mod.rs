@@ -105,14 +105,6 @@ pub fn assuming(assumptions: &[Formula], formula: Formula) -> Formula {
     }
 }
 
-pub fn not(formula: Formula) -> Formula {
-    Formula::Not(Box::new(formula))
-}
-
-pub fn always(formula: Formula) -> Formula {
-    Formula::Always(Box::new(formula))
-}
-
 enum Part {
     Unbroken,
     /// False on a run that is cut at `until`, if its last state repeats.

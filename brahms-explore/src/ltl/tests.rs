@@ -56,7 +56,7 @@ fn state_formula(rng: &mut ChaCha8Rng) -> Formula {
     let one = atom(rng.random_range(0..ATOMS));
     match rng.random_range(0..12) {
         0 => Formula::Constant(rng.random()),
-        1..4 => not(one),
+        1..4 => Formula::negated(one),
         4 => Formula::And(vec![one, state_formula(rng)]),
         5 => Formula::Or(vec![one, state_formula(rng)]),
         _ => one,
@@ -84,7 +84,7 @@ fn random_formula(rng: &mut ChaCha8Rng, depth: u32, longest: Time) -> Formula {
         9 => Formula::Until(right, left),
         10 => Formula::Unless(left, right),
         11 => Formula::Whenever(Box::new(plain), left),
-        _ => always(implies(plain, *left)),
+        _ => Formula::always(implies(plain, *left)),
     }
 }
 
@@ -296,7 +296,8 @@ fn a_cut_fails_a_formula_whose_time_has_passed_or_whose_parts_conflict() {
         assert_eq!(fails(&properties, &eventually(Formula::And(vec![then, atom(0)]))), expected);
     }
     for (forbidden, expected) in [(0, true), (1, false)] {
-        let formula = Formula::And(vec![always(not(atom(forbidden))), eventually(atom(0))]);
+        let formula =
+            Formula::And(vec![Formula::always(Formula::negated(atom(forbidden))), eventually(atom(0))]);
         assert_eq!(fails(&propositions(ATOMS), &formula), expected);
     }
 }
@@ -312,7 +313,9 @@ fn an_invariant_is_broken_through_the_fewest_instants() {
         step(0, &[5]),
         (0, 0, FINISH, vec![]),
     ];
-    let Finding::Fails(found) = finding(&graph_of(&nodes), &[], &always(atom(0))) else { panic!("it fails") };
+    let Finding::Fails(found) = finding(&graph_of(&nodes), &[], &Formula::always(atom(0))) else {
+        panic!("it fails")
+    };
     assert_eq!(found.run.path, [0, 2, 3, 4, 5]);
 }
 
@@ -340,7 +343,7 @@ fn there_is_no_limit_of_64_propositions_or_duties() {
     assert_eq!(prove(&properties, &valid, &Unlimited), Ok(None));
 
     let graph = graph_of(&[(0, 1, Branching::Plain, vec![1]), (1, 1, Branching::Plain, vec![0])]);
-    let fair: Vec<Formula> = each(|it| always(eventually(Formula::Or(vec![it, atom(0)])))).collect();
+    let fair: Vec<Formula> = each(|it| Formula::always(eventually(Formula::Or(vec![it, atom(0)])))).collect();
     let subject = Subject::new(&graph, &properties, true, &Unlimited);
     assert!(matches!(check(&subject, &fair, &eventually(atom(1))), Ok(Finding::Fails(_))));
 }
@@ -353,7 +356,7 @@ fn a_formula_that_explodes_is_refused_or_stopped() {
             Some(Limit::Interrupt)
         }
     }
-    let formula = Formula::Or((0..40).map(atom).map(always).collect());
+    let formula = Formula::Or((0..40).map(atom).map(Formula::always).collect());
     assert_eq!(prove(&propositions(40), &formula, &Interrupted), Err(Stop::Limit(Limit::Interrupt)));
     let pace = crate::limits::Pace::new(&Unlimited);
     assert_eq!(free::refute(&propositions(40), &formula, &pace, 1_000_000), Err(Stop::TooLarge));
@@ -366,13 +369,13 @@ fn vacuity_names_its_reason() {
     let reasons = |formula| {
         vacuity(&Subject::new(&graph, &properties, true, &Unlimited), &[], &formula, &Formula::clone)
     };
-    let response = |trigger, response| always(implies(trigger, eventually(response)));
+    let response = |trigger, response| Formula::always(implies(trigger, eventually(response)));
     let never = Vacuity::NeverTriggered { trigger: atom(2), settled: false };
     assert_eq!(reasons(response(atom(2), atom(0))), [Some(never)]);
     assert_eq!(reasons(response(atom(0), atom(1))), [Some(Vacuity::AlwaysAnswered(atom(1)))]);
     assert_eq!(reasons(response(atom(0), atom(0))), [Some(Vacuity::Valid)]);
-    assert_eq!(reasons(response(atom(0), not(atom(0)))), [None]);
-    assert_eq!(reasons(always(atom(1))), [None]);
+    assert_eq!(reasons(response(atom(0), Formula::negated(atom(0)))), [None]);
+    assert_eq!(reasons(Formula::always(atom(1))), [None]);
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use brahms_model::analysis::normal_form;
 use brahms_model::ir::{Atom, AtomId, Formula, Properties};
 
-use super::{MAX_OPTIONAL_STEPS, always, find_breach, free, not};
+use super::{MAX_OPTIONAL_STEPS, find_breach, free};
 use crate::subject::{Finding, SETTLED, Subject};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -74,11 +74,11 @@ impl Inquiry<'_> {
             atoms_seen_unsettled(self.subject.properties, part).iter().any(|atom| !seen.contains(atom))
         };
         let settled = hidden(trigger);
-        let mut absent = not(trigger.clone());
+        let mut absent = trigger.clone().negated();
         if settled {
             absent = Formula::Implies(Box::new(Formula::Atom(SETTLED)), Box::new(absent));
         }
-        if everywhere && self.holds(&always(absent.clone())) {
+        if everywhere && self.holds(&absent.clone().always()) {
             Some(Vacuity::NeverTriggered { trigger: trigger.clone(), settled })
         } else if !everywhere && !settled && self.holds(&absent) {
             Some(Vacuity::FalseAtTheStart(trigger.clone()))
@@ -100,7 +100,7 @@ impl Inquiry<'_> {
             | Formula::Always(response)
             | Formula::Until(_, response)
             | Formula::Unless(_, response) => self.response(response),
-            _ if !body.is_temporal() && self.holds(&always(body.clone())) => {
+            _ if !body.is_temporal() && self.holds(&body.clone().always()) => {
                 Some(Vacuity::AlwaysAnswered(body.clone()))
             }
             _ => None,

@@ -27,12 +27,14 @@ pub struct Symmetry<'s, 'a> {
     /// By cell and code. A cell that holds a number has one entry for all.
     mentions: Vec<Vec<Option<Mentions>>>,
     /// By cell, entry and what the members mentioned become.
-    images: FxHashMap<(usize, usize, SmallVec<[ConceptId; 2]>), (usize, u64)>,
+    images: FxHashMap<(usize, usize, Members), (usize, u64)>,
     /// Of the state last surveyed: each cell that mentions a member, with its entry and its code.
     filled: Vec<(usize, usize, u64)>,
     signatures: Vec<u64>,
     timed: Vec<ConceptId>,
 }
+
+type Members = SmallVec<[ConceptId; 2]>;
 
 #[derive(Clone)]
 struct Mentions {

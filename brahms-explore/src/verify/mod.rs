@@ -8,6 +8,7 @@ mod contrast;
 mod explicit;
 mod guide;
 mod hunt;
+mod inquiry;
 mod judge;
 mod likeness;
 mod parts;

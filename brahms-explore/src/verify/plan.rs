@@ -5,7 +5,6 @@ use brahms_model::ir::{Atom, AtomId, Claim, Formula, Order, Properties, Property
 use brahms_model::program::Program;
 use brahms_syntax::Diagnostic;
 
-use crate::ltl::{always, not};
 use crate::quantities::Query;
 use crate::space::{Detail, Question};
 use crate::subject::{FINISHED, SETTLED};
@@ -128,12 +127,12 @@ pub(super) fn needs_own_search(property: &Property, options: Options) -> bool {
 
 /// The formula that every run must satisfy; for `possible`, the one that some run must break.
 pub(super) fn as_formula(claim: &Claim) -> Option<Formula> {
-    let eventually = |atom| Formula::Eventually(Box::new(Formula::Atom(atom)));
+    let eventually = |atom| Formula::Atom(atom).eventually();
     match claim {
         Claim::Formula(formula) => Some(formula.clone()),
-        Claim::Possible(goal) => Some(always(not(goal.clone()))),
+        Claim::Possible(goal) => Some(goal.clone().negated().always()),
         Claim::Terminates => Some(eventually(FINISHED)),
-        Claim::DivergenceFree => Some(always(eventually(SETTLED))),
+        Claim::DivergenceFree => Some(eventually(SETTLED).always()),
         _ => None,
     }
 }

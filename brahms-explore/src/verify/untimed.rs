@@ -25,8 +25,8 @@ impl Untimed {
         let stopwatches = writer.stopwatches;
         // At a cut, a deadline that is assumed is judged otherwise than its stopwatch.
         let is_assumed = stopwatches.iter().any(|it| it.slack().is_none());
-        let is_exact = !(is_assumed && until.is_some()) && !errorless.formulas().any(Formula::counts_seconds);
-        is_exact.then_some(Self { assumptions, formula, stopwatches })
+        let is_inexact = (is_assumed && until.is_some()) || errorless.formulas().any(Formula::counts_seconds);
+        (!is_inexact).then_some(Self { assumptions, formula, stopwatches })
     }
 }
 

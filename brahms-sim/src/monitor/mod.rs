@@ -270,7 +270,7 @@ impl Part {
         match self {
             Self::Invariant { formula, broken, .. } => *broken = *broken || !is_true(formula),
             Self::Response(response, waits) => {
-                let triggered = response.trigger.fires(&mut waits.trigger_was_true, &is_true);
+                let triggered = response.trigger.fires(&mut waits.trigger_was_true, is_true);
                 waits.observe(time, triggered, is_true(&response.response));
             }
             Self::General(_, word) => word.push(time, |atom| atoms[atom.index()]),

@@ -70,6 +70,8 @@ pub struct Move {
     pub covered: Option<usize>,
 }
 
+type Groups = Rc<Vec<Vec<ConceptId>>>;
+
 pub struct Node {
     pub look: u32,
     pub error: Option<u32>,
@@ -129,7 +131,7 @@ pub struct Moves<'s, 'a> {
     /// By shape in the findings and the stopwatches' readings before it: its look, and what they make of it.
     seen: FxHashMap<(u32, Readings), (u32, Readings, Option<Wait>)>,
     known: FxHashMap<(u32, Event), Rc<Move>>,
-    groups: FxHashMap<(u32, Vec<ConceptId>), Option<Rc<Vec<Vec<ConceptId>>>>>,
+    groups: FxHashMap<(u32, Vec<ConceptId>), Option<Groups>>,
     expansion: Expansion,
     /// Whether a measure's trigger has been true.
     pub is_triggered: bool,
@@ -186,11 +188,7 @@ impl<'s, 'a> Moves<'s, 'a> {
     }
 
     /// Those of `due` whose finish turns are free of the others', if that is cheap to tell.
-    pub fn groups(
-        &mut self,
-        situation: u32,
-        due: Vec<ConceptId>,
-    ) -> Result<Option<Rc<Vec<Vec<ConceptId>>>>, Halt> {
+    pub fn groups(&mut self, situation: u32, due: Vec<ConceptId>) -> Result<Option<Groups>, Halt> {
         let key = (situation, due);
         if let Some(known) = self.groups.get(&key) {
             return Ok(known.clone());
