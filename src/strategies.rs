@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use brahms::{Loaded, Refusal};
 use brahms_explore::strategy::{self, NoStrategy};
-use brahms_explore::verify::{Options, Plan, limit_text, listed};
+use brahms_explore::verify::{Options, Plan, limit_text};
 use brahms_sim::strategy::Strategy;
 use brahms_syntax::Diagnostic;
 use clap::Args;
@@ -72,8 +72,8 @@ impl SaveStrategy {
                 Some(wanted) => format!("no probability or expected-time query is named `{wanted}`"),
                 None => "`--strategy` saves a strategy for one query, and there are several".to_owned(),
             };
-            let hint =
-                (!names.is_empty()).then(|| format!("give `--strategy-for` one of {}", listed(&names, 12)));
+            let hint = (!names.is_empty())
+                .then(|| format!("give `--strategy-for` one of {}", brahms_sim::listed(names, 12)));
             return Err(Diagnostic::error(message).with_optional_hint(hint).into());
         };
         strategy::check(&plan.properties, index, query).map_err(|error| refuse(loaded, vec![error]))?;

@@ -113,6 +113,8 @@ pub struct Case {
     pub label: String,
     /// What marks the state that shows it.
     pub flag: String,
+    /// What a figure, which stands alone, adds to the conclusion. Each begins with a semicolon.
+    pub conditions: String,
     pub focus: Option<Point>,
     pub conclusion: Sentence,
     pub notes: Vec<String>,

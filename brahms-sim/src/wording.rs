@@ -74,7 +74,7 @@ pub fn printable(text: &str) -> String {
 }
 
 /// `a, b and c`, or past `most` of them, `a, b and 7 more`.
-pub(crate) fn listed(mut items: Vec<String>, most: usize) -> String {
+pub fn listed(mut items: Vec<String>, most: usize) -> String {
     if items.len() > most {
         let more = items.split_off(most - 1).len();
         items.push(format!("{more} more"));

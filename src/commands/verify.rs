@@ -100,7 +100,7 @@ impl Verify {
         let promela = self.with.map(|peer| peer.prepare(&first)).transpose()?;
         let mut reports = Reports::new(&self.page, self.sweep.is_given(), self.json);
         // A file that cannot be saved should not cost the answers.
-        let (mut saved, mut spin, mut wants_figure) = (Ok(()), None, self.drawing.path().is_some());
+        let (mut saved, mut spin, mut drawn) = (Ok(()), None, None);
         // Each point has the limits to itself.
         for point in self.sweep.points(&self.model, &self.properties)? {
             if signals::interrupt_flag().load(Ordering::Relaxed) && !reports.all.is_empty() {
@@ -121,13 +121,9 @@ impl Verify {
             }
             let covered = coverage::covered(loaded, &found, self.search, elapsed);
             let mut basis = reports.basis(loaded, &point);
-            basis.explains |= wants_figure;
+            basis.explains |= self.drawing.path().is_some() && drawn != Some(Tone::Bad);
             let mut reported = Verified { basis, found: &found, elapsed, covered }.report(self.json)?;
-            if wants_figure {
-                let drawn = self.drawing.save_case(loaded, &reported.report, &excerpt);
-                wants_figure = matches!(drawn, Ok(false));
-                saved = saved.and(drawn.map(drop));
-            }
+            saved = saved.and(self.drawing.save_case(loaded, &reported.report, &excerpt, &mut drawn));
             if let Some(promela) = &promela {
                 let comparison = Comparison::new(promela, &found, elapsed, self.search.limits)?;
                 reported.data["spin"] = serde_json::json!(comparison);
@@ -143,7 +139,7 @@ impl Verify {
         }
         spin.iter().try_for_each(|(spin, _)| spin.require_agreement())?;
         let exit = reports.save(&self.model.path, &first, "verify".to_owned())?;
-        if wants_figure {
+        if self.drawing.path().is_some() && drawn.is_none() {
             terminal::note("There is no counterexample to draw, so no figure is saved.");
         }
         let strategy = strategy.map_or(Ok(Exit::Done), |it| it.save(self.search.limits, self.json))?;

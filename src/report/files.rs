@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use brahms::Loaded;
-use brahms_export::report::{Case, Report};
+use brahms_export::report::{Case, Report, Tone};
 use brahms_export::timeline::{Figure, Page, Recorder, Run};
 use brahms_model::ir::ActivityKind;
 use brahms_sim::{Excerpt, Trace, replay, time_of_day};
@@ -116,10 +116,20 @@ impl DrawingArguments {
         self.save(loaded, first_case(report), run, excerpt)
     }
 
-    /// For `verify`. Says whether the report had a run to draw.
-    pub fn save_case(&self, loaded: &Loaded, report: &Report, excerpt: &Excerpt) -> Result<bool, Failure> {
-        let Some(case) = first_case(report).filter(|_| self.svg.is_some()) else { return Ok(false) };
-        self.save(loaded, Some(case), &record(loaded, &case.trace)?, excerpt).map(|()| true)
+    /// For `verify`, of whose reports the first with the worst run is drawn. `drawn` is the tone of that so far.
+    pub fn save_case(
+        &self,
+        loaded: &Loaded,
+        report: &Report,
+        excerpt: &Excerpt,
+        drawn: &mut Option<Tone>,
+    ) -> Result<(), Failure> {
+        let is_worse = |case: &&Case| drawn.is_none_or(|it| (it as u8) < case.conclusion.tone as u8);
+        let Some(case) = first_case(report).filter(is_worse).filter(|_| self.svg.is_some()) else {
+            return Ok(());
+        };
+        *drawn = Some(case.conclusion.tone);
+        self.save(loaded, Some(case), &record(loaded, &case.trace)?, excerpt)
     }
 
     fn save(
@@ -131,7 +141,9 @@ impl DrawingArguments {
     ) -> Result<(), Failure> {
         let Some(path) = &self.svg else { return Ok(()) };
         let case = case.filter(|_| run.cut_at().is_none());
-        let caption = &case.map(|it| format!("{}: {}.", it.title, it.conclusion.text)).unwrap_or_default();
+        let caption = &case
+            .map(|it| format!("{}: {}{}.", it.title, it.conclusion.text, it.conditions))
+            .unwrap_or_default();
         let lines = case.and_then(|case| case.account.as_ref()).map(|account| &account.lines[..]);
         let svg = Figure { run, lines, caption, excerpt, start: loaded.start }.to_svg();
         terminal::save(path, |file| file.write_all(svg.as_bytes()))?;
@@ -142,7 +154,7 @@ impl DrawingArguments {
 
 /// A counterexample comes before a run that shows something to be possible.
 fn first_case(report: &Report) -> Option<&Case> {
-    let cases = report.findings().flat_map(|finding| &finding.cases).filter(|case| case.account.is_some());
+    let cases = report.findings().flat_map(|finding| &finding.cases);
     cases.min_by_key(|case| std::cmp::Reverse(case.conclusion.tone as u8))
 }
 

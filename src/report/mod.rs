@@ -129,6 +129,9 @@ impl<'a> Basis<'a> {
     /// `reason` concludes it, unless the account can say more.
     fn case(self, purpose: Purpose, topic: Topic, trace: Trace, reason: &str) -> Result<Case, Failure> {
         let mut case = self.bare_case(purpose, trace, reason);
+        if let Topic::Property(properties, index) = topic {
+            case.conditions.extend(assumptions(&properties.properties[index]).map(as_an_afterthought));
+        }
         if self.explains {
             case.account = self.inquiry(topic).account(&case.trace).map_err(internal_error)?;
             let Some(account) = &case.account else {
@@ -165,6 +168,7 @@ impl<'a> Basis<'a> {
             title,
             label,
             flag,
+            conditions: self.report().conditions.into_iter().map(as_an_afterthought).collect(),
             conclusion,
             trace,
             focus: None,
@@ -178,6 +182,10 @@ impl<'a> Basis<'a> {
     fn clock(self, time: Time) -> String {
         time_of_day(self.loaded.start, time)
     }
+}
+
+fn as_an_afterthought(condition: Condition) -> String {
+    format!("; {}", condition.text)
 }
 
 fn assumptions(property: &Property) -> impl Iterator<Item = Condition> {

@@ -124,6 +124,9 @@ impl Sampled<'_> {
         let (seed, is_open) = (failing_seed(property, estimator), estimator.undecided() > 0);
         result.amount = value.map(|value| match value {
             f64::INFINITY => Amount::Infinite,
+            _ if matches!(estimator, Estimator::Frequency(it) if it.holds_up_to_cut > 0) => {
+                Amount::Open { lower: 0.0, upper }
+            }
             _ if is_open => Amount::Open { lower, upper },
             _ => Amount::Value { value, lower, upper },
         });

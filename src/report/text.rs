@@ -133,7 +133,7 @@ impl Writer<'_> {
             writeln!(self.output, "    {}", printable(note))?;
         }
         if lines_of(first).iter().any(|line| line.tone == LineTone::Decisive) {
-            writeln!(self.output, "    {DIM}At each !, another outcome would have avoided it.{DIM:#}")?;
+            writeln!(self.output, "    {DIM}{}{DIM:#}", brahms_sim::account::LEGEND)?;
         }
         for file in finding.cases.iter().filter_map(|case| case.file.as_ref()) {
             writeln!(self.output, "  {DIM}Saved as {file}{DIM:#}")?;

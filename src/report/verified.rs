@@ -2,9 +2,7 @@
 
 use std::time::Duration;
 
-use brahms_explore::verify::{
-    self, Judgement, Place, ProblemKind, Quantity, Shown, Verdict, limit_text, listed,
-};
+use brahms_explore::verify::{self, Judgement, Place, ProblemKind, Quantity, Shown, Verdict, limit_text};
 use brahms_export::report::{Amount, Case, ConditionKind, Finding, Report, Tone};
 use brahms_model::ir::{Claim, Time};
 use brahms_sim::account::Topic;
@@ -186,10 +184,9 @@ impl Verified<'_> {
             let title = self.basis.until.map_or(format!("Never {verb}"), |until| {
                 format!("Not {verb} by {}", self.basis.clock(until))
             });
-            names
-                .iter()
-                .filter(|it| !it.is_empty())
-                .for_each(|it| say(Tone::Plain, format!("{title}: {}.", listed(it, MOST_LISTED))));
+            names.iter().filter(|it| !it.is_empty()).for_each(|it| {
+                say(Tone::Plain, format!("{title}: {}.", brahms_sim::listed(it.to_vec(), MOST_LISTED)))
+            });
         }
         for Place { message, place } in
             found.unalike.iter().filter(|_| found.states >= LARGE || found.stopped_by.is_some())

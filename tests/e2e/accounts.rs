@@ -286,3 +286,38 @@ fn text_in_a_figure_stays_text_and_no_counterexample_gives_no_figure() {
     folder.brahms(&["verify", "model.b", "-p", "always not fact (A.s)", "--svg", "run.svg"]).exits(1);
     assert!(folder.read("run.svg").contains("&lt;/text&gt;&lt;script&gt;&amp;"));
 }
+
+const WAIT: &str = "
+agent A { attributes: public boolean done; public int most; initial_beliefs: (current.most = 600);
+  activities: primitive_activity wait(int m) { random: true; min_duration: 1; max_duration: m; }
+  workframes: workframe w { do { wait(current.most); conclude((current.done = true)); } } }
+agent Clock { activities: primitive_activity tick() { max_duration: 1; } workframes: workframe t { repeat: true; do { tick(); } } }";
+
+#[test]
+fn a_duration_that_only_puts_the_failure_off_is_not_marked() {
+    let ask = ["verify", "model.b", "-p", "always not fact (A.done = true)"];
+    for cut in [&[][..], &["--until", "3"]] {
+        let done = Folder::with_model(WAIT).brahms(&[&ask[..], cut].concat()).exits(1);
+        assert!(!done.stdout.contains(" ! "), "{}", done.stdout);
+    }
+}
+
+#[test]
+fn a_sweep_draws_its_first_counterexample_with_its_conditions() {
+    let folder = Folder::with_model(WAIT);
+    let formulas =
+        ["-p", "possible (fact (A.done = true))", "-p", "always (time > 3 -> fact (A.done = true))"];
+    let ask = ["verify", "model.b", "--sweep", "A.most=2,9,12", "--svg", "run.svg"];
+    folder.brahms(&[&ask[..], &formulas].concat()).exits(1);
+    let words = folder.read("run.svg").replace("</text>\n", " ");
+    assert!(words.contains("breaks p2") && words.contains("A.most") && !words.contains("=12"), "{words}");
+}
+
+#[test]
+fn a_sampled_chance_that_is_true_only_up_to_a_cut_is_plotted_as_a_bound() {
+    let folder = Folder::with_model(WAIT);
+    let ask =
+        ["sample", "model.b", "--runs", "20", "--seed", "1", "--until", "3", "--sweep", "A.most=500,600"];
+    folder.brahms(&[&ask[..], &["-p", "always not fact (A.done = true)", "--html", "page.html"]].concat());
+    assert_eq!(folder.read("page.html").matches(r#""kind":"open","lower":0"#).count(), 2);
+}

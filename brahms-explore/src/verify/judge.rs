@@ -1,10 +1,10 @@
 //! Turns what the checks find in one graph into verdicts, with reasons and runs to show.
 
 use brahms_model::ir::{Atom, Claim, Formula, Properties, Property};
+use brahms_sim::listed;
 
 use super::replay::{Claimed, Replayer, Shown};
 use super::verdicts::Verdicts;
-use super::wording::listed;
 use super::{
     Contrast, Judgement, Plan, Problem, ProblemKind, Quantity, Refusal, Verdict, Verification, plan,
 };
@@ -56,7 +56,7 @@ impl<'a, 'q> Judge<'a, 'q> {
             let mut message =
                 format!("the model diverges at {}: time never passes", self.verdicts.clock(trace.end_time));
             if !trace.in_loop.is_empty() {
-                message += &format!(", and these repeat: {}", listed(&trace.in_loop, 12));
+                message += &format!(", and these repeat: {}", listed(trace.in_loop.clone(), 12));
             }
             problems.push(Problem { kind: ProblemKind::Divergence, message, trace });
         }
@@ -156,8 +156,7 @@ impl<'a, 'q> Judge<'a, 'q> {
                     |who| found.stuck.iter().any(|&atom| *properties.atom(atom) == Atom::Waits(who));
                 let work =
                     trace.under_way.iter().filter(|(who, _)| is_stuck(*who)).map(|(_, work)| work.clone());
-                let work =
-                    if trace.truncated { "a performer".to_owned() } else { listed(&Vec::from_iter(work), 6) };
+                let work = if trace.truncated { "a performer".to_owned() } else { listed(work.collect(), 6) };
                 let reason =
                     format!("from {since}, {work} can never go on: {}", self.fate(&found.run, &trace));
                 Ok(self.fails(index, reason, trace))

@@ -36,7 +36,7 @@ pub use contrast::{Contrast, Difference};
 pub use plan::{Options, Plan, Reductions};
 pub use replay::Shown;
 pub use report::{Judgement, Place, Problem, ProblemKind, Quantity, Report, Searched, Verdict};
-pub use wording::{formula_text, limit_text, listed, stop_text};
+pub use wording::{formula_text, limit_text, stop_text};
 
 use crate::graph::Graph;
 use crate::limits::{Counts, Limit, Limits};

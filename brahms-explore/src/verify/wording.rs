@@ -47,11 +47,3 @@ pub fn stop_text(stop: Stop) -> String {
         ),
     }
 }
-
-/// `a, b, c`, or past `most` of them, `a, b and 7 more`.
-pub fn listed(items: &[String], most: usize) -> String {
-    match items.split_at_checked(most) {
-        Some((shown, rest)) if !rest.is_empty() => format!("{} and {} more", shown.join(", "), rest.len()),
-        _ => items.join(", "),
-    }
-}

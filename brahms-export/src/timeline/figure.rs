@@ -4,6 +4,7 @@
 use std::fmt::Write;
 
 use brahms_model::ir::Time;
+use brahms_sim::account::LEGEND;
 use brahms_sim::{Excerpt, Line, Tone, time_of_day};
 use rustc_hash::FxHashMap;
 
@@ -17,7 +18,6 @@ const CHARACTER: usize = 10;
 const HEAD: &str = "<defs><marker id=\"head\" markerWidth=\"14\" markerHeight=\"10\" refX=\"14\" refY=\"5\" \
     markerUnits=\"userSpaceOnUse\" orient=\"auto\"><path d=\"M0 0L14 5L0 10z\"/></marker></defs>\n\
     <rect width=\"100%\" height=\"100%\" fill=\"#fff\"/>\n";
-const LEGEND: &str = "At each !, another outcome would have avoided it.";
 
 pub struct Figure<'a> {
     pub run: &'a Run,

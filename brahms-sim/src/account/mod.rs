@@ -57,6 +57,9 @@ pub const MOST_RULES: u64 = 500_000;
 /// Of an atom that keeps changing, the latest changes are kept.
 const MOST_CHANGES: usize = 200;
 
+/// The key to the lines that are marked.
+pub const LEGEND: &str = "At each !, another outcome would have avoided it.";
+
 /// What is to be explained of a run.
 #[derive(Clone, Copy)]
 pub struct Inquiry<'a> {
@@ -151,7 +154,9 @@ impl Inquiry<'_> {
             if !decisive.is_empty() {
                 notes.push(format!("It is kept away because, each time round, {}.", listed(decisive, 3)));
             } else if verdicts.untried == 0 {
-                notes.push("No other outcome of any one choice in the loop would bring it.".to_owned());
+                notes.push(
+                    "No other outcome that was tried for a choice in the loop brings it soon.".to_owned(),
+                );
             }
         }
         if verdicts.untried > 0 {

@@ -6,7 +6,7 @@ use brahms_model::ir::{ConceptId, Formula, Order, Properties, Time};
 use brahms_model::program::Program;
 use brahms_semantics::{
     Chooser, Draw, Ending, Event, FreeChoice, Interest, Moment, Observer, RandomDuration, Ranker, RoundKind,
-    Standing, System, simulate,
+    RunOptions, Standing, System, simulate,
 };
 use rustc_hash::FxHashMap;
 
@@ -92,7 +92,13 @@ impl Trials<'_> {
         };
         let mut chooser =
             Repeater { trials: self, change, asked: FxHashMap::default(), round: Round::default() };
+        let delay = change.map_or(0, |(index, answer)| match &self.choices.made[index] {
+            Choice { asked: Asked::Duration { .. }, answer: before, .. } => answer.saturating_sub(*before),
+            _ => 0,
+        });
         let mut referee = Referee {
+            not_before: self.end.time.saturating_add(delay),
+            margin: self.end.rules + MARGIN,
             properties,
             judge: Judge::new(properties),
             awaited,
@@ -102,9 +108,11 @@ impl Trials<'_> {
             most_rules: 2 * self.end.rules + MARGIN,
             has_come: false,
         };
-        let (system, ending) = simulate(self.program, self.trace.options(), &mut chooser, &mut referee);
+        // To move the failure beyond a cut is not to avoid it.
+        let options = RunOptions { until: None, ..self.trace.options() };
+        let (system, ending) = simulate(self.program, options, &mut chooser, &mut referee);
         self.spent += referee.point.rules + system.concepts().count() as u64;
-        let has_got_past = referee.point.settled && referee.point.time >= self.end.time;
+        let has_got_past = referee.point.settled && referee.point.time >= referee.not_before;
         let ending = if ending == Ending::Stopped && has_got_past { Ending::Until } else { ending };
         let goes_well = matches!(ending, Ending::Finished | Ending::Until);
         match referee.judge.readings(&system, &ending)[..] {
@@ -203,6 +211,9 @@ struct Referee<'a> {
     failed_at: Time,
     instants: u64,
     most_rules: u64,
+    /// A longer duration may only put the failure off until then, so it takes this many rules more to tell.
+    not_before: Time,
+    margin: u64,
     has_come: bool,
 }
 
@@ -221,6 +232,9 @@ impl Observer for Referee<'_> {
                 && time <= due
                 && response.is_true(&|atom| system.is_true(self.properties.atom(atom), standing))
         });
+        if time > self.failed_at && time <= self.not_before && rules < BUDGET / 16 {
+            self.most_rules = self.most_rules.max(rules + self.margin);
+        }
         let is_over = moment == Moment::Settled && time >= self.failed_at && {
             self.instants += 1;
             let fails =

@@ -7,7 +7,7 @@ use std::time::Duration;
 use brahms::Loaded;
 use brahms_explore::limits::Limit;
 use brahms_explore::verify::{Options, Plan, Report, Verdict};
-use brahms_model::ir::Time;
+use brahms_model::ir::{Claim, Time};
 
 use super::SearchArguments;
 use super::watchdog::{LimitArguments, Watchdog};
@@ -29,7 +29,11 @@ pub fn covered(loaded: &Loaded, found: &Report, search: SearchArguments, elapsed
             results.next().is_some_and(|it| it.verdict == Some(Verdict::Inconclusive) && it.trace.is_none());
         is_open && can_be_covered(&property.claim)
     });
-    properties.properties.iter_mut().for_each(|property| property.expected_to_fail = false);
+    // A run that is cut might yet break an assumption, and so would be no counterexample.
+    properties
+        .properties
+        .iter_mut()
+        .for_each(|it| (it.expected_to_fail, it.assumptions) = (false, Vec::new()));
     let watchdog = Watchdog::start(LimitArguments {
         max_states: Some(
             (found.states / 16).max(FEW_STATES).min(search.limits.max_states.unwrap_or(u64::MAX)),
@@ -45,7 +49,11 @@ pub fn covered(loaded: &Loaded, found: &Report, search: SearchArguments, elapsed
         let plan = Plan::new(properties.clone(), Options { until: Some(until), ..options }).ok();
         let report = plan.and_then(|plan| loaded.answer(&plan, &watchdog, &watchdog).ok());
         report.is_some_and(|report| {
-            let is_unbroken = report.results.iter().all(|result| result.trace.is_none());
+            let is_unbroken = report.results.iter().zip(&properties.properties).all(|(result, property)| {
+                // A wait that is cut may be a deadlock.
+                let may_be_open = !matches!(property.claim, Claim::DeadlockFree);
+                result.trace.is_none() && (may_be_open || result.verdict == Some(Verdict::Holds))
+            });
             report.complete && report.stopped_by.is_none() && report.problems.is_empty() && is_unbroken
         })
     };

@@ -86,6 +86,22 @@ fn limits_are_checked_within_an_instant() {
 }
 
 #[test]
+fn a_cut_search_vouches_for_no_time_in_which_a_run_fails() {
+    let stuck = "object Gate instanceof BaseClass {
+      activities: composite_activity stand() { end_condition: detectable; }
+      workframes: workframe w { do { stand(); } } }";
+    let props = "property stuck: deadlock free;
+        assume always Clerk believes (Clerk.count >= 0);
+        property early: always Clerk believes (Clerk.count != 3);";
+    for (line, most) in [(0..1, 0), (1..3, 2)] {
+        let props = Vec::from_iter(props.lines())[line].concat();
+        let options = ["--max-states", "300", "--json"];
+        let report = super::with_props(&format!("{COUNTER} {stuck}"), &props, &options).exits(3).json();
+        assert!(report["covered"].as_u64().unwrap_or(0) <= most, "{report}");
+    }
+}
+
+#[test]
 fn an_instant_that_counts_for_ever_is_a_divergence() {
     let cheer = "thoughtframes: thoughtframe cheer { repeat: true; do { conclude((current.count = current.count + 1)); } }";
     let model = format!("{} {cheer} }}", COUNTER.strip_suffix('}').unwrap());

@@ -42,7 +42,7 @@ function whyPane(view) {
       const classes = [line.tone, loop >= 0 && index >= loop && "looped", index === picked && "here"];
       return element("li", classes.filter(Boolean).join(" "), go);
     };
-    const key = lines.some((line) => line.tone === "decisive") && "At each !, another outcome would have avoided it.";
+    const key = lines.some((line) => line.tone === "decisive") && LEGEND;
     const notes = [...finding.differences, ...it.notes, ...(report.problems.includes(finding) ? finding.remarks : []), key];
     return element(
       "section",

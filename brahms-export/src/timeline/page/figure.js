@@ -5,7 +5,7 @@ const FIGURE = { width: 640, line: 23, character: 10 };
 const FIGURE_HEAD =
   '<defs><marker id="head" markerWidth="14" markerHeight="10" refX="14" refY="5" markerUnits="userSpaceOnUse" ' +
   'orient="auto"><path d="M0 0L14 5L0 10z"/></marker></defs>\n<rect width="100%" height="100%" fill="#fff"/>\n';
-const FIGURE_LEGEND = "At each !, another outcome would have avoided it.";
+const LEGEND = "At each !, another outcome would have avoided it.";
 
 /** @param {View} view */
 function saveFigure(view) {
@@ -81,8 +81,8 @@ function figureOf(view) {
   });
   const loop = rows.findIndex((row) => row.tone === "loop");
   if (loop >= 0) shapes += `<path d="M${left - 6} ${bottom - 12}h-12V${ys[loop]}h8" fill="none" stroke="#000" stroke-width="2"/>\n`;
-  const caption = shown ? `${shown.title}: ${shown.conclusion.text}.` : "";
-  const legend = rows.some((row) => row.tone === "decisive") ? FIGURE_LEGEND : "";
+  const caption = shown ? `${shown.title}: ${shown.conclusion.text}${shown.conditions}.` : "";
+  const legend = rows.some((row) => row.tone === "decisive") ? LEGEND : "";
   for (const piece of [caption, legend].flatMap((text) => wrapped(text, Math.floor(width / CHARACTER)))) {
     words += `<text x="0" y="${bottom + 12}">${escaped(piece)}</text>\n`;
     bottom += LINE;

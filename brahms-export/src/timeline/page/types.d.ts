@@ -48,6 +48,7 @@ interface Case {
   title: string;
   label: string;
   flag: string;
+  conditions: string;
   focus: RunPoint | null;
   conclusion: Sentence;
   notes: string[];
