@@ -27,11 +27,11 @@ pub fn vacuity(
     formula: &Formula,
     of_all: &dyn Fn(&Formula) -> Formula,
 ) -> Vec<Option<Vacuity>> {
-    if let Ok(None) = free::refute(subject.properties, formula, &subject.pace, MAX_OPTIONAL_STEPS / 10) {
+    let (inquiry, mut reasons) = (Inquiry { subject, assumptions, of_all }, Vec::new());
+    if inquiry.is_valid(formula) {
         return vec![Some(Vacuity::Valid)];
     }
-    let mut reasons = Vec::new();
-    Inquiry { subject, assumptions, of_all }.conjuncts(&normal_form(formula), false, &mut reasons);
+    inquiry.conjuncts(&normal_form(formula), false, &mut reasons);
     reasons
 }
 
@@ -44,21 +44,25 @@ struct Inquiry<'a> {
 
 impl Inquiry<'_> {
     fn conjuncts(&self, formula: &Formula, everywhere: bool, reasons: &mut Vec<Option<Vacuity>>) {
-        match formula {
+        let reason = match formula {
             Formula::And(all) if !all.is_empty() => {
-                all.iter().for_each(|each| self.conjuncts(each, everywhere, reasons));
+                return all.iter().for_each(|each| self.conjuncts(each, everywhere, reasons));
             }
-            Formula::Always(body) => self.conjuncts(body, true, reasons),
-            Formula::Whenever(trigger, body) => reasons.push(self.implication(formula, trigger, body, true)),
-            Formula::Implies(trigger, body) => {
-                reasons.push(self.implication(formula, trigger, body, everywhere))
-            }
+            Formula::Always(body) => return self.conjuncts(body, true, reasons),
+            Formula::Whenever(trigger, body) => self.implication(formula, trigger, body, true),
+            Formula::Implies(trigger, body) => self.implication(formula, trigger, body, everywhere),
             Formula::Or(any) if let [Formula::Not(trigger), body] = &any[..] => {
-                reasons.push(self.implication(formula, trigger, body, everywhere));
+                self.implication(formula, trigger, body, everywhere)
             }
-            Formula::Eventually(_) | Formula::Within(..) => reasons.push(self.response(formula)),
-            _ => reasons.push(None),
-        }
+            Formula::Eventually(_) | Formula::Within(..) => self.response(formula),
+            _ => None,
+        };
+        reasons.push(reason.or_else(|| self.is_valid(formula).then_some(Vacuity::Valid)));
+    }
+
+    fn is_valid(&self, formula: &Formula) -> bool {
+        let Subject { properties, pace, .. } = self.subject;
+        matches!(free::refute(properties, formula, pace, MAX_OPTIONAL_STEPS / 10), Ok(None))
     }
 
     fn implication(

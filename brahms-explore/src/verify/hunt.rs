@@ -15,7 +15,7 @@ use crate::limits::{Counts, Limit, Limits};
 use crate::subject::Subject;
 
 /// A hunt fires one rule for this many states of the search, which grows fourfold from one hunt to the next.
-const STATES_FOR_A_RULE: u64 = 8;
+const STATES_FOR_A_RULE: u64 = 24;
 const LEAST_EFFORT: u64 = 400;
 
 pub(super) struct Hunter<'a> {

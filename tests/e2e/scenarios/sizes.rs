@@ -2,16 +2,18 @@
 
 use crate::support::brahms;
 
-const STATES: [(&str, u64); 15] = [
+const STATES: [(&str, u64); 17] = [
     ("chemical-detector", 112),
     ("chemical-detector/fixed.ron", 110),
     ("chemical-detector/scripted.ron", 38),
     ("comet-lander", 1_151),
     ("comet-lander/fixed.ron", 844),
-    ("cooperative-transport", 10_798),
+    ("cooperative-transport", 10_536),
     ("cooperative-transport/fixed.ron", 6_759),
     ("imaging-downlink", 1_908),
     ("imaging-downlink/fixed.ron", 1_186),
+    ("mid-air-collision", 1_530_847),
+    ("mid-air-collision/fixed.ron", 1_351_657),
     ("robot-house", 56_684),
     ("robot-house-full", 732_906),
     ("robot-house-full/fixed.ron", 438_041),

@@ -93,6 +93,12 @@ fn a_vacuous_property_comes_with_its_reason() {
 }
 
 #[test]
+fn a_conjunction_is_vacuous_if_one_part_is_valid_and_the_other_never_triggered() {
+    let formula = format!("({SERVED} or not {SERVED}) and always ({TIPPED} -> within 5 ({ORDERED}))");
+    assert_eq!(results(WAITER, &formula, 0).map(|it| it["vacuous"] == true), [true; 2]);
+}
+
+#[test]
 fn a_property_that_says_something_is_not_vacuous() {
     for formula in [
         format!("always ({ORDERED} -> eventually {SERVED})"),
