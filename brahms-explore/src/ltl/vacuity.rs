@@ -57,7 +57,8 @@ impl Inquiry<'_> {
             Formula::Eventually(_) | Formula::Within(..) => self.response(formula),
             _ => None,
         };
-        reasons.push(reason.or_else(|| self.is_valid(formula).then_some(Vacuity::Valid)));
+        let whole = || if everywhere { formula.clone().always() } else { formula.clone() };
+        reasons.push(reason.or_else(|| self.is_valid(&whole()).then_some(Vacuity::Valid)));
     }
 
     fn is_valid(&self, formula: &Formula) -> bool {

@@ -82,8 +82,11 @@ impl Prover<'_, '_> {
                 let is_broken = |&index: &usize| {
                     let (Untimed { assumptions, formula, .. }, property) =
                         (&untimed[index], &plan.properties.properties[index]);
-                    let formula =
-                        formula.clone().or_else(|| sign_of_failure(plan, property).filter(|_| !is_measuring));
+                    // Only a whole graph shows that no run reads an error, which a value needs.
+                    let is_errorless =
+                        || Errorless::of(&plan.properties, property).formulas().next().is_none();
+                    let sign = || sign_of_failure(plan, property).filter(|_| !is_measuring && is_errorless());
+                    let formula = formula.clone().or_else(sign);
                     chase.has_decided(chase.properties[index])
                         || formula.is_some_and(|it| super::has_breach(&subject, property, assumptions, &it))
                 };

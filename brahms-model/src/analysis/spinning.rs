@@ -10,7 +10,7 @@ use crate::ir::{
 };
 
 pub fn spinning(model: &Model) -> FxHashSet<FrameKey> {
-    let (mut readers, mut writers, mut thinkers) = (Users::default(), Users::default(), Users::default());
+    let (mut readers, mut thinkers) = (Users::default(), Users::default());
     for frame in model.frames.values() {
         for (attribute, effect) in
             effects(model, frame).into_iter().filter_map(|it| Some((it.reach.attribute?, it)))
@@ -19,11 +19,8 @@ pub fn spinning(model: &Model) -> FxHashSet<FrameKey> {
                 Role::Guard => readers.add(attribute, frame.span),
                 // Any detectable may stop it, its own too.
                 Role::Detection => readers.0.extend([(attribute, None)]),
-                Role::Conclude(_) if effect.writes => {
-                    writers.add(attribute, frame.span);
-                    if frame.kind == FrameKind::Thoughtframe {
-                        thinkers.add(attribute, frame.span);
-                    }
+                Role::Conclude(_) if effect.writes && frame.kind == FrameKind::Thoughtframe => {
+                    thinkers.add(attribute, frame.span);
                 }
                 _ => {}
             }
@@ -40,10 +37,10 @@ pub fn spinning(model: &Model) -> FxHashSet<FrameKey> {
         }
         let written = attributes(|it| it.writes && it.role != Role::Notice);
         let is_heard = written.iter().any(|&attribute| readers.has_other(attribute, frame.span));
-        // Only another thoughtframe can run between two of a thoughtframe's runs.
-        let stoppers = if frame.kind == FrameKind::Thoughtframe { &thinkers } else { &writers };
-        let may_be_stopped =
-            is_heard && read.iter().any(|&attribute| stoppers.has_other(attribute, frame.span));
+        // Only another thoughtframe can run between two of a thoughtframe's runs. A workframe may lose its place.
+        let may_be_stopped = is_heard
+            && (frame.kind != FrameKind::Thoughtframe
+                || read.iter().any(|&attribute| thinkers.has_other(attribute, frame.span)));
         let mut changes = frame.concludes().filter(|conclude| read.contains(&conclude.target.attribute));
         !may_be_stopped
             && changes.all(|conclude| keeps_guard(frame, conclude))

@@ -109,6 +109,16 @@ fn an_instant_that_counts_for_ever_is_a_divergence() {
     assert_eq!((&report["results"][0]["verdict"], &report["stopped_by"]), (&"fails".into(), &Value::Null));
     assert!(report["problems"][0]["message"].as_str().unwrap().contains("`Clerk.cheer`"));
     let ends = model.replace("repeat: true; do", "repeat: true; when(knownval(current.count < 2000000)) do");
+    let up =
+        "workframes: workframe up { repeat: true; do { conclude((current.count = current.count + 1)); } }";
+    let gives_way = COUNTER.replace("workframes:", up).replace(
+        "when(knownval(current.count >= 0))",
+        "priority: 2; when(knownval(current.count >= 2000000))",
+    );
+    assert_cut_short(
+        &verify(&gives_way, &["divergence free"], &["--json", "--max-states", "50000"]).exits(3).json(),
+        "states",
+    );
     assert_cut_short(
         &verify(&ends, &["divergence free"], &["--json", "--max-states", "50000"]).exits(3).json(),
         "states",

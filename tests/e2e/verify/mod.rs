@@ -96,6 +96,8 @@ fn a_vacuous_property_comes_with_its_reason() {
 fn a_conjunction_is_vacuous_if_one_part_is_valid_and_the_other_never_triggered() {
     let formula = format!("({SERVED} or not {SERVED}) and always ({TIPPED} -> within 5 ({ORDERED}))");
     assert_eq!(results(WAITER, &formula, 0).map(|it| it["vacuous"] == true), [true; 2]);
+    let true_at_first = format!("always ({SERVED} or time <= 50)");
+    assert_eq!(results(WAITER, &true_at_first, 0).map(|it| it["vacuous"] == true), [false; 2]);
 }
 
 #[test]

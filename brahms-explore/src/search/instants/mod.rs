@@ -339,7 +339,7 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
                     let is_crowd =
                         self.is_crowd((end - next) as usize) && !self.turns.machine.shared.has_zones;
                     if is_crowd {
-                        awake = self.present(&state);
+                        awake.add(&self.present(&state));
                     }
                     Phase::Groups { next, end, kind, is_crowd }
                 }
