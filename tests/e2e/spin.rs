@@ -50,8 +50,13 @@ fn options_of(case: &Case) -> brahms::Options {
 }
 
 /// Cases with formulas that the export leaves out, or that fail at a cut by logic and not by their shape.
-const BEYOND_SPIN: [&str; 4] =
-    ["deadline_at_the_cut.b", "hidden_duration_at_a_cut.b", "nested_within.b", "queries_beside_an_error.b"];
+const BEYOND_SPIN: [&str; 5] = [
+    "conjuncts_doomed_together.b",
+    "deadline_at_the_cut.b",
+    "hidden_duration_at_a_cut.b",
+    "nested_within.b",
+    "queries_beside_an_error.b",
+];
 
 /// Where Spin differs from a case, or `None` if the model cannot be exported.
 fn unmet_by_spin(case: &Case) -> Option<Vec<String>> {

@@ -98,12 +98,12 @@ fn storm_agrees_on_generated_models() {
         let report = verify(&Folder::with_model(&generated.model), &generated.queries, &options);
         // Storm tries every command in every state.
         if report["complete"] == true && number(&report["transitions"]) < 3000.0 {
-            storm.add_text(
-                &format!("seed{seed}.b"),
-                &generated.model,
-                &generated.queries,
-                &generated.options,
-            );
+            // The export refuses one that reads an error, and only such a query has a run to show.
+            let each = generated.queries.iter().zip(report["results"].as_array().unwrap());
+            let queries = Vec::from_iter(each.filter(|(_, it)| it["trace"].is_null()).map(|it| it.0));
+            if !queries.is_empty() {
+                storm.add_text(&format!("seed{seed}.b"), &generated.model, &queries, &generated.options);
+            }
         }
 
         let game = super::games::Game::new(seed);
