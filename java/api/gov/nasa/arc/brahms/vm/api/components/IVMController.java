@@ -1,0 +1,6 @@
+package gov.nasa.arc.brahms.vm.api.components;
+
+/** The simulator. */
+public interface IVMController {
+    IClock getClock();
+}
