@@ -140,11 +140,11 @@ impl Chooser for Listener<'_> {
     }
 
     fn chance(&mut self, _system: &System, _draw: &Draw) -> bool {
-        true
+        self.answers.split_off_first().is_none_or(|&answer| answer == 0)
     }
 
     fn duration(&mut self, _system: &System, duration: &RandomDuration) -> Option<Time> {
-        Some(duration.min)
+        (!duration.can_hide).then(|| duration.min + self.answers.split_off_first().unwrap_or(&0))
     }
 }
 

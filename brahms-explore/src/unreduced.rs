@@ -42,7 +42,7 @@ pub struct Unreduced<'a> {
 }
 
 enum Origin {
-    /// A state, and the free choices made so far in the step that leaves it.
+    /// A state, and the answers given so far in the step that leaves it.
     Step {
         state: u32,
         answers: Box<[u64]>,
@@ -109,7 +109,7 @@ impl<'a> Unreduced<'a> {
         self.stops.last().copied().unwrap_or(0)
     }
 
-    /// The state that a node is or is leaving, and the free choices made since. `None` at an error.
+    /// The state that a node is or is leaving, and the answers given since. `None` at an error.
     pub(crate) fn origin(&self, node: NodeId) -> Option<(System<'a>, Position, &[u64])> {
         let Origin::Step { state, answers } = &self.origins[node as usize] else { return None };
         let state = self.states.get(*state);
@@ -170,27 +170,29 @@ impl<'a> Unreduced<'a> {
     }
 
     /// Defines a node by the outcomes that agree on the first `depth` answers. Each free choice has a node of
-    /// its own; the draws, which come after them, share one.
+    /// its own; draws that follow one another share one.
     fn branch(&mut self, node: NodeId, state: u32, shape: Shape, outcomes: &[Outcome], depth: usize) {
+        let ways = || {
+            outcomes.chunk_by(|left, right| {
+                at_one_node(&left.asked[depth..]) == at_one_node(&right.asked[depth..])
+            })
+        };
         let branching = match outcomes[0].asked.get(depth).map(|asked| asked.topic) {
             None => Branching::Plain,
             Some(Topic::Order) => Branching::Order,
             Some(Topic::FreeChoice(who)) => Branching::Tie(who),
-            Some(_) => Branching::Chance(outcomes.iter().map(|it| odds(&it.asked[depth..])).collect()),
+            Some(_) => Branching::Chance(ways().map(|way| odds(&way[0].asked[depth..])).collect()),
         };
         let mut targets = Vec::new();
-        if matches!(branching, Branching::Plain | Branching::Chance(_)) {
-            targets.extend(outcomes.iter().map(|outcome| outcome.target));
-        } else {
-            for alike in outcomes.chunk_by(|left, right| left.asked[depth] == right.asked[depth]) {
-                let mut target = alike[0].target;
-                if alike.len() > 1 {
-                    let answers = alike[0].asked[..=depth].iter().map(|asked| asked.answer).collect();
-                    target = self.add_node(Origin::Step { state, answers });
-                    self.branch(target, state, shape.clone(), alike, depth + 1);
-                }
-                targets.push(target);
+        for alike in ways() {
+            let mut target = alike[0].target;
+            if alike.len() > 1 {
+                let depth = depth + at_one_node(&alike[0].asked[depth..]).len();
+                let answers = alike[0].asked[..depth].iter().map(|asked| asked.answer).collect();
+                target = self.add_node(Origin::Step { state, answers });
+                self.branch(target, state, shape.clone(), alike, depth);
             }
+            targets.push(target);
         }
         self.define(node, Shape { branching, ..shape }, targets);
     }
@@ -234,18 +236,17 @@ impl<'a> Unreduced<'a> {
         let (before, start, answers) = self.origin(source).expect("no edge leaves an error");
         let edge =
             self.graph.successors(source).iter().position(|&it| it == target).expect("a path has edges");
-        let is_draw = matches!(self.graph.shape(source).branching, Branching::Chance(_));
-        let mut enumerator = Enumerator::default();
-        let mut draws_passed = 0;
+        let (mut enumerator, mut ways) = (Enumerator::default(), Vec::new());
         let (stepped, position) = loop {
             let (mut system, mut position) = (before.clone(), start.clone());
             let stepped = self.step(&mut system, &mut position, &mut enumerator, None);
-            let mut given = enumerator.asked().iter().map(|asked| asked.answer);
-            if given.by_ref().take(answers.len()).eq(answers.iter().copied()) {
-                if edge == if is_draw { draws_passed } else { given.next().unwrap_or(0) as usize } {
+            let given = enumerator.asked().iter().map(|asked| asked.answer);
+            if given.take(answers.len()).eq(answers.iter().copied()) {
+                let way = at_one_node(&enumerator.asked()[answers.len()..]).to_vec();
+                ways.extend((ways.last() != Some(&way)).then_some(way));
+                if ways.len() > edge {
                     break (stepped, position);
                 }
-                draws_passed += 1;
             }
             assert!(enumerator.advance(), "each edge came from an outcome");
         };
@@ -260,12 +261,10 @@ impl<'a> Unreduced<'a> {
         if let Ok(Stepped::Waited(seconds)) = stepped {
             decisions.push(Decision::Wait(seconds));
         }
-        decisions.extend(asked[..if ends_step { asked.len() } else { 1 }].iter().filter_map(|it| {
-            match it.topic {
-                Topic::Order => None,
-                Topic::Over(who, _) => (it.answer == 0).then_some(Decision::Over(who)),
-                Topic::FreeChoice(_) | Topic::Draw(_) | Topic::Duration => Some(Decision::Answer(it.answer)),
-            }
+        decisions.extend(at_one_node(asked).iter().filter_map(|it| match it.topic {
+            Topic::Order => None,
+            Topic::Over(who, _) => (it.answer == 0).then_some(Decision::Over(who)),
+            Topic::FreeChoice(_) | Topic::Draw(_) | Topic::Duration => Some(Decision::Answer(it.answer)),
         }));
         decisions.extend(match (stepped, position) {
             (Ok(Stepped::Turn(who)), _) => Some(Decision::Turn(who)),
@@ -340,7 +339,12 @@ fn clock_stops(question: Question) -> Vec<Time> {
     stops
 }
 
-fn odds(draws: &[Asked]) -> Double {
-    let odds: f64 = draws.iter().map(|draw| draw.odds().expect("no free choice follows a draw")).product();
+/// The first of some questions, and if it is a draw, the draws that come straight after it.
+fn at_one_node(asked: &[Asked]) -> &[Asked] {
+    &asked[..Asked::draws(asked).len().max(1).min(asked.len())]
+}
+
+fn odds(asked: &[Asked]) -> Double {
+    let odds: f64 = Asked::draws(asked).iter().filter_map(Asked::odds).product();
     Double::new(odds.max(f64::MIN_POSITIVE)).expect("odds are finite")
 }

@@ -6,7 +6,7 @@ use crate::choice::{Chooser, Draw, FreeChoice, RandomDuration, Stepper};
 use crate::state::System;
 
 /// Run a step with it, then run the same step again from the same state for as long as
-/// [`Enumerator::advance`] is true. Within one step, every free choice comes before every draw.
+/// [`Enumerator::advance`] is true. Within one step, only a host's free choice can follow a draw.
 #[derive(Clone, Debug, Default)]
 pub struct Enumerator {
     asked: Vec<Asked>,
@@ -43,6 +43,15 @@ impl Asked {
             }
             Topic::Duration => Some(1.0 / self.options as f64),
         }
+    }
+
+    /// The draws with which some questions begin.
+    pub fn draws(asked: &[Self]) -> &[Self] {
+        &asked[..asked.iter().take_while(|it| it.odds().is_some()).count()]
+    }
+
+    pub fn free_choices(asked: &[Self]) -> &[Self] {
+        &asked[..asked.iter().take_while(|it| it.odds().is_none()).count()]
     }
 }
 

@@ -10,7 +10,7 @@ pub mod subgraph;
 mod ties;
 pub mod visibility;
 
-use brahms_semantics::{RoundKind, Topic};
+use brahms_semantics::{Asked, RoundKind};
 use rustc_hash::FxHashMap;
 
 use self::fragment::{Fragment, Fragments, Recent};
@@ -47,8 +47,7 @@ pub struct Turns<'s, 'a, B: Bits> {
 
 /// One way in which a rule went.
 struct Outcome<B> {
-    free: Vec<u64>,
-    odds: f64,
+    asked: Vec<Asked>,
     note: Note,
     fired: Fired<B>,
 }
@@ -172,34 +171,45 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
                     break;
                 }
             }
-            let mut branches = Vec::new();
-            for option in outcomes.chunk_by(|left, right| left.free == right.free) {
-                let branch = subgraph.add(here.clone(), Kind::Plain);
+            // Each has outcomes that agree on so many answers. Only a host makes a free choice after a draw.
+            let mut open = vec![(node, &outcomes[..], 0)];
+            while let Some((node, outcomes, depth)) = open.pop() {
+                let mut branches = Vec::new();
+                for (option, free) in alike_in(outcomes, depth, Asked::free_choices) {
+                    let (branch, depth) = (subgraph.add(here.clone(), Kind::Plain), depth + free.len());
+                    subgraph.open(
+                        branch,
+                        if option.len() > 1 { Kind::Chance } else { Kind::Plain },
+                        Note::default(),
+                    );
+                    for (fall, draws) in alike_in(option, depth, Asked::draws) {
+                        let odds = draws.iter().filter_map(Asked::odds).product();
+                        let [outcome] = fall else {
+                            let next = subgraph.add(here.clone(), Kind::Plain);
+                            subgraph.link(branch, next, Note::default(), odds);
+                            open.push((next, fall, depth + draws.len()));
+                            continue;
+                        };
+                        let target = match &outcome.fired {
+                            Fired::Nothing => reach(&mut subgraph, &mut waiting, here.clone(), true),
+                            Fired::Rule(state) => {
+                                reach(&mut subgraph, &mut waiting, state.clone(), kind == RoundKind::Finish)
+                            }
+                            Fired::Error(error) => {
+                                subgraph.add(here.clone(), Kind::Error(shared.intern_error(error.clone())))
+                            }
+                        };
+                        subgraph.link(branch, target, outcome.note, odds);
+                    }
+                    branches.push(branch);
+                }
                 subgraph.open(
-                    branch,
-                    if option.len() > 1 { Kind::Chance } else { Kind::Plain },
+                    node,
+                    if branches.len() > 1 { Kind::Tie(who) } else { Kind::Plain },
                     Note::default(),
                 );
-                for outcome in option {
-                    let target = match &outcome.fired {
-                        Fired::Nothing => reach(&mut subgraph, &mut waiting, here.clone(), true),
-                        Fired::Rule(state) => {
-                            reach(&mut subgraph, &mut waiting, state.clone(), kind == RoundKind::Finish)
-                        }
-                        Fired::Error(error) => {
-                            subgraph.add(here.clone(), Kind::Error(shared.intern_error(error.clone())))
-                        }
-                    };
-                    subgraph.link(branch, target, outcome.note, outcome.odds);
-                }
-                branches.push(branch);
+                branches.into_iter().for_each(|branch| subgraph.link(node, branch, Note::default(), 1.0));
             }
-            subgraph.open(
-                node,
-                if branches.len() > 1 { Kind::Tie(who) } else { Kind::Plain },
-                Note::default(),
-            );
-            branches.into_iter().for_each(|branch| subgraph.link(node, branch, Note::default(), 1.0));
         }
         let mut wakes = self.nobody.clone();
         for (other, taken) in self.machine.cells.actors.iter().enumerate() {
@@ -221,16 +231,7 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
         if !matches!(fired, Fired::Nothing) {
             note = self.notes.then(note, Decision::Rule);
         }
-        Outcome {
-            free: asked
-                .iter()
-                .filter(|it| matches!(it.topic, Topic::FreeChoice(_)))
-                .map(|it| it.answer)
-                .collect(),
-            odds: asked.iter().filter_map(|asked| asked.odds()).product(),
-            note,
-            fired,
-        }
+        Outcome { asked: asked.to_vec(), note, fired }
     }
 
     fn finish(
@@ -262,6 +263,17 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
     fn no_footprint(&self) -> Footprint<B> {
         Footprint { reads: self.machine.cells.zero.clone(), writes: self.machine.cells.zero.clone() }
     }
+}
+
+/// The runs of outcomes that agree on the questions which `next` takes from `depth` on, each with those questions.
+fn alike_in<B>(
+    outcomes: &[Outcome<B>],
+    depth: usize,
+    next: fn(&[Asked]) -> &[Asked],
+) -> impl Iterator<Item = (&[Outcome<B>], &[Asked])> {
+    let runs =
+        outcomes.chunk_by(move |left, right| next(&left.asked[depth..]) == next(&right.asked[depth..]));
+    runs.map(move |run| (run, next(&run[0].asked[depth..])))
 }
 
 /// Makes `node` the entry of a copy of the fragment, from the node's state. `after` gives the node that
