@@ -22,6 +22,7 @@
 //! ```
 
 mod disk;
+mod hosts;
 mod load;
 mod saving;
 mod scenario;
@@ -34,6 +35,7 @@ pub use brahms_semantics as semantics;
 pub use brahms_sim as sim;
 pub use brahms_syntax as syntax;
 pub use disk::{Disk, read_source};
-pub use load::{Loaded, Options, Refusal, load};
+pub use hosts::{Code, HostOptions, Pipes, failure as host_failure, java_api};
+pub use load::{Loaded, Options, Refusal, Serving, load};
 pub use saving::{Destination, abandon_writes, write_atomically};
 pub use scenario::{SCENARIO_FILE, Scenario, Setting};

@@ -2,10 +2,13 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use brahms_explore::limits::Limits;
+use brahms_explore::pure::Pure;
 use brahms_explore::verify;
 use brahms_explore::verify::{Plan, Report, Verification};
+use brahms_model::host::{Absent, Host};
 use brahms_model::ir::{Order, Properties, Time};
 use brahms_model::lints::{PropertyWarnings, lint, lint_properties};
 use brahms_model::load::{Assignment, Questions, Settings, load_model, load_properties};
@@ -14,9 +17,11 @@ use brahms_semantics::RunOptions;
 use brahms_syntax::{Colour, Diagnostic, SourceMap, render_all};
 
 use crate::disk::{Disk, read_source};
+use crate::hosts::{HostOptions, Hosts};
 use crate::scenario::Scenario;
 
 /// Loads a scenario file, a folder with `scenario.ron`, an entry `.b` file, or a folder of `.b` files.
+/// It starts no host: [`Loaded::start_hosts`] does.
 pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Loaded, Refusal> {
     let mut sources = SourceMap::default();
     let mut diagnostics = Vec::new();
@@ -36,6 +41,8 @@ pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Loaded, Refusal
         until: options.until.or(scenario.until).map(|until| until.seconds_after(scenario.start)),
         order: options.order.unwrap_or(scenario.order),
         set: options.set.clone(),
+        hosts: options.hosts.clone(),
+        pure: None,
         scenario,
     })
 }
@@ -55,6 +62,18 @@ pub struct Options {
     pub formulas: Vec<String>,
     /// Leaves the scenario's own properties unread.
     pub skip_scenario_properties: bool,
+    pub hosts: HostOptions,
+    /// The classes whose calls a trace has recorded, so that they need no host.
+    pub recorded: Vec<String>,
+}
+
+/// What hosts are started for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Serving {
+    /// Each run begins with a fresh state in the host.
+    Runs,
+    /// Searches, and runs that follow a strategy. Only pure activities can serve those.
+    Searches,
 }
 
 /// A model, with what is asked of it.
@@ -75,9 +94,37 @@ pub struct Loaded {
     pub set: Vec<String>,
     /// For each property, the warnings that go with its verdict.
     notes: Vec<Vec<String>>,
+    hosts: HostOptions,
+    pure: Option<Arc<Pure>>,
 }
 
 impl Loaded {
+    /// Starts those that the options and the scenario name, if any. They end when this is dropped.
+    pub fn start_hosts(&mut self, serving: Serving) -> Result<(), Refusal> {
+        if !self.hosts.name_any(&self.scenario) {
+            return Ok(());
+        }
+        let started = Hosts::start(self.program.model(), &self.scenario, &self.hosts);
+        let mut host: Arc<dyn Host> = Arc::new(started.map_err(|error| self.refusal(vec![error]))?);
+        if serving == Serving::Searches {
+            host = self.pure.insert(Arc::new(Pure::new(host))).clone();
+        }
+        self.program.serve(host);
+        let refusals = self.pure.iter().flat_map(|_| Pure::refusals(&self.program)).collect::<Vec<_>>();
+        if refusals.is_empty() { Ok(()) } else { Err(self.refusal(refusals)) }
+    }
+
+    /// Takes the hosts that were started for the same model with other initial values.
+    pub fn with_hosts_of(mut self, other: &Self) -> Self {
+        other.program.host().into_iter().for_each(|host| self.program.serve(host.clone()));
+        Self { pure: other.pure.clone(), ..self }
+    }
+
+    /// After a search: it refuses if a host has shown that what the search found cannot be trusted.
+    pub fn audit_hosts(&self) -> Result<(), Refusal> {
+        self.pure.iter().try_for_each(|pure| pure.audit()).map_err(|fault| self.refusal(vec![fault]))
+    }
+
     pub fn run_options(&self) -> RunOptions {
         RunOptions { order: self.order, until: self.until, ..RunOptions::default() }
     }
@@ -108,7 +155,14 @@ impl Loaded {
     ) -> Result<Report, Refusal> {
         let Self { program, sources, .. } = self;
         let verification = Verification { program, plan, sources, search_limits, check_limits };
-        let mut report = verification.run().map_err(|refusal| {
+        if program.host().is_some_and(|host| !host.is_timeless()) {
+            return Err(
+                self.refusal(vec![Diagnostic::error("a search needs hosts that were started for searches")])
+            );
+        }
+        let found = verification.run();
+        self.audit_hosts()?;
+        let mut report = found.map_err(|refusal| {
             self.refusal(vec![match refusal {
                 verify::Refusal::Input(diagnostic) => diagnostic,
                 verify::Refusal::Internal(fault) => {
@@ -149,6 +203,9 @@ fn parts(
     let (model, found) = load_model(&Disk, &scenario.model, &settings, sources);
     diagnostics.extend(found.into_iter().map(|diagnostic| scenario.relocate(diagnostic, sources)));
     let mut model = model?;
+    if options.hosts.name_any(&scenario) || !options.recorded.is_empty() {
+        model.admit_hosts();
+    }
     diagnostics.extend(lint(&model, sources));
 
     let own = options.formulas.is_empty() && !options.skip_scenario_properties;
@@ -163,7 +220,11 @@ fn parts(
     let questions = Questions { file, formulas: options.formulas.clone(), start: scenario.start };
     let (properties, found) = load_properties(&mut model, &questions, sources);
     diagnostics.extend(found);
-    Some((scenario, Program::new(model), properties?))
+    let mut program = Program::new(model);
+    if !options.recorded.is_empty() {
+        program.serve(Arc::new(Absent::serving(&options.recorded)));
+    }
+    Some((scenario, program, properties?))
 }
 
 impl fmt::Display for Refusal {

@@ -1,8 +1,9 @@
 //! The options that several commands share. Each is flattened into a command's arguments.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
-use brahms::{Loaded, Options};
+use brahms::{Code, HostOptions, Loaded, Options, Pipes, Serving};
 use brahms_model::ir::Order;
 use brahms_semantics::RunOptions;
 use brahms_sim::{Trace, duration_text};
@@ -10,9 +11,10 @@ use brahms_syntax::Time;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use crate::commands::verify::watchdog::parse_duration;
 use crate::outcome::Failure;
-use crate::terminal;
 use crate::terminal::counted;
+use crate::{signals, terminal};
 
 #[derive(Args, Clone, Default)]
 pub struct ModelArguments {
@@ -34,6 +36,85 @@ pub struct ModelArguments {
     /// The order of the turns in a round
     #[arg(long, value_parser = order_parser())]
     pub order: Option<Order>,
+
+    #[command(flatten)]
+    pub hosts: HostArguments,
+
+    /// The classes whose calls a trace has recorded.
+    #[arg(skip)]
+    pub recorded: Vec<String>,
+}
+
+const HOSTS: &str = "Options for your own code";
+
+#[derive(Args, Clone, Default)]
+pub struct HostArguments {
+    /// Serve Java activities from this Python file (repeatable)
+    #[arg(long, value_name = "FILE", help_heading = HOSTS)]
+    python: Vec<PathBuf>,
+
+    /// Serve Java activities from these folders and jars, separated by `:` (repeatable)
+    #[arg(long, value_name = "CLASSPATH", help_heading = HOSTS)]
+    java: Vec<String>,
+
+    /// Serve Java activities by this shell command, which speaks the host protocol (repeatable)
+    #[arg(long, value_name = "COMMAND", help_heading = HOSTS)]
+    host: Vec<String>,
+
+    /// Serve them by a host that is already running, over these inherited descriptors (repeatable)
+    #[arg(long, value_name = "R,W", help_heading = HOSTS)]
+    host_pipes: Vec<Pipes>,
+
+    /// Run the code that the scenario names
+    #[arg(long, help_heading = HOSTS)]
+    allow_code: bool,
+
+    /// The longest that a host may take over one call [default: 60s]
+    #[arg(long, value_name = "DURATION", value_parser = parse_limit, help_heading = HOSTS)]
+    host_timeout: Option<Duration>,
+}
+
+impl HostArguments {
+    fn options(&self) -> HostOptions {
+        let code = Code {
+            python: self.python.clone(),
+            java: self
+                .java
+                .iter()
+                .flat_map(std::env::split_paths)
+                .map(|it| if it == *"" { ".".into() } else { it })
+                .collect(),
+            commands: self
+                .host
+                .iter()
+                .map(|command| ["/bin/sh", "-c", command].map(str::to_owned).into())
+                .collect(),
+        };
+        HostOptions {
+            code,
+            pipes: self.host_pipes.clone(),
+            allow_code: self.allow_code,
+            timeout: self.host_timeout.unwrap_or(HostOptions::default().timeout),
+            is_interrupted: signals::is_interrupted,
+        }
+    }
+
+    /// Those that can be typed again, quoted for a shell.
+    fn words(&self) -> impl Iterator<Item = String> {
+        let python = self.python.iter().map(|file| ("python", file.display().to_string()));
+        let java = self.java.iter().map(|classpath| ("java", classpath.clone()));
+        let hosts = self.host.iter().map(|command| ("host", command.clone()));
+        let timeout = self.host_timeout.map(|limit| ("host-timeout", duration_text(limit.as_secs())));
+        let all = python.chain(java).chain(hosts).chain(timeout);
+        let all = all.map(|(name, value)| {
+            format!("--{name}{}{}", if value.starts_with('-') { "=" } else { " " }, quoted(&value))
+        });
+        all.chain(self.allow_code.then(|| "--allow-code".to_owned()))
+    }
+}
+
+fn parse_limit(text: &str) -> Result<Duration, String> {
+    Some(parse_duration(text)?).filter(|it| !it.is_zero()).ok_or_else(|| "it must be at least 1s".to_owned())
 }
 
 #[derive(Args, Clone, Default)]
@@ -92,11 +173,13 @@ impl ModelArguments {
         words.extend(self.set.iter().map(|set| format!("--set {}", quoted(set))));
         words.extend(self.until.and(loaded.until).map(|until| format!("--until {}", duration_text(until))));
         words.extend(self.order.map(|order| format!("--order {order:?}").to_lowercase()));
+        words.extend(self.hosts.words());
         words.join(" ")
     }
 
-    /// Takes the trace's initial values, unless some were given.
+    /// Takes the trace's calls, and its initial values unless some were given.
     pub fn default_to(&mut self, trace: &Trace) {
+        self.recorded.clone_from(&trace.served);
         if self.set.is_empty() {
             (self.set, self.set_is_stored) = (trace.set.clone(), true);
         }
@@ -113,6 +196,8 @@ impl ModelArguments {
             props,
             formulas,
             skip_scenario_properties: properties.is_none(),
+            hosts: self.hosts.options(),
+            recorded: self.recorded.clone(),
         }
     }
 
@@ -128,6 +213,17 @@ impl ModelArguments {
             terminal::note(format!("The model has {warnings}, which `brahms check` shows."));
         }
         Ok(loaded?)
+    }
+
+    /// The same, with its hosts started.
+    pub fn load_for(
+        &self,
+        serving: Serving,
+        properties: Option<&PropertyArguments>,
+    ) -> Result<Loaded, Failure> {
+        let mut loaded = self.load(properties)?;
+        loaded.start_hosts(serving)?;
+        Ok(loaded)
     }
 }
 

@@ -15,13 +15,26 @@ use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, Visitor};
 
 use crate::disk::read_source;
+use crate::hosts::Code;
 
 /// The name by which a folder's scenario is found.
 pub const SCENARIO_FILE: &str = "scenario.ron";
 
 const FORMAT: u64 = 1;
-const FIELDS: [&str; 9] =
-    ["format", "model", "properties", "start", "until", "seed", "order", "set", "stubs"];
+const FIELDS: [&str; 12] = [
+    "format",
+    "model",
+    "properties",
+    "start",
+    "until",
+    "seed",
+    "order",
+    "set",
+    "stubs",
+    "python",
+    "java",
+    "host",
+];
 
 /// A scenario's fields, with its paths made relative to the current folder.
 #[derive(Clone, Debug, Default)]
@@ -37,6 +50,11 @@ pub struct Scenario {
     pub order: Order,
     pub set: Vec<Setting>,
     pub stubs: Vec<String>,
+    pub code: Code,
+    /// The first place that names any.
+    pub code_span: Option<Span>,
+    /// Where its code runs.
+    pub folder: PathBuf,
 }
 
 /// One entry of `set`.
@@ -113,7 +131,7 @@ impl<'a> Reader<'a> {
         for (_, value) in fields.iter().filter(|(name, _)| name.0 == "format") {
             self.format(value).map_err(|error| vec![error])?;
         }
-        let mut scenario = Scenario::default();
+        let mut scenario = Scenario { folder: folder.to_owned(), ..Scenario::default() };
         let mut errors = Vec::new();
         for (index, (Field(name), value)) in fields.iter().enumerate().take(MAX_DIAGNOSTICS) {
             let result = match fields[..index].iter().find(|(earlier, _)| earlier.0 == *name) {
@@ -194,6 +212,23 @@ impl<'a> Reader<'a> {
             "stubs" => {
                 let wanted = "a list of class names, such as `[\"org.example.PlaySound\"]`";
                 scenario.stubs = value.into_rust().map_err(|_| wrong(wanted))?;
+            }
+            "python" | "java" | "host" => {
+                let list = |wanted| value.into_rust::<Vec<String>>().map_err(|_| wrong(wanted));
+                let paths =
+                    |wanted| list(wanted).map(|paths| paths.iter().map(|path| folder.join(path)).collect());
+                match name {
+                    "python" => scenario.code.python = paths("a list of files, such as `[\"battery.py\"]`")?,
+                    "java" => {
+                        scenario.code.java = paths("a list of folders and jars, such as `[\"classes\"]`")?
+                    }
+                    _ => {
+                        let words =
+                            list("a program and its arguments, such as `[\"./planner\", \"--fast\"]`")?;
+                        scenario.code.commands.extend((!words.is_empty()).then_some(words));
+                    }
+                }
+                scenario.code_span = scenario.code_span.or((!scenario.code.is_empty()).then_some(span));
             }
             _ => {
                 return Err(Diagnostic::error(format!("a scenario has no field `{name}`"))

@@ -11,6 +11,10 @@ pub fn interrupt_flag() -> &'static AtomicBool {
     &INTERRUPTED
 }
 
+pub fn is_interrupted() -> bool {
+    INTERRUPTED.load(Relaxed)
+}
+
 /// Asks the work to stop. False if it cannot, or has been asked before.
 fn interrupt() -> bool {
     CAN_STOP.load(Relaxed) && !INTERRUPTED.swap(true, Relaxed)

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use brahms::{Loaded, Refusal};
+use brahms::{Loaded, Refusal, Serving};
 use brahms_explore::strategy::{self, NoStrategy};
 use brahms_explore::verify::{Options, Plan, limit_text};
 use brahms_sim::strategy::Strategy;
@@ -87,6 +87,7 @@ impl Wanted<'_> {
         let Self { loaded, path, plan, index } = self;
         let query = plan.queries[index].as_ref().expect("the property is a query");
         let found = strategy::find(plan.question(&loaded.program), index, query, &Watchdog::start(limits));
+        loaded.audit_hosts()?;
         let strategy = match found {
             Ok(strategy) => strategy,
             Err(NoStrategy::Refused(error)) => return Err(refuse(loaded, vec![error])),
@@ -109,6 +110,11 @@ impl Wanted<'_> {
 impl FollowStrategy {
     pub fn path(&self) -> Option<&Path> {
         self.strategy.as_deref()
+    }
+
+    /// A run that follows a strategy rehearses each call.
+    pub fn serving(&self) -> Serving {
+        if self.strategy.is_some() { Serving::Searches } else { Serving::Runs }
     }
 
     /// The option as it would be typed again, after a space; or nothing.

@@ -1,5 +1,6 @@
 //! The questions that the rules ask wherever a run can branch.
 
+use brahms_model::host::Message;
 use brahms_model::ir::{ActivityKey, ConceptId, DetectableKey, Slot, Time};
 use brahms_syntax::Span;
 
@@ -16,6 +17,19 @@ pub trait Chooser {
     /// A length within the bounds. `None`, allowed only with `can_hide`, leaves it to be revealed as it
     /// ends, which the literal scheduler can do and the quick one cannot.
     fn duration(&mut self, system: &System, duration: &RandomDuration) -> Option<Time>;
+
+    /// For a host's own generator, if this run is drawn at random.
+    fn seed(&mut self) -> Option<u64> {
+        None
+    }
+
+    /// The next message of a call, in place of its host's. `None` leaves the call to the host.
+    fn recall(&mut self, _system: &System, _activity: ActivityKey, _class: &str) -> Option<Message> {
+        None
+    }
+
+    /// A message of a call, before anything that it asks is decided.
+    fn heard(&mut self, _system: &System, _activity: ActivityKey, _message: &Message) {}
 }
 
 pub struct FreeChoice<'a> {
@@ -29,6 +43,9 @@ pub struct FreeChoice<'a> {
 pub enum FreeChoiceKind {
     Tie,
     Forone,
+    /// A host's `choose`. An option is the calling instance with more bindings than it has variables: what the
+    /// call has decided so far, and then the option's name.
+    Host,
 }
 
 pub struct Draw {
@@ -47,6 +64,8 @@ pub enum DrawKind {
     Belief,
     Fact,
     Notice(DetectableKey),
+    /// A host's `chance`, which is about no slot.
+    Host(ActivityKey),
 }
 
 pub struct RandomDuration<'a> {

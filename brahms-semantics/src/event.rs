@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 use brahms_model::ir::{ActivityKey, ConceptId, DetectableKey, FrameKey, Slot, Value};
 use brahms_syntax::Span;
 
-use crate::state::{Instance, System};
+use crate::state::{Holder, Instance, System};
 
 /// Watches a run. Watching never changes how it goes.
 pub trait Observer {
@@ -112,6 +112,21 @@ pub enum Event {
         span: Span,
         message: String,
     },
+    /// A host has served a call. The changes that it made follow.
+    Served(Box<Served>),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Served {
+    pub who: ConceptId,
+    pub activity: ActivityKey,
+    pub class: String,
+    /// The calling workframe, with what has been bound, and the index of the call in its body.
+    pub instance: Instance,
+    pub step: usize,
+    pub reads: Vec<(Holder, Slot)>,
+    /// By the index of the parameter.
+    pub bound: Vec<(usize, Value)>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]

@@ -31,13 +31,13 @@ mod scheduler;
 mod state;
 
 pub use brahms_model::program::Program;
-pub use brahms_model::{ir, load};
+pub use brahms_model::{host, ir, load};
 pub use choice::{
     Chooser, Draw, DrawKind, FreeChoice, FreeChoiceKind, RandomDuration, Ranker, RoundKind, Stepper,
 };
 pub use enumerator::{Asked, Enumerator, Topic};
 pub use error::RunError;
-pub use event::{Cause, Event, Interest, Moment, Observer, Phase, Rule};
+pub use event::{Cause, Event, Interest, Moment, Observer, Phase, Rule, Served};
 pub use rules::{Scope, Solver, Standing, Start, Turn, eligible, identity};
 pub use scheduler::{Divergence, DivergenceKind, Ending, Position, RunOptions, Stepped, simulate};
 pub use state::{

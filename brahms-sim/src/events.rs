@@ -6,7 +6,7 @@ use brahms_model::ir::{Action, ConceptId, Time, Value};
 use brahms_semantics::{Binding, Ending, Event, Instance, Interest, Moment, Observer, Phase, System};
 use brahms_syntax::SourceMap;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value as Json, json};
+use serde_json::{Map, Value as Json};
 
 use crate::wording::divergence_text;
 
@@ -99,6 +99,15 @@ pub enum JsonEvent {
         message: String,
         #[serde(skip_serializing_if = "Option::is_none")]
         place: Option<String>,
+    },
+    /// A host has served the activity `name`, and bound these of its parameters.
+    Call {
+        time: Time,
+        who: String,
+        name: String,
+        class: String,
+        #[serde(skip_serializing_if = "Map::is_empty")]
+        bindings: Map<String, Json>,
     },
     /// It comes before the events that the rule caused.
     Rule {
@@ -238,6 +247,19 @@ impl JsonEvent {
             },
             Event::Created { who, concept } => Self::Create { time, who: name(who), name: name(concept) },
             Event::Deleted { who, concept } => Self::Delete { time, who: name(who), name: name(concept) },
+            Event::Served(served) => {
+                let activity = &model.activities[served.activity];
+                let binding = |&(index, value): &(usize, Value)| {
+                    (activity.parameters[index].name.clone(), json_value(system, Some(value)))
+                };
+                Self::Call {
+                    time,
+                    who: name(&served.who),
+                    name: activity.name.clone(),
+                    class: served.class.clone(),
+                    bindings: served.bound.iter().map(binding).collect(),
+                }
+            }
             Event::Print { who, text } => Self::Print { time, who: name(who), text: text.clone() },
             Event::Warning { who, span, message } => Self::Warning {
                 time,
@@ -276,14 +298,7 @@ impl Observer for EventLog<'_> {
 
 /// No value is `null`, and `unknown` is `{"unknown": true}`.
 pub fn json_value(system: &System, value: Option<Value>) -> Json {
-    match value {
-        None => Json::Null,
-        Some(Value::Unknown) => json!({"unknown": true}),
-        Some(Value::Boolean(truth)) => truth.into(),
-        Some(Value::Integer(number)) => number.into(),
-        Some(Value::Double(number)) => number.get().into(),
-        Some(named) => system.value_text(named).into(),
-    }
+    system.value_json(value)
 }
 
 pub(crate) fn action_name(action: Action) -> &'static str {

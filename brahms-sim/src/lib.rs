@@ -51,4 +51,4 @@ pub use seeded::{Seeded, run, seed_of_run};
 pub use statistics::{Spread, proportion_interval};
 pub use story::{Detail, Excerpt, Line, Story, Tone};
 pub use trace::{Point, Step, StepLines, Trace, TraceError};
-pub use wording::{divergence_text, duration_text, listed, printable, time_of_day};
+pub use wording::{bound_text, divergence_text, duration_text, listed, message_text, printable, time_of_day};

@@ -6,7 +6,7 @@ use brahms_model::ir::{
     ActivityKey, ActivityKind, ConceptId, Expr, FrameKey, FrameKind, Key, KeyRef, Model, Name, Slot, SlotRef,
     Step, Time, Value,
 };
-use brahms_semantics::{Binding, Cause, Event, Holder, Instance, Phase, System};
+use brahms_semantics::{Binding, Cause, Event, Holder, Instance, Phase, Served, System};
 use brahms_syntax::Span;
 use rustc_hash::FxHashMap;
 
@@ -40,12 +40,18 @@ pub struct Change {
     pub inputs: Vec<ChangeId>,
     /// What the guard of the frame behind it read, when that frame started.
     pub guard: Arc<[ChangeId]>,
+    /// The activity whose host bound a variable that the value was concluded from.
+    pub bound_by: Option<ActivityKey>,
 }
 
 #[derive(Default)]
 struct Running {
     workframes: Vec<Started>,
     thoughtframe: Option<Started>,
+    /// What its latest call of a host read, its arguments included.
+    behind_call: Vec<ChangeId>,
+    /// For each variable that a host has bound, the activity, and what that call read.
+    bound: FxHashMap<(FrameKey, u32), (ActivityKey, Vec<ChangeId>)>,
 }
 
 #[derive(Clone)]
@@ -76,7 +82,16 @@ impl<'p> Provenance<'p> {
         self.latest.get(&(holder, slot)).copied().or_else(|| {
             let value = Some(self.start.peek(holder, slot)?);
             let (inputs, guard) = Default::default();
-            Some(self.add(Change { holder, slot, value, time: 0, cause: None, inputs, guard }))
+            Some(self.add(Change {
+                holder,
+                slot,
+                value,
+                time: 0,
+                cause: None,
+                inputs,
+                guard,
+                bound_by: None,
+            }))
         })
     }
 
@@ -99,6 +114,7 @@ impl<'p> Provenance<'p> {
             Event::Workframe { who, ref instance, depth, phase } => {
                 self.workframe(who, instance, depth, phase)
             }
+            Event::Served(ref served) => self.served(served),
             Event::Activity { who, activity, ref arguments, phase: Phase::Start | Phase::Resume, .. }
                 if self.start.model().activities[activity].composite().is_some() =>
             {
@@ -107,6 +123,38 @@ impl<'p> Provenance<'p> {
             _ => {}
         }
         None
+    }
+
+    fn served(&mut self, &Served { who, activity, ref instance, step, ref reads, ref bound, .. }: &Served) {
+        let Step::Call(call) = &self.start.model().frames[instance.frame].body[step] else { return };
+        let mut inputs = self.read_all(who, instance, call.arguments.iter().flat_map(Expr::slots));
+        inputs.extend(reads.iter().filter_map(|&(holder, slot)| self.latest(holder, slot)));
+        inputs.sort_unstable();
+        inputs.dedup();
+        let running = self.running.entry(who).or_default();
+        for &(parameter, _) in bound {
+            if let Expr::Name(Name::Variable(variable)) = call.arguments[parameter] {
+                running.bound.insert((instance.frame, variable), (activity, inputs.clone()));
+            }
+        }
+        running.workframes.last_mut().into_iter().for_each(|started| started.instance = instance.clone());
+        running.behind_call = inputs;
+    }
+
+    pub(crate) fn behind_call(&self, who: ConceptId) -> &[ChangeId] {
+        self.running.get(&who).map_or(&[], |running| &running.behind_call)
+    }
+
+    /// The first call to have bound a variable that a conclude mentions.
+    fn binder(&self, who: ConceptId, cause: Cause) -> Option<&(ActivityKey, Vec<ChangeId>)> {
+        let Cause::Conclude(frame, step) = cause else { return None };
+        let (bound, mut found) = (Some(&self.running.get(&who)?.bound).filter(|it| !it.is_empty())?, None);
+        self.start.model().frames[frame].body[step].walk(&mut |expr| {
+            if let Expr::Name(Name::Variable(variable)) = *expr {
+                found = found.or(bound.get(&(frame, variable)));
+            }
+        });
+        found
     }
 
     fn workframe(&mut self, who: ConceptId, instance: &Instance, depth: usize, phase: Phase) {
@@ -135,7 +183,7 @@ impl<'p> Provenance<'p> {
         (who, cause): (ConceptId, Cause),
     ) -> ChangeId {
         let guard_of = |started: Option<&Started>| started.map(|it| it.guard.clone()).unwrap_or_default();
-        let (inputs, guard) = match cause {
+        let (mut inputs, guard) = match cause {
             Cause::Conclude(frame, step) => {
                 let started = self.started(who, frame).cloned();
                 let fact = self.concluded_fact.take().map(|fact| &self.changes[fact]);
@@ -157,7 +205,7 @@ impl<'p> Provenance<'p> {
                 (self.latest(Holder::Beliefs(from), slot).into_iter().collect(), Arc::default())
             }
             Cause::Notice(_) => (self.latest(Holder::Facts, slot).into_iter().collect(), Arc::default()),
-            Cause::Activity { by, .. } => {
+            Cause::Activity { by, activity } => {
                 // An agent that arrives sees who is there, and that is a fact from before.
                 let fact = (holder != Holder::Facts).then(|| self.latest(Holder::Facts, slot)).flatten();
                 let seen = fact.filter(|&fact| {
@@ -165,10 +213,15 @@ impl<'p> Provenance<'p> {
                     fact.value == value && fact.cause.is_none_or(|(_, other)| other != cause)
                 });
                 let guard = guard_of(self.running.get(&by).and_then(|running| running.workframes.last()));
-                (seen.into_iter().collect(), guard)
+                let is_served =
+                    matches!(self.start.model().activities[activity].kind, ActivityKind::Java { .. });
+                (if is_served { self.behind_call(by).to_vec() } else { seen.into_iter().collect() }, guard)
             }
         };
-        self.add(Change { holder, slot, value, time, cause: Some((who, cause)), inputs, guard })
+        let (bound_by, mut behind) = self.binder(who, cause).cloned().unzip();
+        behind.iter_mut().for_each(|behind| behind.retain(|change| !inputs.contains(change)));
+        inputs.extend(behind.into_iter().flatten());
+        self.add(Change { holder, slot, value, time, cause: Some((who, cause)), inputs, guard, bound_by })
     }
 
     fn add(&mut self, change: Change) -> ChangeId {
@@ -290,7 +343,12 @@ impl Change {
         let Some((who, cause)) = self.cause else { return "held from the start".to_owned() };
         let name = system.name(who);
         match cause {
-            Cause::Conclude(frame, _) => format!("concluded by {name} in {}", model.frames[frame].name),
+            Cause::Conclude(frame, _) => {
+                let bound = self
+                    .bound_by
+                    .map(|it| format!(", from what the activity {} gave", model.activities[it].name));
+                format!("concluded by {name} in {}{}", model.frames[frame].name, bound.unwrap_or_default())
+            }
             Cause::Delete(frame, _) => format!("deleted by {name} in {}", model.frames[frame].name),
             Cause::Message { from, activity } => {
                 format!("a message from {}, by {}", system.name(from), model.activities[activity].name)

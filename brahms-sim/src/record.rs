@@ -3,7 +3,8 @@
 use std::cell::Cell;
 use std::ops::ControlFlow;
 
-use brahms_model::ir::{ConceptId, Time};
+use brahms_model::host::Message;
+use brahms_model::ir::{ActivityKey, ConceptId, Time};
 use brahms_model::program::Program;
 use brahms_semantics::{
     Chooser, Draw, DrawKind, Ending, Event, FreeChoice, FreeChoiceKind, Instance, Interest, Moment, Observer,
@@ -42,8 +43,11 @@ pub fn record_each<'p>(
     let mut recorder = Recorder { chooser, keep, is_full };
     let mut follower = Follower { observer, point: Point::default(), is_full };
     let (system, ending) = simulate(program, options, &mut recorder, &mut follower);
+    let host = program.host().filter(|_| program.model().is_hosted);
+    let served = Vec::from_iter(host.iter().flat_map(|host| host.classes().keys().cloned()));
     let trace = Trace {
-        format: Trace::FORMAT,
+        format: if served.is_empty() { 1 } else { Trace::LATEST_FORMAT },
+        served,
         model: program.model().fingerprint.clone(),
         set: Vec::new(),
         seed: None,
@@ -90,6 +94,17 @@ pub(crate) fn draw_step(system: &System, draw: &Draw, succeeds: bool) -> Step {
         DrawKind::Belief => Step::Belief(slot, succeeds),
         DrawKind::Fact => Step::Fact(slot, succeeds),
         DrawKind::Notice(key) => Step::Notice(system.model().detectables[key].name.clone(), slot, succeeds),
+        DrawKind::Host(_) => Step::Chance(succeeds),
+    }
+}
+
+pub(crate) fn choice_step(system: &System, choice: &FreeChoice, index: usize) -> Step {
+    match choice.kind {
+        FreeChoiceKind::Tie => Step::Tie(option_name(system, choice.options, index)),
+        FreeChoiceKind::Forone => Step::Forone(option_name(system, choice.options, index)),
+        FreeChoiceKind::Host => {
+            Step::Choice(system.decisions(&choice.options[index]).pop().unwrap_or_default())
+        }
     }
 }
 
@@ -103,8 +118,7 @@ pub(crate) fn round_step(system: &System, kind: RoundKind) -> Step {
 impl Chooser for Recorder<'_> {
     fn choose(&mut self, system: &System, choice: &FreeChoice) -> usize {
         let index = self.chooser.choose(system, choice);
-        let name = option_name(system, choice.options, index);
-        self.note(if choice.kind == FreeChoiceKind::Tie { Step::Tie(name) } else { Step::Forone(name) });
+        self.note(choice_step(system, choice, index));
         index
     }
 
@@ -119,6 +133,18 @@ impl Chooser for Recorder<'_> {
         let seconds = seconds.clamp(duration.min, duration.max);
         self.note(Step::Duration(system.model().activities[duration.activity].name.clone(), seconds));
         Some(seconds)
+    }
+
+    fn seed(&mut self) -> Option<u64> {
+        self.chooser.seed()
+    }
+
+    fn recall(&mut self, system: &System, activity: ActivityKey, class: &str) -> Option<Message> {
+        self.chooser.recall(system, activity, class)
+    }
+
+    fn heard(&mut self, system: &System, activity: ActivityKey, message: &Message) {
+        self.note(Step::Host(system.model().activities[activity].name.clone(), message.clone()));
     }
 }
 

@@ -4,7 +4,8 @@ use std::cell::RefCell;
 use std::fmt;
 use std::ops::{ControlFlow, Range};
 
-use brahms_model::ir::{ConceptId, Time};
+use brahms_model::host::Message;
+use brahms_model::ir::{ActivityKey, ConceptId, Time};
 use brahms_model::program::Program;
 use brahms_semantics::{
     Chooser, Draw, Ending, Event, FreeChoice, FreeChoiceKind, Interest, Moment, Observer, RandomDuration,
@@ -14,7 +15,7 @@ use rustc_hash::FxHashMap;
 
 use crate::account::choices::{Choices, Noting};
 use crate::events::Reason;
-use crate::record::{draw_step, option_name, round_step};
+use crate::record::{choice_step, draw_step, option_name, round_step};
 use crate::trace::{Point, Step, Trace};
 
 /// Runs a trace up to its last state. The observer hears nothing of a rule that does not match the trace.
@@ -172,6 +173,9 @@ impl Chooser for Reader<'_, '_> {
                     (0..options.len()).filter(|&it| name.starts_with(&system.instance_text(&options[it])));
                 alike.find(|&index| option_name(system, options, index) == *name)
             }
+            (Step::Choice(_), FreeChoiceKind::Host) => {
+                (0..options.len()).find(|&it| choice_step(system, choice, it) == *step)
+            }
             _ => None,
         })
     }
@@ -192,6 +196,19 @@ impl Chooser for Reader<'_, '_> {
             }
             _ => None,
         }))
+    }
+
+    fn recall(&mut self, system: &System, activity: ActivityKey, _: &str) -> Option<Message> {
+        let activity = &system.model().activities[activity].name;
+        let message = self.0.borrow_mut().answer(
+            system,
+            || format!("the host of `{activity}`"),
+            |step| match step {
+                Step::Host(name, message) if name == activity => Some(Some(message.clone())),
+                _ => None,
+            },
+        );
+        message.or_else(|| Some(Message::Error("the trace does not have this call".to_owned())))
     }
 }
 

@@ -44,6 +44,10 @@ impl Chooser for Seeded {
     fn duration(&mut self, _: &System, duration: &RandomDuration) -> Option<Time> {
         Some(self.0.random_range(duration.min..=duration.max))
     }
+
+    fn seed(&mut self) -> Option<u64> {
+        Some(self.0.next_u64())
+    }
 }
 
 impl Ranker for Seeded {

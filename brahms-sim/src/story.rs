@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use crate::events::action_name;
-use crate::wording::{duration_text, listed, printable};
+use crate::wording::{bound_text, duration_text, listed, printable};
 
 /// Turns events into lines, which the caller may take away after each moment.
 #[derive(Default)]
@@ -180,6 +180,15 @@ impl Story {
             }
             Event::Thoughtframe { who, ref instance } if changes => {
                 self.say(system, who, Tone::Change, || format!("thinks {}", system.instance_text(instance)));
+            }
+            Event::Served(ref served) if changes && !served.bound.is_empty() => {
+                self.say(system, served.who, Tone::Change, || {
+                    format!(
+                        "gets {} from {}",
+                        bound_text(system, served),
+                        system.model().activities[served.activity].name
+                    )
+                });
             }
             Event::Fact { who, slot, value, .. } if changes => {
                 self.say(system, who, Tone::Change, || match value {

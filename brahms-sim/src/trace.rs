@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::ControlFlow;
 
+use brahms_model::host::Message;
 use brahms_model::ir::{Order, Time};
 use brahms_semantics::{Moment, RunOptions, System};
 use serde::{Deserialize, Serialize};
@@ -22,6 +23,9 @@ pub struct Trace {
     /// The initial values that were given beyond the scenario's, so that a replay can give them again.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub set: Vec<String>,
+    /// The Java classes that hosts served.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub served: Vec<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seed: Option<u64>,
     pub order: Order,
@@ -73,6 +77,12 @@ pub enum Step {
     Notice(String, String, bool),
     /// An activity, and how long it is to take.
     Duration(String, Time),
+    /// An activity, and one thing that its host said.
+    Host(String, Message),
+    /// How the host's `chance` fell.
+    Chance(bool),
+    /// The option that its `choose` took.
+    Choice(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -82,7 +92,8 @@ pub enum TraceError {
 }
 
 impl Trace {
-    pub const FORMAT: u32 = 1;
+    /// A run with no host is still written in format 1, which every version reads.
+    pub const LATEST_FORMAT: u32 = 2;
 
     pub fn options(&self) -> RunOptions {
         RunOptions { order: self.order, until: self.until, max_rules: self.max_rules }
@@ -90,7 +101,7 @@ impl Trace {
 
     /// RON, with a step on each line.
     pub fn to_text(&self) -> String {
-        ron::ser::to_string_pretty(self, style()).expect("a trace is plain data") + "\n"
+        ron::ser::to_string_pretty(self, style().depth_limit(2)).expect("a trace is plain data") + "\n"
     }
 
     pub fn from_text(text: &str) -> Result<Self, TraceError> {
@@ -104,7 +115,9 @@ impl Trace {
         let format =
             read.as_ref().map(|it| it.format).or_else(|_| ron::from_str(text).map(|it: Version| it.format));
         match format {
-            Ok(format) if format != Self::FORMAT => Err(TraceError::OtherFormat(format)),
+            Ok(format) if !(1..=Self::LATEST_FORMAT).contains(&format) => {
+                Err(TraceError::OtherFormat(format))
+            }
             _ => read.map_err(|error| TraceError::Malformed {
                 line: error.span.start.line,
                 column: error.span.start.col,
@@ -128,7 +141,8 @@ impl StepLines {
     /// It breaks once the lines take more bytes than there is room for.
     pub fn push(&mut self, step: &Step) -> ControlFlow<()> {
         self.text += "    ";
-        ron::ser::to_writer_pretty(&mut self.text, step, style()).expect("a step is plain data");
+        ron::ser::to_writer_pretty(&mut self.text, step, style().compact_arrays(true))
+            .expect("a step is plain data");
         self.text += ",\n";
         if self.is_full() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
@@ -162,8 +176,8 @@ impl fmt::Display for TraceError {
             Self::Malformed { cause, .. } => write!(formatter, "this is not a well-formed trace: {cause}"),
             Self::OtherFormat(format) => write!(
                 formatter,
-                "this trace is in format {format}, and this version of brahms reads format {}",
-                Trace::FORMAT
+                "this trace is in format {format}, and this version of brahms reads formats 1 to {}",
+                Trace::LATEST_FORMAT
             ),
         }
     }

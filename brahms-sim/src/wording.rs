@@ -1,7 +1,8 @@
 //! Times and endings in words.
 
+use brahms_model::host::Message;
 use brahms_model::ir::Time;
-use brahms_semantics::{Divergence, DivergenceKind, System};
+use brahms_semantics::{Divergence, DivergenceKind, Served, System};
 
 const DAY: Time = 24 * 3600;
 
@@ -58,6 +59,21 @@ pub fn divergence_text(system: &System, divergence: &Divergence) -> String {
         text += &format!(", with the {noun} {}", listed(detectables.map(named).collect(), 12));
     }
     text
+}
+
+/// `after = 78.5 and ok = true`.
+pub fn bound_text(system: &System, served: &Served) -> String {
+    let parameters = &system.model().activities[served.activity].parameters;
+    let each = served
+        .bound
+        .iter()
+        .map(|&(index, value)| format!("{} = {}", parameters[index].name, system.value_text(value)));
+    listed(each.collect(), 8)
+}
+
+/// As a trace has it.
+pub fn message_text(message: &Message) -> String {
+    printable(&ron::to_string(message).expect("a message is plain data"))
 }
 
 /// A model's text, with the characters that a terminal would obey written as escapes.

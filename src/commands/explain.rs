@@ -7,7 +7,7 @@ use std::io::Write;
 use std::ops::ControlFlow;
 use std::path::PathBuf;
 
-use brahms::Loaded;
+use brahms::{Loaded, Serving};
 use brahms_model::ir::{ConceptId, FrameKey, Time};
 use brahms_semantics::{Ending, Event, Interest, Moment, Observer, Phase, RunOptions, System, simulate};
 use brahms_sim::{Provenance, Seeded, Trace, printable, replay, time_of_day};
@@ -67,7 +67,11 @@ impl Explain {
     pub fn execute(mut self) -> Outcome {
         let trace = self.trace.as_deref().map(stored::read_trace).transpose()?;
         trace.iter().for_each(|trace| self.model.default_to(trace));
-        let loaded = self.model.load(None)?;
+        let loaded = if trace.is_some() {
+            self.model.load(None)?
+        } else {
+            self.model.load_for(Serving::Runs, None)?
+        };
         let at = self.at.map(|at| at.seconds_after(loaded.start));
         let provenance = Provenance::new(System::new(&loaded.program));
         let mut history = History { provenance, started: Default::default(), at };

@@ -6,7 +6,7 @@ use std::fmt::Display;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use brahms::Loaded;
+use brahms::{Loaded, Serving};
 use brahms_syntax::{Diagnostic, Severity};
 use clap::{Args, ValueEnum};
 
@@ -54,7 +54,10 @@ enum Format {
 
 impl Export {
     pub fn execute(self) -> Outcome {
-        let loaded = self.model.load(Some(&self.properties))?;
+        let loaded = match self.to {
+            Format::Prism | Format::Dot => self.model.load_for(Serving::Searches, Some(&self.properties))?,
+            Format::Promela | Format::Ir => self.model.load(Some(&self.properties))?,
+        };
         let kind = match self.to {
             Format::Promela => Kind::PROMELA,
             Format::Prism => Kind::PRISM,

@@ -4,6 +4,7 @@ mod check;
 mod completions;
 mod explain;
 mod export;
+mod java_api;
 mod new;
 mod prove;
 mod replay;
@@ -26,6 +27,7 @@ pub enum Command {
     Explain(explain::Explain),
     Prove(prove::Prove),
     Export(export::Export),
+    JavaApi(java_api::JavaApi),
     Completions(completions::Completions),
 }
 
@@ -41,6 +43,7 @@ impl Command {
             Self::Explain(command) => command.execute(),
             Self::Prove(command) => command.execute(),
             Self::Export(command) => command.execute(),
+            Self::JavaApi(command) => command.execute(),
             Self::Completions(command) => command.execute(),
         }
     }

@@ -1,12 +1,13 @@
 //! `brahms run`.
 
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use brahms_semantics::{Ending, simulate};
-use brahms_sim::account::Inquiry;
-use brahms_sim::{Brake, StepLines, Together, Trace, record_each, strategy};
+use brahms_sim::account::{Inquiry, MOST_RULES};
+use brahms_sim::{Brake, Point, StepLines, Together, Trace, record_each, strategy};
 use clap::Args;
 
 use crate::options::{ModelArguments, PropertyArguments, SimulationArguments};
@@ -55,9 +56,12 @@ const LONGEST_RUN: u64 = 20_000_000;
 /// The rest is for the heading of a trace, and the choices of its last rule.
 const ROOM_FOR_STEPS: usize = stored::MOST_BYTES - (16 << 20);
 
+/// A run with hosts that has more steps is too long for an account.
+const MOST_STEPS_KEPT: usize = MOST_RULES as usize;
+
 impl Run {
     pub fn execute(self) -> Outcome {
-        let loaded = self.model.load(self.properties.if_given())?;
+        let loaded = self.model.load_for(self.strategy.serving(), self.properties.if_given())?;
         let (seed, options) = (self.simulation.seed(&loaded), self.simulation.options(&loaded));
         let strategy = self.strategy.load(&loaded)?;
         Outputs::new(&loaded, self.strategy.path())
@@ -75,8 +79,16 @@ impl Run {
 
         let reminder = options.until.is_none().then(remind_of_until);
         let mut steps = StepLines::new(ROOM_FOR_STEPS);
-        let (system, ending, trace) = if self.trace.is_some() {
-            let keep = &mut |step| steps.push(&step);
+        // Users' code may do anything, so a run that calls it is not made again for an account.
+        let mut kept = loaded.program.host().map(|_| Vec::new());
+        let (system, ending, trace) = if self.trace.is_some() || kept.is_some() {
+            let keep = &mut |step| {
+                let flow = if self.trace.is_some() { steps.push(&step) } else { ControlFlow::Continue(()) };
+                if let Some(kept) = kept.as_mut().filter(|kept| kept.len() < MOST_STEPS_KEPT) {
+                    kept.push(step);
+                }
+                flow
+            };
             let (system, ending, trace) =
                 record_each(&loaded.program, options, chooser, &mut observers, keep);
             (system, ending, Some(Trace { seed: Some(seed), set: loaded.set.clone(), ..trace }))
@@ -96,9 +108,16 @@ impl Run {
         };
         let recorded = recorder.map(|recorder| recorder.finish(&system, &ending));
         let basis = Basis { strategy: self.strategy.path(), ..Basis::new(&loaded, &self.page) };
-        let again = |inquiry: &Inquiry| {
-            inquiry
-                .record(options, &mut *strategy::chooser(strategy.as_ref(), &loaded.program, options, seed))
+        let again = |inquiry: &Inquiry| match kept.as_ref().zip(trace.as_ref()) {
+            Some((kept, trace)) if kept.len() < MOST_STEPS_KEPT => {
+                Trace { steps: kept.clone(), ..trace.clone() }
+            }
+            Some((_, trace)) => Trace {
+                stop: Point { rules: trace.stop.rules.max(MOST_RULES + 1), ..trace.stop },
+                ..trace.clone()
+            },
+            None => inquiry
+                .record(options, &mut *strategy::chooser(strategy.as_ref(), &loaded.program, options, seed)),
         };
         let Reported { report, exit, .. } = narrator.conclude(&system, ending, why_stopped, basis, &again)?;
         if let Some((path, trace)) = self.trace.zip(trace) {

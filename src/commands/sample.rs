@@ -76,7 +76,7 @@ const MOST_RUNS: u64 = 1_000_000_000_000;
 impl Sample {
     pub fn execute(self) -> Outcome {
         self.threads.start()?;
-        let first = self.model.load(Some(&self.properties))?;
+        let first = self.model.load_for(self.strategy.serving(), Some(&self.properties))?;
         let csv_file = self.csv.as_deref().filter(|path| path.as_os_str() != "-");
         Outputs::new(&first, self.strategy.path())
             .claim(Kind::ROWS, csv_file)?
@@ -92,7 +92,7 @@ impl Sample {
                     .sweep
                     .is_given()
                     .then(|| brahms::load(&point.model.path, &point.model.options(Some(&self.properties))));
-                let own = own.transpose()?;
+                let own = own.transpose()?.map(|own| own.with_hosts_of(&first));
                 let batch =
                     Batch { point, loaded: own.as_ref().unwrap_or(&first), seed, progress: &progress };
                 if !self.sample(&batch, rows.as_mut(), &mut reports)? {

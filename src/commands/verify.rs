@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
-use brahms::Loaded;
+use brahms::{Loaded, Serving};
 use brahms_explore::verify::{Reductions, Report, Shown, Verdict};
 use brahms_export::report::Tone;
 use brahms_model::ir::Claim;
@@ -94,7 +94,7 @@ pub struct SearchArguments {
 impl Verify {
     pub fn execute(self) -> Outcome {
         self.threads.start()?;
-        let first = self.model.load(Some(&self.properties))?;
+        let first = self.model.load_for(Serving::Searches, Some(&self.properties))?;
         let (outputs, excerpt) = (self.claim_outputs(&first)?, self.drawing.excerpt(&first)?);
         let strategy = self.strategy.wanted(&first)?;
         let promela = self.with.map(|peer| peer.prepare(&first)).transpose()?;
@@ -111,7 +111,7 @@ impl Verify {
                 .sweep
                 .is_given()
                 .then(|| brahms::load(&point.model.path, &point.model.options(Some(&self.properties))));
-            let own = own.transpose()?;
+            let own = own.transpose()?.map(|own| own.with_hosts_of(&first));
             let (loaded, began) = (own.as_ref().unwrap_or(&first), Instant::now());
             let mut found = verify(loaded, self.search)?;
             let elapsed = began.elapsed();

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use brahms::Loaded;
-use brahms_model::ir::{ActivityKind, Expr, Model, Value};
+use brahms_model::ir::{ActivityKind, Call, Expr, Model, Value};
+use brahms_model::program::Program;
 use brahms_semantics::{DivergenceKind, Ending, RunError};
 use brahms_syntax::Diagnostic;
 
@@ -17,7 +18,7 @@ pub fn report(loaded: &Loaded, ending: &Ending, message: &str) {
     terminal::diagnose(&[diagnostic(model, ending, message)], &loaded.sources);
     // It stands outside the message's frame, so that it can be pasted.
     if let Ending::Error(error) = ending
-        && let Some(stubs) = stubs_hint(model, error)
+        && let Some(stubs) = stubs_hint(&loaded.program, error)
     {
         terminal::note(stubs);
     }
@@ -26,6 +27,10 @@ pub fn report(loaded: &Loaded, ending: &Ending, message: &str) {
 fn diagnostic(model: &Model, ending: &Ending, message: &str) -> Diagnostic {
     let diagnostic = Diagnostic::error(brahms_sim::printable(message));
     match ending {
+        Ending::Error(error) if let Some(call) = java_call(model, error).filter(|_| model.is_hosted) => {
+            let declared = model.activities[call.activity].span;
+            brahms::host_failure(message).with_label(error.span(), "").with_label(declared, "declared here")
+        }
         Ending::Error(error) => diagnostic.with_label(error.span(), ""),
         Ending::Diverged(divergence) => {
             let frames: BTreeSet<_> = divergence.frames.iter().map(|it| model.frames[it.1].span).collect();
@@ -50,16 +55,25 @@ fn diagnostic(model: &Model, ending: &Ending, message: &str) -> Diagnostic {
     }
 }
 
+fn java_call<'m>(model: &'m Model, error: &RunError) -> Option<&'m Call> {
+    model.java_calls().map(|(call, _)| call).find(|call| call.span == error.span())
+}
+
 /// If the error is that a Java activity was reached: all the classes that the model still needs.
-fn stubs_hint(model: &Model, error: &RunError) -> Option<String> {
+fn stubs_hint(program: &Program, error: &RunError) -> Option<String> {
+    let model = program.model();
+    let is_unserved = |class: &&str| program.host().is_none_or(|host| !host.classes().contains_key(*class));
     let class = |kind: &ActivityKind| match kind {
-        ActivityKind::Java { class: Expr::Value(Value::Text(class)) } => Some(model.text(*class)),
+        ActivityKind::Java { class: Expr::Value(Value::Text(class)) } => {
+            Some(model.text(*class)).filter(is_unserved)
+        }
         _ => None,
     };
-    let mut calls = model.frames.values().flat_map(|frame| frame.calls());
-    calls.find(|call| call.span == error.span() && class(&model.activities[call.activity].kind).is_some())?;
+    class(&model.activities[java_call(model, error)?.activity].kind)?;
     let classes: BTreeSet<&str> =
         model.activities.values().filter_map(|activity| class(&activity.kind)).collect();
     let lines: String = classes.iter().map(|class| format!("    {class:?},\n")).collect();
-    Some(format!("To stub every Java class that the model needs, add to scenario.ron:\nstubs: [\n{lines}],"))
+    Some(format!(
+        "`--java`, `--python` and `--host` run such activities.\nTo stub every Java class that the model needs, add to scenario.ron:\nstubs: [\n{lines}],"
+    ))
 }

@@ -54,6 +54,14 @@ impl Translator<'_> {
                 );
             }
             ActivityKind::Gesture { gesture } => needs.push((gesture, &|tag| tag != Tag::Absent)),
+            ActivityKind::Java { .. } if self.model.is_hosted => {
+                let what = format!("`{}`, which a host may serve", activity.name);
+                self.refuse(
+                    &what,
+                    call.span,
+                    "Spin cannot call it; list its class under `stubs`, or write it in Brahms",
+                );
+            }
             ActivityKind::Java { .. } => {
                 faults.error(Code::truth(true), "a Java activity is no stub", call.span)
             }

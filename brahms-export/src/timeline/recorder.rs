@@ -153,6 +153,12 @@ impl<'a> Recorder<'a> {
                 }
                 (who, "note", format!("deletes {}", system.name(concept)))
             }
+            Event::Served(ref served) if served.bound.is_empty() => return,
+            Event::Served(ref served) => {
+                let (bound, activity) =
+                    (brahms_sim::bound_text(system, served), &system.model().activities[served.activity]);
+                (served.who, "note", format!("gets {bound} from {}", activity.name))
+            }
             Event::Print { who, ref text } => (who, "note", format!("prints {text}")),
             Event::Warning { who, ref message, .. } => (who, "warning", message.clone()),
         };

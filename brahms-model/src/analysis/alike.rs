@@ -56,6 +56,9 @@ impl Alike {
                 Order::Declared if takes_turns => {
                     Some(("takes its turns in the declared order".to_owned(), span(first)))
                 }
+                _ if let Some((call, _)) = model.java_calls().next().filter(|_| model.is_hosted) => {
+                    Some(("may be told from the others by a host".to_owned(), call.span))
+                }
                 _ => order::dependence(model, values, members),
             };
             if let Some((reason, span)) = order {

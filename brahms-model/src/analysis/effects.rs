@@ -31,6 +31,8 @@ pub enum Role {
     /// Where things are, and what a move, `get`, `put` or gesture makes of that.
     Place,
     Creation,
+    /// Whatever a host may ask for, set or retract.
+    Host,
     /// Slots are looked through only to be removed or printed, so none affects another.
     Sweep,
 }
@@ -239,7 +241,12 @@ impl List<'_> {
                     }
                 }
             }
-            // Java code can write what it likes.
+            ActivityKind::Java { .. } if self.model.is_hosted => {
+                [None, Some(Term::Any)]
+                    .into_iter()
+                    .for_each(|believer| self.change(Role::Host, Reach::all(believer, None)));
+            }
+            // A run stops here, but a guard that waits for what the code would conclude is no slip.
             ActivityKind::Java { .. } => self.add(Role::Message, true, Reach::all(own, None)),
             ActivityKind::PrintBelief { .. } => self.add(Role::Sweep, false, Reach::all(own, None)),
             ActivityKind::RetractBelief { .. } => self.change(Role::Sweep, Reach::all(own, None)),

@@ -78,7 +78,8 @@ impl Presence {
                         let Some(theirs) = model.concept(partner).behaviour else { continue };
                         (Way::Told(Some(theirs)), None)
                     }
-                    (Role::Message, _) => (Way::Told(None), None),
+                    (Role::Host, None) => (Way::Fact, None),
+                    (Role::Message | Role::Host, _) => (Way::Told(None), None),
                     _ => continue,
                 };
                 let domain = presence.add(model, way, Some(own), effect.reach, writer);

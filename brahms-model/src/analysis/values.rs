@@ -22,6 +22,8 @@ pub struct Values {
     pools: Vec<Domain>,
     /// What is taken for granted of some attributes.
     bounds: FxHashMap<AttributeId, Interval>,
+    /// Whether a host may put anything anywhere.
+    is_open: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -53,6 +55,9 @@ impl Values {
 
     /// For runs in which the numbers that are read from some attributes stay within bounds.
     pub fn assuming(model: &Model, bounds: FxHashMap<AttributeId, Interval>) -> Self {
+        if model.is_hosted {
+            return Self { bounds, is_open: true, ..Self::default() };
+        }
         let flows = flows(model);
         let mut graph = DiGraphMap::<Place, (), rustc_hash::FxBuildHasher>::default();
         for (&place, flows) in &flows {
@@ -90,7 +95,8 @@ impl Values {
     }
 
     fn of_place(&self, place: Place) -> Domain {
-        let domain = self.pool_of.get(&place).map_or_else(Domain::default, |&pool| self.pools[pool].clone());
+        let unlisted = if self.is_open { Domain::anything } else { Domain::default };
+        let domain = self.pool_of.get(&place).map_or_else(unlisted, |&pool| self.pools[pool].clone());
         match place {
             Place::Attribute(attribute) if let Some(&bounds) = self.bounds.get(&attribute) => {
                 domain.within(bounds)

@@ -105,7 +105,7 @@ pub enum ActivityKind {
     Gesture {
         gesture: Expr,
     },
-    /// One that is neither the library's nor a stub. Beginning it is an error.
+    /// One that is neither the library's nor a stub. Beginning it is an error, unless a host serves it.
     Java {
         class: Expr,
     },

@@ -8,6 +8,7 @@ mod concept;
 mod expression;
 mod formula;
 mod frame;
+mod hosting;
 mod property;
 mod renaming;
 mod value;
@@ -19,6 +20,7 @@ pub use concept::*;
 pub use expression::*;
 pub use formula::*;
 pub use frame::*;
+pub use hosting::*;
 pub use property::*;
 pub use renaming::*;
 pub use value::*;
@@ -53,6 +55,11 @@ pub struct Model {
     /// SHA-256, in hexadecimal, of the model's tokens, `set` and `stubs`. Comments, spacing, encoding and
     /// the place of the model's folder play no part. Traces and strategies name their model by it.
     pub fingerprint: String,
+    /// Whether a host may serve its Java activities, and so read and write anything.
+    #[serde(skip)]
+    pub is_hosted: bool,
+    #[serde(skip)]
+    pub made_texts: MadeTexts,
     /// What formulas and settings look their names up in.
     #[serde(skip)]
     pub vocabulary: vocabulary::Vocabulary,
@@ -68,7 +75,7 @@ impl Model {
     }
 
     pub fn text(&self, id: TextId) -> &str {
-        &self.texts[id.0 as usize]
+        self.texts.get(id.0 as usize).map_or_else(|| self.made_texts.get(id), String::as_str)
     }
 
     pub fn concept_ids(&self) -> impl DoubleEndedIterator<Item = ConceptId> + use<> {

@@ -1,6 +1,7 @@
 //! Values, and the slots that hold them.
 
 use serde::Serialize;
+use serde::de::{Deserialize, Deserializer, Error};
 
 /// Whole seconds.
 pub type Time = u64;
@@ -89,6 +90,12 @@ impl Double {
 
     pub fn get(self) -> f64 {
         self.0
+    }
+}
+
+impl<'de> Deserialize<'de> for Double {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Self::new(f64::deserialize(deserializer)?).ok_or_else(|| D::Error::custom("a double must be finite"))
     }
 }
 

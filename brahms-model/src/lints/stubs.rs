@@ -36,7 +36,7 @@ pub(super) fn binding_nothing(linter: &Linter) -> Vec<Diagnostic> {
     suspects.warnings()
 }
 
-/// The first step after the call at `index` that needs the variable, if neither the guard nor a creation binds it.
+/// The first step after the call at `index` that needs the variable, if no guard, creation or host binds it.
 fn first_unbound_use<'f>(model: &Model, frame: &'f Frame, index: usize, variable: &Expr) -> Option<&'f Step> {
     let mut is_bound = false;
     frame.guard.iter().for_each(|condition| condition.test.walk(&mut |it| is_bound |= it == variable));
@@ -45,6 +45,8 @@ fn first_unbound_use<'f>(model: &Model, frame: &'f Frame, index: usize, variable
             let activity = &model.activities[call.activity];
             if let ActivityKind::Create(create) = &activity.kind {
                 is_bound |= create.destination.is_some_and(|it| call.arguments[it as usize] == *variable);
+            } else if model.is_hosted && matches!(activity.kind, ActivityKind::Java { .. }) {
+                is_bound |= call.arguments.contains(variable);
             } else if activity.is_stub {
                 continue;
             }

@@ -4,7 +4,7 @@ mod geography;
 mod plan;
 
 use std::collections::BTreeMap;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 pub use geography::Geography;
 pub use plan::{DetectablePlan, FramePlan, Operation};
@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
 
 use crate::analysis::{Reach, Role, effects};
+use crate::host::Host;
 use crate::ir::{
     ActivityKind, AttributeId, AttributeKind, Behaviour, BehaviourKey, Concept, ConceptId, DetectableKey,
     FrameKey, Model, Slot, Step, Type,
@@ -32,6 +33,7 @@ pub struct Program {
     first_residents: BTreeMap<ConceptId, Vec<ConceptId>>,
     by_name: OnceLock<FxHashMap<String, ConceptId>>,
     changes_population: bool,
+    host: Option<Arc<dyn Host>>,
 }
 
 /// The frames of a behaviour, each kind from the highest priority down.
@@ -117,6 +119,7 @@ impl Program {
             geography: Geography::new(&model),
             no_frames: Frames::default(),
             by_name: OnceLock::new(),
+            host: None,
             model,
             frames,
             detectables,
@@ -129,6 +132,16 @@ impl Program {
 
     pub fn model(&self) -> &Model {
         &self.model
+    }
+
+    /// Has a host serve the Java activities whose classes it lists.
+    pub fn serve(&mut self, host: Arc<dyn Host>) {
+        self.model.admit_hosts();
+        self.host = Some(host);
+    }
+
+    pub fn host(&self) -> Option<&Arc<dyn Host>> {
+        self.host.as_ref()
     }
 
     pub fn geography(&self) -> &Geography {

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::Turn;
 use super::arithmetic::convert;
 use super::creation::Creation;
+use super::external::served_class;
 use super::fields::{Fields, Places};
 use super::pattern::combinations;
 use super::scope::Scope;
@@ -22,13 +23,21 @@ use crate::state::{Arguments, Instance, Progress, System, Window};
 enum Effect<'p> {
     None,
     Move(ConceptId, Box<[Places; 2]>),
-    Communicate { with: &'p [Expr], about: &'p [Transfer] },
-    Broadcast { to: Places, about: &'p [Transfer] },
+    Communicate {
+        with: &'p [Expr],
+        about: &'p [Transfer],
+    },
+    Broadcast {
+        to: Places,
+        about: &'p [Transfer],
+    },
     Get(SmallVec<[ConceptId; 4]>),
     Put(SmallVec<[ConceptId; 4]>, Option<ConceptId>),
     Create(Box<Creation>),
     Gesture(Value),
     Library,
+    /// With its class.
+    Host(String),
 }
 
 /// One call of an activity, for one value of its `collectall` variables.
@@ -200,15 +209,7 @@ impl<'p> Turn<'_, 'p> {
             }
             ActivityKind::Create(create) => Effect::Create(Box::new(Creation::new(fields, create)?)),
             ActivityKind::Gesture { gesture } => Effect::Gesture(fields.read(gesture, "a gesture", Some)?),
-            ActivityKind::Java { class } => {
-                let message = format!(
-                    "`{}` needs the Java class `{}`; list it under `stubs` in the scenario to run it as a \
-                     primitive activity",
-                    activity.name,
-                    fields.text(class)?
-                );
-                return Err(RunError::new(fields.call, message));
-            }
+            ActivityKind::Java { class } => Effect::Host(served_class(fields, class)?),
             ActivityKind::Print { .. }
             | ActivityKind::PrintBelief { .. }
             | ActivityKind::RetractBelief { .. } => Effect::Library,
@@ -241,6 +242,7 @@ impl<'p> Turn<'_, 'p> {
                 Effect::Create(creation) => self.create(depth, call, &creation, cause)?,
                 Effect::Gesture(gesture) if phase == Phase::Start => self.gesture(gesture, cause)?,
                 Effect::Gesture(_) => self.gesture(Value::Text(TextId::NONE), cause)?,
+                Effect::Host(class) => self.call_host(depth, invocation, &class)?,
                 Effect::Library => self.library_activity(invocation, cause)?,
             }
         }

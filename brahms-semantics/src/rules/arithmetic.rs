@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use brahms_model::ir::{Comparison, Double, Operator, Type, Value};
+use brahms_model::ir::{Comparison, Double, Model, Operator, Type, Value};
 use brahms_syntax::Span;
 
 use crate::error::{Result, RunError};
@@ -87,9 +87,9 @@ pub fn truncate(number: f64) -> Option<i64> {
 }
 
 /// Numbers and texts ascending, and concepts in declaration order.
-pub fn listing_order(left: Value, right: Value, texts: &[String]) -> Ordering {
+pub fn listing_order(left: Value, right: Value, model: &Model) -> Ordering {
     match (left, right) {
-        (Value::Text(left), Value::Text(right)) => texts[left.0 as usize].cmp(&texts[right.0 as usize]),
+        (Value::Text(left), Value::Text(right)) => model.text(left).cmp(model.text(right)),
         _ => left.cmp(&right),
     }
 }

@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 use std::ops::Range;
 use std::sync::Arc;
 
-use brahms_model::ir::{ConceptId, Frame, FrameKey, Type, Value};
+use brahms_model::ir::{ConceptId, Frame, FrameKey, Model, Type, Value};
 use brahms_model::program::{FramePlan, RankedFrame};
 
 use super::Turn;
@@ -177,10 +177,10 @@ fn group(
     mut solutions: Vec<Start>,
     starts: &mut Vec<Start>,
 ) -> Result<()> {
-    let texts = &system.model().texts;
+    let model = system.model();
     let variables = [&plan.foreach[..], &plan.forone, &plan.collectall].concat();
-    solutions.sort_by(|left, right| order(&variables, left, right, texts));
-    for instance in var_each(plan, &solutions, texts) {
+    solutions.sort_by(|left, right| order(&variables, left, right, model));
+    for instance in var_each(plan, &solutions, model) {
         let priority = match plan.priority {
             Some(priority) => priority,
             None => called_priority(
@@ -188,8 +188,8 @@ fn group(
                 frame,
             )?,
         };
-        for choice in instance.chunk_by(|left, right| order(&plan.forone, left, right, texts).is_eq()) {
-            starts.push(Start { instance: var_all(plan, choice, texts), priority });
+        for choice in instance.chunk_by(|left, right| order(&plan.forone, left, right, model).is_eq()) {
+            starts.push(Start { instance: var_all(plan, choice, model), priority });
         }
     }
     Ok(())
@@ -199,19 +199,19 @@ fn group(
 fn var_each<'s>(
     plan: &FramePlan,
     solutions: &'s [Start],
-    texts: &[String],
+    model: &Model,
 ) -> impl Iterator<Item = &'s [Start]> {
-    solutions.chunk_by(|left, right| order(&plan.foreach, left, right, texts).is_eq())
+    solutions.chunk_by(|left, right| order(&plan.foreach, left, right, model).is_eq())
 }
 
 /// `Var_all`: each `collectall` variable takes all its values in solutions that agree on the others.
-fn var_all(plan: &FramePlan, solutions: &[Start], texts: &[String]) -> Instance {
+fn var_all(plan: &FramePlan, solutions: &[Start], model: &Model) -> Instance {
     let mut instance = solutions[0].instance.clone();
     for &variable in &plan.collectall {
         let bound = solutions.iter().map(|solution| &solution.instance.bindings[variable]);
         let mut values: Vec<_> =
             bound.filter_map(|it| if let Binding::One(value) = it { Some(*value) } else { None }).collect();
-        values.sort_by(|&left, &right| listing_order(left, right, texts));
+        values.sort_by(|&left, &right| listing_order(left, right, model));
         values.dedup();
         instance.bindings[variable] = Binding::All(Arc::new(values));
     }
@@ -219,10 +219,10 @@ fn var_all(plan: &FramePlan, solutions: &[Start], texts: &[String]) -> Instance 
 }
 
 /// Compares two solutions by these variables.
-fn order(variables: &[usize], left: &Start, right: &Start, texts: &[String]) -> Ordering {
+fn order(variables: &[usize], left: &Start, right: &Start, model: &Model) -> Ordering {
     let each =
         variables.iter().map(|&it| match (&left.instance.bindings[it], &right.instance.bindings[it]) {
-            (Binding::One(left), Binding::One(right)) => listing_order(*left, *right, texts),
+            (Binding::One(left), Binding::One(right)) => listing_order(*left, *right, model),
             _ => Ordering::Equal,
         });
     each.fold(Ordering::Equal, Ordering::then)

@@ -6,6 +6,7 @@ mod atoms;
 mod concludes;
 mod creation;
 mod detectables;
+mod external;
 mod fields;
 mod finishing;
 mod guard;

@@ -70,6 +70,8 @@ pub fn simulate<'p>(
         watch: Watch::default(),
     };
     let Err(ending) = scheduler.run();
+    // The next run may be waiting for its host.
+    scheduler.system.session.0 = None;
     (scheduler.system, ending)
 }
 

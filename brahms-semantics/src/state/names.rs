@@ -2,6 +2,8 @@
 
 use brahms_model::ir::{AttributeKind, ConceptId, Key, Slot, Value};
 
+use serde_json::{Value as Json, json};
+
 use super::{Binding, Instance, System};
 
 impl System<'_> {
@@ -21,6 +23,18 @@ impl System<'_> {
             Value::Double(number) => format!("{:?}", number.get()),
             Value::Text(text) => self.model().text(text).to_owned(),
             Value::Concept(concept) => self.name(concept).to_owned(),
+        }
+    }
+
+    /// No value is `null`, and `unknown` is `{"unknown": true}`.
+    pub fn value_json(&self, value: Option<Value>) -> Json {
+        match value {
+            None => Json::Null,
+            Some(Value::Unknown) => json!({"unknown": true}),
+            Some(Value::Boolean(truth)) => truth.into(),
+            Some(Value::Integer(number)) => number.into(),
+            Some(Value::Double(number)) => number.get().into(),
+            Some(named) => self.value_text(named).into(),
         }
     }
 
@@ -66,6 +80,18 @@ impl System<'_> {
             Some(format!("{} = {text}", variable.name))
         });
         let bound = bound.collect::<Vec<_>>().join(", ");
-        if bound.is_empty() { frame.name.clone() } else { format!("{}({bound})", frame.name) }
+        let text = if bound.is_empty() { frame.name.clone() } else { format!("{}({bound})", frame.name) };
+        match &self.decisions(instance)[..] {
+            [] => text,
+            decisions => format!("{text} [{}]", decisions.join(", ")),
+        }
+    }
+
+    /// For an option of a host's choice: what its call has decided so far, and then the option's name.
+    pub fn decisions(&self, option: &Instance) -> Vec<String> {
+        let beyond = option.bindings.iter().skip(self.model().frames[option.frame].variables.len());
+        beyond
+            .filter_map(|it| if let Binding::One(value) = it { Some(self.value_text(*value)) } else { None })
+            .collect()
     }
 }

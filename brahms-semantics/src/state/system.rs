@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use brahms_model::analysis::Relevance;
+use brahms_model::host::Session;
 use brahms_model::ir::{ConceptId, ConceptKind, LONGEST_DURATION, Model, Slot, Time, Value};
 use brahms_model::program::{Frames, Program, RankedFrame};
 
@@ -33,6 +34,17 @@ pub struct System<'p> {
     /// What the rules have touched, for a search that caches turns.
     pub(crate) accesses: Option<RefCell<Vec<Access>>>,
     pub(crate) relevance: Option<Arc<Relevance>>,
+    pub(crate) session: OwnSession,
+}
+
+/// With the hosts, from the first call on. A copy of a system does not share it.
+#[derive(Default)]
+pub(crate) struct OwnSession(pub Option<Box<dyn Session>>);
+
+impl Clone for OwnSession {
+    fn clone(&self) -> Self {
+        Self(None)
+    }
 }
 
 /// The 9-tuple ⟨identity, current thoughtframe, current workframe, stage, beliefs, facts, local clock,
@@ -229,6 +241,7 @@ impl<'p> System<'p> {
             agenda: None,
             accesses: None,
             relevance: None,
+            session: OwnSession::default(),
         };
         for _ in 0..count {
             system.add_performer();

@@ -112,6 +112,16 @@ impl<'p> Causes<'p> {
                     deed.needs.extend(detection);
                     self.progress(&mut deed, event);
                 }
+                Event::Served(ref served) => {
+                    deed.needs.extend(self.behind(self.provenance.behind_call(served.who)));
+                    let (id, worker) = (self.deeds.len(), self.worker(served.who));
+                    let episode = worker.by_frame.get(&served.instance.frame).copied();
+                    // Its workframe goes by its new bindings from now on.
+                    worker.by_instance.extend(episode.map(|episode| (served.instance.clone(), episode)));
+                    worker.acting = episode;
+                    self.join(&mut deed, episode);
+                    episode.into_iter().for_each(|episode| self.episodes[episode].latest = id);
+                }
                 Event::Notice { .. } | Event::Print { .. } | Event::Warning { .. } => {}
             }
             self.deeds.push(deed);

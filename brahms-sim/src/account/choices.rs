@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::hash::{BuildHasher, Hash};
 
+use brahms_model::host::Message;
 use brahms_model::ir::{ActivityKey, ConceptId, Slot, Time};
 use brahms_semantics::{
     Chooser, Draw, DrawKind, FreeChoice, Instance, RandomDuration, Ranker, RoundKind, System,
@@ -147,7 +148,12 @@ impl Choice {
                 format!("chooses {} over {others}", system.instance_text(chosen))
             }
             Asked::Draw { kind, slot, odds } => {
+                let mut topic = system.slot_text(slot);
                 let deed = match (kind, self.answer == 1) {
+                    (DrawKind::Host(activity), succeeds) => {
+                        topic.clone_from(&system.model().activities[activity].name);
+                        if succeeds { "draws true in" } else { "draws false in" }
+                    }
                     (DrawKind::Belief, true) => "concludes the belief",
                     (DrawKind::Belief, false) => "does not conclude the belief",
                     (DrawKind::Fact, true) => "concludes the fact",
@@ -156,7 +162,7 @@ impl Choice {
                     (DrawKind::Notice(_), false) => "does not notice",
                 };
                 let odds = odds_text(if self.answer == 1 { odds } else { 1.0 - odds });
-                format!("by chance ({odds}) {deed} {}", system.slot_text(slot))
+                format!("by chance ({odds}) {deed} {topic}")
             }
             Asked::Duration { activity, min, max } => {
                 let activity = &system.model().activities[activity].name;
@@ -213,6 +219,10 @@ impl Chooser for Noting<'_> {
         let asked = Asked::Duration { activity, min, max };
         self.choices.borrow_mut().add(system.clock(), who, subject_of_duration(duration), asked, seconds);
         Some(seconds)
+    }
+
+    fn recall(&mut self, system: &System, activity: ActivityKey, class: &str) -> Option<Message> {
+        self.chooser.recall(system, activity, class)
     }
 }
 

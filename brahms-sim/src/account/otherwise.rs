@@ -2,7 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use brahms_model::ir::{ConceptId, Formula, Order, Properties, Time};
+use brahms_model::host::Message;
+use brahms_model::ir::{ActivityKey, ConceptId, Formula, Order, Properties, Time};
 use brahms_model::program::Program;
 use brahms_semantics::{
     Chooser, Draw, Ending, Event, FreeChoice, Interest, Moment, Observer, RandomDuration, Ranker, RoundKind,
@@ -46,7 +47,8 @@ pub(super) fn try_choices(
         .enumerate()
         .for_each(|(index, it)| answers.entry(it.subject).or_default().push(index));
     let end = breach.end(trace).unwrap_or(trace.stop);
-    let mut trials = Trials { program, trace, question, breach, choices, answers, end, spent: 0 };
+    let mut trials =
+        Trials { program, trace, question, breach, choices, answers, end, spent: 0, lacked_a_host: false };
 
     let is_choice = |asked: &Asked| trace.order == Order::Any || !matches!(asked, Asked::Turn { .. });
     // An error's rule is never completed.
@@ -59,12 +61,14 @@ pub(super) fn try_choices(
     // If the run itself passes for one that avoids the failure, so might any other.
     if !open.is_empty() && !trials.avoids(None) {
         while let Some((index, choice)) = open.pop_if(|_| trials.spent < BUDGET) {
+            trials.lacked_a_host = false;
             let better =
                 choice.alternatives().into_iter().find(|&answer| trials.avoids(Some((index, answer))));
             verdicts.better.extend(better.map(|answer| (index, answer)));
+            verdicts.untried += usize::from(better.is_none() && trials.lacked_a_host);
         }
     }
-    Verdicts { untried: open.len(), ..verdicts }
+    Verdicts { untried: verdicts.untried + open.len(), ..verdicts }
 }
 
 struct Trials<'a> {
@@ -77,6 +81,8 @@ struct Trials<'a> {
     answers: FxHashMap<Subject, Vec<usize>>,
     end: Point,
     spent: u64,
+    /// Whether a trial has come to a call that may not be made in a run that is only imagined.
+    lacked_a_host: bool,
 }
 
 impl Trials<'_> {
@@ -90,8 +96,13 @@ impl Trials<'_> {
             }
             _ => None,
         };
-        let mut chooser =
-            Repeater { trials: self, change, asked: FxHashMap::default(), round: Round::default() };
+        let mut chooser = Repeater {
+            trials: self,
+            change,
+            asked: FxHashMap::default(),
+            round: Round::default(),
+            lacks_a_host: false,
+        };
         let delay = change.map_or(0, |(index, answer)| match &self.choices.made[index] {
             Choice { asked: Asked::Duration { .. }, answer: before, .. } => answer.saturating_sub(*before),
             _ => 0,
@@ -111,7 +122,12 @@ impl Trials<'_> {
         // To move the failure beyond a cut is not to avoid it.
         let options = RunOptions { until: None, ..self.trace.options() };
         let (system, ending) = simulate(self.program, options, &mut chooser, &mut referee);
+        let lacks_a_host = chooser.lacks_a_host;
         self.spent += referee.point.rules + system.concepts().count() as u64;
+        if lacks_a_host {
+            self.lacked_a_host = true;
+            return false;
+        }
         let has_got_past = referee.point.settled && referee.point.time >= referee.not_before;
         let ending = if ending == Ending::Stopped && has_got_past { Ending::Until } else { ending };
         let goes_well = matches!(ending, Ending::Finished | Ending::Until);
@@ -133,6 +149,7 @@ struct Repeater<'a> {
     change: Option<(usize, u64)>,
     asked: FxHashMap<Subject, usize>,
     round: Round,
+    lacks_a_host: bool,
 }
 
 impl Repeater<'_> {
@@ -166,6 +183,18 @@ impl Chooser for Repeater<'_> {
     fn duration(&mut self, _: &System, duration: &RandomDuration) -> Option<Time> {
         let &RandomDuration { min, max, .. } = duration;
         Some(self.answer(subject_of_duration(duration), true).unwrap_or(min.midpoint(max)).clamp(min, max))
+    }
+
+    fn seed(&mut self) -> Option<u64> {
+        self.lacks_a_host = true;
+        None
+    }
+
+    /// Only a pure activity is sure to do nothing outside the run.
+    fn recall(&mut self, system: &System, _: ActivityKey, class: &str) -> Option<Message> {
+        self.lacks_a_host |=
+            system.program().host().is_none_or(|host| host.classes().get(class) != Some(&true));
+        self.lacks_a_host.then(|| Message::Error(String::new()))
     }
 }
 

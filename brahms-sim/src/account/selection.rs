@@ -184,10 +184,11 @@ impl<'a> Selection<'a> {
 
     /// The changes that a draw brought about.
     fn drawn_by(&self, step: u64, asked: &Asked) -> Vec<DeedId> {
-        let (deeds, &Asked::Draw { slot, .. }) = (&self.causes.deeds, asked) else { return Vec::new() };
+        let (deeds, &Asked::Draw { slot, kind, .. }) = (&self.causes.deeds, asked) else { return Vec::new() };
         let first = deeds.partition_point(|deed| deed.point.rules < step);
         let in_rule = (first..deeds.len()).take_while(|&deed| deeds[deed].point.rules == step);
-        in_rule.filter(|&deed| deeds[deed].slot == Some(slot)).collect()
+        let is_a_hosts = matches!(kind, brahms_semantics::DrawKind::Host(_));
+        in_rule.filter(|&deed| is_a_hosts || deeds[deed].slot == Some(slot)).collect()
     }
 
     /// A change that is told came by luck whether or not the failure needed that.

@@ -78,7 +78,10 @@ impl<'m> Names<'m> {
             is_number || word.is_empty() || self.words.contains(word)
         };
         let is_misspelt = |word: &&str| !is_known(word) && !self.created_stem(word).is_some_and(is_known);
-        let Some(word) = words(text).find(is_misspelt) else { return Ok(()) };
+        // A host has words of its own.
+        let Some(word) = words(text).find(is_misspelt).filter(|_| !self.model.is_hosted) else {
+            return Ok(());
+        };
         let place = if word == text { String::new() } else { format!(", in `{text}`") };
         let known = self.words.iter().map(String::as_str);
         let hint = suggest(word, known).map(|it| format!("; did you mean `{it}`?")).unwrap_or_default();

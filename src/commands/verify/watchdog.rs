@@ -228,7 +228,7 @@ fn parse_bytes(text: &str) -> Result<u64, String> {
     }
 }
 
-fn parse_duration(text: &str) -> Result<Duration, String> {
+pub fn parse_duration(text: &str) -> Result<Duration, String> {
     match text.parse() {
         Ok(brahms_syntax::Time::Seconds(seconds)) => Ok(Duration::from_secs(seconds)),
         _ => Err("expected a duration in whole seconds, such as 90, 90s or 10m".to_owned()),
