@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+pub(crate) use brahms_model::components::Components;
+
 use crate::fairness::{self, Pruned};
 use crate::graph::Graph;
 use crate::limits::Pace;
@@ -172,63 +174,16 @@ fn trace_back(graph: &impl Digraph, parents: &[u32], mut node: u32) -> Path {
     path
 }
 
-/// The strongly connected component of each node that has one so far, numbered in the order of their visits.
-pub(crate) struct Components(Vec<u32>);
-
-impl Components {
-    pub fn of(&self, node: u32) -> usize {
-        (u32::MAX - self.0[node as usize]) as usize
-    }
-}
-
-/// Visits each strongly connected component that the roots reach, after all those that it reaches. Its nodes
-/// come in the order in which a depth-first search left them, so most edges point to earlier ones.
-///
-/// This is Pearce's form of Tarjan's algorithm (Information Processing Letters 116, 2016).
+/// As [`Components::find`].
 pub(crate) fn components(
     graph: &impl Digraph,
     roots: impl IntoIterator<Item = u32>,
     pace: &Pace,
-    mut visit: impl FnMut(&[u32], &Components) -> Result<(), Stop>,
+    visit: impl FnMut(&[u32], &Components) -> Result<(), Stop>,
 ) -> Result<Components, Stop> {
-    // The least number that an open node reaches. The components count down from the top, clear of those.
-    let mut lowest = Components(pace.table(0, graph.size())?);
-    let (mut entered, mut component, mut left) = (0, u32::MAX, Vec::new());
-    // A node, its number, how many nodes had been left before it, and its next edge.
-    let mut path: Vec<(u32, u32, u32, u32)> = Vec::new();
-    for root in roots {
-        let mut next = (lowest.0[root as usize] == 0).then_some(root);
-        loop {
-            if let Some(node) = next.take() {
-                pace.step(1 + graph.degree(node) as usize)?;
-                entered += 1;
-                lowest.0[node as usize] = entered;
-                path.push((node, entered, left.len() as u32, 0));
-            }
-            let Some(&mut (node, number, first, ref mut edge)) = path.last_mut() else { break };
-            let degree = graph.degree(node);
-            while next.is_none() && *edge < degree {
-                match graph.target(node, *edge).map(|target| (target, lowest.0[target as usize])) {
-                    Some((target, 0)) => next = Some(target),
-                    Some((_, reached)) if reached < lowest.0[node as usize] => {
-                        lowest.0[node as usize] = reached
-                    }
-                    _ => *edge += 1,
-                }
-            }
-            if next.is_none() {
-                path.pop();
-                left.push(node);
-                if lowest.0[node as usize] == number {
-                    left[first as usize..].iter().for_each(|&member| lowest.0[member as usize] = component);
-                    visit(&left[first as usize..], &lowest)?;
-                    left.truncate(first as usize);
-                    (entered, component) = (number - 1, component - 1);
-                }
-            }
-        }
-    }
-    Ok(lowest)
+    let (degree, target) = (|node| graph.degree(node), |node, edge| graph.target(node, edge));
+    let enter = |degree| Ok(pace.step(1 + degree as usize)?);
+    Components::find(pace.table(0, graph.size())?, roots, degree, target, enter, visit)
 }
 
 /// An accepted path or lasso, with a stem through the fewest instants and a short loop.

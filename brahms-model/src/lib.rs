@@ -10,6 +10,7 @@
 //! ```
 
 pub mod analysis;
+pub mod components;
 pub mod host;
 pub mod ir;
 pub mod lints;

@@ -65,7 +65,7 @@ impl Lasso {
             let atoms = Vec::from_iter(ids.map(|id| properties.atom(id)));
             let may_change = |atom: &&Atom| matches!(atom, Atom::Time(_, bound) if *bound >= self.from.time);
             let read = Vec::from_iter(atoms.iter().copied().flat_map(Reach::of_atom));
-            let relevance = Relevance::new(system.model(), &read, true);
+            let relevance = Relevance::new(system.model(), system.program().values(), &read, true);
             (self.from.time == self.stop.time || !atoms.iter().any(may_change))
                 && changed.iter().all(|&(believer, slot, _)| relevance.of_slot(believer, slot) < Need::Value)
         };

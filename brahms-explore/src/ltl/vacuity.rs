@@ -1,6 +1,6 @@
 //! Whether a formula that holds says anything about the model.
 
-use brahms_model::analysis::normal_form;
+use brahms_model::analysis::{conjuncts, implication};
 use brahms_model::ir::{Atom, AtomId, Formula, Properties};
 
 use super::{MAX_OPTIONAL_STEPS, find_breach, free};
@@ -27,12 +27,11 @@ pub fn vacuity(
     formula: &Formula,
     of_all: &dyn Fn(&Formula) -> Formula,
 ) -> Vec<Option<Vacuity>> {
-    let (inquiry, mut reasons) = (Inquiry { subject, assumptions, of_all }, Vec::new());
+    let inquiry = Inquiry { subject, assumptions, of_all };
     if inquiry.is_valid(formula) {
         return vec![Some(Vacuity::Valid)];
     }
-    inquiry.conjuncts(&normal_form(formula), false, &mut reasons);
-    reasons
+    conjuncts(formula).iter().map(|it| inquiry.reason(it)).collect()
 }
 
 struct Inquiry<'a> {
@@ -43,22 +42,16 @@ struct Inquiry<'a> {
 }
 
 impl Inquiry<'_> {
-    fn conjuncts(&self, formula: &Formula, everywhere: bool, reasons: &mut Vec<Option<Vacuity>>) {
-        let reason = match formula {
-            Formula::And(all) if !all.is_empty() => {
-                return all.iter().for_each(|each| self.conjuncts(each, everywhere, reasons));
-            }
-            Formula::Always(body) => return self.conjuncts(body, true, reasons),
-            Formula::Whenever(trigger, body) => self.implication(formula, trigger, body, true),
-            Formula::Implies(trigger, body) => self.implication(formula, trigger, body, everywhere),
-            Formula::Or(any) if let [Formula::Not(trigger), body] = &any[..] => {
-                self.implication(formula, trigger, body, everywhere)
-            }
-            Formula::Eventually(_) | Formula::Within(..) => self.response(formula),
+    fn reason(&self, conjunct: &Formula) -> Option<Vacuity> {
+        let (formula, everywhere) =
+            if let Formula::Always(body) = conjunct { (&**body, true) } else { (conjunct, false) };
+        let reason = match (formula, implication(formula)) {
+            (_, Some((trigger, body))) => self.implication(formula, trigger, body, everywhere),
+            (Formula::Whenever(trigger, body), _) => self.implication(formula, trigger, body, true),
+            (Formula::Eventually(_) | Formula::Within(..), _) => self.response(formula),
             _ => None,
         };
-        let whole = || if everywhere { formula.clone().always() } else { formula.clone() };
-        reasons.push(reason.or_else(|| self.is_valid(&whole()).then_some(Vacuity::Valid)));
+        reason.or_else(|| self.is_valid(conjunct).then_some(Vacuity::Valid))
     }
 
     fn is_valid(&self, formula: &Formula) -> bool {

@@ -2,41 +2,22 @@
 
 use super::arena::{Arena, Board, Role};
 use crate::graph::NodeId;
-use crate::limits::{Pace, Unlimited};
-use crate::walk::{self, Digraph};
+use crate::walk::Components;
 
-/// [`walk::components`], to the end whatever the limits, since a solver that is stopped still gives its bounds.
+/// [`Components::find`], to the end whatever the limits, since a solver that is stopped still gives its bounds.
 pub fn each_component<'a>(
     node_count: usize,
     roots: impl IntoIterator<Item = NodeId>,
     successors: impl Fn(NodeId) -> &'a [NodeId],
     mut visit: impl FnMut(&[NodeId]),
 ) {
-    let graph = Listed { node_count, successors };
+    let degree = |node| successors(node).len() as u32;
+    let target = |node, edge| Some(successors(node)[edge as usize]);
     let visit = |members: &[NodeId], _: &_| {
         visit(members);
-        Ok(())
+        Ok::<_, std::convert::Infallible>(())
     };
-    walk::components(&graph, roots, &Pace::new(&Unlimited), visit).expect("it has no limit");
-}
-
-struct Listed<F> {
-    node_count: usize,
-    successors: F,
-}
-
-impl<'a, F: Fn(NodeId) -> &'a [NodeId]> Digraph for Listed<F> {
-    fn size(&self) -> usize {
-        self.node_count
-    }
-
-    fn degree(&self, node: u32) -> u32 {
-        (self.successors)(node).len() as u32
-    }
-
-    fn target(&self, node: u32, edge: u32) -> Option<u32> {
-        Some((self.successors)(node)[edge as usize])
-    }
+    let Ok(_) = Components::find(vec![0; node_count], roots, degree, target, |_| Ok(()), visit);
 }
 
 /// The largest sets of allowed nodes in which the players together can stay for ever, visiting every node,

@@ -97,7 +97,8 @@ impl<'a> Shared<'a> {
         let takes_turns = |&who: &ConceptId| model.concept(who).behaviour.is_some();
         model.performers().filter(takes_turns).for_each(|who| layout.add_actor(who));
         let read: Vec<_> = properties.atoms.iter().flat_map(|named| Reach::of_atom(&named.atom)).collect();
-        let relevance = (!question.every_slot).then(|| Arc::new(Relevance::new(model, &read, hopeful)));
+        let relevance =
+            (!question.every_slot).then(|| Arc::new(Relevance::new(model, program.values(), &read, hopeful)));
         Self {
             question,
             limits,

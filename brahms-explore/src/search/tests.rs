@@ -33,7 +33,8 @@ fn widths(duration: &str, deed: &str, sorted: bool, waits: usize) -> Vec<usize> 
     let formulas = ["always (count (c in Clerks: c believes (Desk.last = c)) >= 0)"];
     let plan =
         Plan::new(properties_from_formulas(&mut model, &formulas).unwrap(), Options::default()).unwrap();
-    let (alike, _) = Alike::new(&model, &Values::new(&model), Order::Any, &Relevance::new(&model, &[], true));
+    let values = Values::new(&model);
+    let (alike, _) = Alike::new(&model, &values, Order::Any, &Relevance::new(&model, &values, &[], true));
     let program = Program::new(model);
     let question = Question { alike: sorted.then_some(&alike), ..plan.question(&program) };
     let shared = Shared::new(question, &Unlimited, true);

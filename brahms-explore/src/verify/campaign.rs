@@ -20,7 +20,7 @@ const WEIGHT_OF_A_ZONE: u64 = 16;
 
 pub(super) fn run(verification: Verification) -> Result<Report, Refusal> {
     let Division { searches, plain, unlike, is_wide } =
-        parts::divide(verification.program.model(), verification.plan);
+        parts::divide(verification.program, verification.plan);
     let hunter = Hunter::new(verification);
     let mut campaign = Campaign {
         verification,

@@ -38,9 +38,7 @@ impl From<Refusal> for Doubt {
 /// For a claim that is no formula, one whose breach decides it: an endless wait, or a run that ends in a deadlock.
 pub(super) fn sign_of_failure(plan: &Plan, property: &Property) -> Option<Formula> {
     match &property.claim {
-        Claim::TimeFrom { from, to, .. } => {
-            Some(Formula::Whenever(from.clone().into(), to.clone().eventually().into()))
-        }
+        Claim::TimeFrom { .. } => property.claim.formula(),
         Claim::DeadlockFree => Some(
             Formula::And(vec![Formula::Atom(FINISHED), Formula::Or(waiters(&plan.properties))])
                 .negated()

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use brahms_model::analysis::{
-    Alike, Errorless, Mirror, Reach, Relevance, Unlikeness, Values, atom_can_fail, conjuncts, widest_spread,
+    Alike, Errorless, Mirror, Pattern, Reach, Relevance, Unlikeness, atom_can_fail, conjuncts, widest_spread,
 };
-use brahms_model::ir::{Atom, AtomId, Claim, Formula, Model, NamedAtom, Properties, Property};
+use brahms_model::ir::{Atom, AtomId, Claim, Formula, NamedAtom, Properties, Property};
+use brahms_model::program::Program;
 use rustc_hash::FxHashSet;
 
 use super::plan::{Plan, needs_own_search};
@@ -80,22 +81,23 @@ pub(super) struct Division {
 /// One search serves two questions if neither loses more of its symmetry than this many halvings.
 const SHARING_COSTS_AT_MOST: f64 = 4.0;
 
-pub(super) fn divide(model: &Model, plan: &Plan) -> Division {
+pub(super) fn divide(program: &Program, plan: &Plan) -> Division {
     let (options, mut properties) = (plan.options, plan.properties.clone());
     let (mut alike, mut unlike, mut is_wide) = Default::default();
     if !options.unreduced {
-        let values = Values::new(model);
+        let (model, values) = (program.model(), program.values());
         let sound = properties
             .atoms
             .iter_mut()
-            .filter(|it| it.errs.is_some() && !atom_can_fail(model, &values, &it.atom));
+            .filter(|it| it.errs.is_some() && !atom_can_fail(model, values, &it.atom));
         sound.for_each(|named| named.errs = None);
         is_wide =
-            options.reductions.zones_from.is_some_and(|least| widest_spread(model, &values) >= least as f64);
+            options.reductions.zones_from.is_some_and(|least| widest_spread(model, values) >= least as f64);
         if options.reductions.symmetry {
             let read: Vec<_> =
                 properties.atoms.iter().flat_map(|named| Reach::of_atom(&named.atom)).collect();
-            (alike, unlike) = Alike::new(model, &values, options.order, &Relevance::new(model, &read, true));
+            (alike, unlike) =
+                Alike::new(model, values, options.order, &Relevance::new(model, values, &read, true));
         }
     }
     let divider = Divider { plan, mirror: Mirror::new(&properties), properties: &properties, alike, is_wide };
@@ -169,9 +171,9 @@ impl Divider<'_> {
                     formula,
                 );
         let mut patterns = FxHashSet::default();
-        let kept = all
-            .iter()
-            .filter(|it| is_whole || is_invariant(it) || patterns.insert(self.mirror.pattern(&alike, it)));
+        let kept = all.iter().filter(|it| {
+            is_whole || Pattern::are_invariants(it) || patterns.insert(self.mirror.pattern(&alike, it))
+        });
         let (timed, untimed): (Vec<_>, Vec<_>) =
             kept.cloned().partition(|it| self.is_wide && !is_whole && it.counts_seconds());
         let lists = [untimed]
@@ -179,7 +181,8 @@ impl Divider<'_> {
             .filter(|it| !it.is_empty() || all.is_empty())
             .chain(timed.into_iter().map(|it| vec![it]));
         let part = |list: Vec<Formula>| {
-            let (invariants, others): (Vec<_>, Vec<_>) = list.iter().cloned().partition(is_invariant);
+            let (invariants, others): (Vec<_>, Vec<_>) =
+                list.iter().cloned().partition(Pattern::are_invariants);
             let lists: Vec<_> = others.iter().flat_map(each_alone).chain([invariants]).collect();
             let claim =
                 Claim::Formula(if list.len() == all.len() { formula.clone() } else { Formula::And(list) });
@@ -254,10 +257,6 @@ impl Divider<'_> {
         let plan = Plan::new(Properties { properties, ..own }, options).expect("each query was taken before");
         Search { plan: plan.reduced(alike), properties: indexes, method }
     }
-}
-
-fn is_invariant(formula: &Formula) -> bool {
-    matches!(formula, Formula::Always(body) if !body.is_temporal())
 }
 
 /// Each largest part with no temporal operator, as a list of its own.

@@ -1,6 +1,6 @@
 //! What one search must keep, so as to answer every property.
 
-use brahms_model::analysis::{Alike, Errorless, Pattern, conjuncts};
+use brahms_model::analysis::{Alike, Errorless, Pattern, conjuncts, implication};
 use brahms_model::ir::{Atom, AtomId, Claim, Formula, Order, Properties, Property, Time};
 use brahms_model::program::Program;
 use brahms_syntax::Diagnostic;
@@ -185,13 +185,7 @@ fn settled_only(properties: &Properties) -> Vec<AtomId> {
 fn views(properties: &Properties) -> Vec<Vec<Formula>> {
     /// Vacuity looks at each side of an implication.
     fn sides(formula: &Formula) -> Vec<&Formula> {
-        match formula {
-            Formula::Implies(..) => formula.operands().into_iter().flat_map(sides).collect(),
-            Formula::Or(any) if matches!(any[..], [Formula::Not(_), _]) => {
-                any.iter().flat_map(sides).collect()
-            }
-            _ => vec![formula],
-        }
+        implication(formula).map_or(vec![formula], |(trigger, body)| [sides(trigger), sides(body)].concat())
     }
     let mut views = Vec::new();
     for property in &properties.properties {

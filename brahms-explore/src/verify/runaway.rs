@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use brahms_model::analysis::{Values, failures, spinning};
+use brahms_model::analysis::{failures, spinning};
 use brahms_semantics::{Ending, Event, Interest, Moment, Observer, RunOptions, System};
 use brahms_sim::{Seeded, divergence_text, time_of_day};
 
@@ -20,9 +20,8 @@ pub(super) fn find(verification: Verification) -> Option<Problem> {
     let options =
         RunOptions { order: plan.options.order, until: plan.options.until, ..RunOptions::default() };
     let model = program.model();
-    let (spinning, values) = (spinning(model), Values::new(model));
-    let is_endless =
-        |&(_, frame): &_| spinning.contains(&frame) && failures(model, &values, frame).is_empty();
+    let (spinning, values) = (spinning(model), program.values());
+    let is_endless = |&(_, frame): &_| spinning.contains(&frame) && failures(model, values, frame).is_empty();
     (1..=RUNS).find_map(|seed| {
         let (system, ending) =
             brahms_semantics::simulate(program, options, &mut Seeded::new(seed), &mut Instants(0));

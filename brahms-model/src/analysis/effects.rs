@@ -2,7 +2,7 @@
 
 use crate::ir::{
     ActivityKind, Atom, AttributeId, Call, ConceptId, Conclude, Direction, Expr, Frame, FrameKind, Key,
-    KeyRef, Model, Name, Slot, SlotRef, Source, Step, TextId, Topic, Transfer, Value,
+    KeyRef, Model, Name, Slot, SlotRef, Step, Topic, Transfer, Value,
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -230,13 +230,11 @@ impl List<'_> {
                     self.add(Role::Place, true, Reach { subject: Term::Current, ..any });
                 }
             }
-            ActivityKind::Create(create) => {
+            ActivityKind::Create(_) => {
                 self.relocate();
-                let copies = matches!(&create.source, Source::Concept { action, .. }
-                    if call.given(action).constant() != Some(Value::Text(TextId::NEW)));
                 for everything in [None, Some(Term::Any)].map(|believer| Reach::all(believer, None)) {
                     self.add(Role::Creation, true, everything);
-                    if copies {
+                    if call.copied(self.model).is_some() {
                         self.add(Role::Creation, false, everything);
                     }
                 }

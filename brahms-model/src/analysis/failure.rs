@@ -3,7 +3,7 @@
 use brahms_syntax::Span;
 
 use super::domain::Interval;
-use super::values::{Values, stored_types};
+use super::values::Values;
 use crate::ir::{
     ActivityKind, Atom, Call, Conclude, Expr, FrameKey, LONGEST_DURATION, Model, Step, TextId, Value,
 };
@@ -67,7 +67,10 @@ impl Finder<'_> {
 
     fn conclude(&mut self, conclude: &Conclude) {
         let value = self.values.evaluate(self.frame, &conclude.value);
-        if stored_types(self.model, conclude.target.attribute)
+        if self
+            .model
+            .attribute(conclude.target.attribute)
+            .stored_types()
             .into_iter()
             .any(|it| value.clone().converted(it).1)
         {

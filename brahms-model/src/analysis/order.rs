@@ -6,8 +6,7 @@ use super::failure::failures_of_step;
 use super::{Reach, Term, Values, failures};
 use crate::ir::{
     Action, ActivityKind, AttributeId, Call, ConceptId, ConceptKind, Conclude, Direction, Expr, Frame,
-    FrameKey, FrameKind, Key, KeyRef, Model, Name, Operator, Quantifier, Slot, SlotRef, Step, Topic, Type,
-    Value,
+    FrameKey, FrameKind, Key, KeyRef, Model, Operator, Quantifier, Slot, SlotRef, Step, Topic, Type, Value,
 };
 
 /// The first such place for these members, with words to follow the name of one.
@@ -98,10 +97,7 @@ impl Inquiry<'_> {
         if self.frame.priority.is_none() && call.given(&activity.priority).constant().is_none() {
             // The values of other variables come with those of the first solution.
             let mut variables = 0..self.frame.variables.len();
-            let mut is_used = false;
-            call.given(&activity.priority)
-                .walk(&mut |expr| is_used |= matches!(expr, Expr::Name(Name::Variable(_))));
-            if is_used
+            if !call.given(&activity.priority).variables().is_empty()
                 && variables
                     .any(|it| takes_the_first.iter().any(|&quantifier| self.is_over_members(it, quantifier)))
             {
@@ -139,10 +135,10 @@ impl Inquiry<'_> {
         let target = Reach::of(&conclude.target, None);
         let mut has_own_slot = true;
         conclude.walk(&mut |expr| {
-            if let Expr::Name(Name::Variable(index)) = *expr
-                && self.frame.variables[index as usize].quantifier == Quantifier::Collectall
+            if let Some(index) = expr.variable()
+                && self.frame.variables[index].quantifier == Quantifier::Collectall
             {
-                has_own_slot &= [target.subject, target.key].contains(&Term::Variable(index as usize));
+                has_own_slot &= [target.subject, target.key].contains(&Term::Variable(index));
             }
         });
         has_own_slot
@@ -184,12 +180,8 @@ impl Inquiry<'_> {
     fn is_free_of_order(&self, call: &Call) -> bool {
         let activity = &self.model.activities[call.activity];
         let varies = |field: &Expr| {
-            let mut varies = false;
-            call.given(field).walk(&mut |expr| {
-                varies |= matches!(*expr, Expr::Name(Name::Variable(index))
-                    if self.frame.variables[index as usize].quantifier == Quantifier::Collectall);
-            });
-            varies
+            let is_collected = |it: usize| self.frame.variables[it].quantifier == Quantifier::Collectall;
+            call.given(field).variables().into_iter().any(is_collected)
         };
         let is_about_it =
             |subject: &Expr| self.variable(call.given(subject), Quantifier::Collectall).is_some();
@@ -223,8 +215,7 @@ impl Inquiry<'_> {
     }
 
     fn variable(&self, expr: &Expr, quantifier: Quantifier) -> Option<usize> {
-        let Expr::Name(Name::Variable(index)) = *expr else { return None };
-        Some(index as usize).filter(|&index| self.is_over_members(index, quantifier))
+        expr.variable().filter(|&index| self.is_over_members(index, quantifier))
     }
 
     fn is_over_members(&self, index: usize, quantifier: Quantifier) -> bool {

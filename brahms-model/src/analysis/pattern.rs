@@ -113,11 +113,20 @@ fn response(trigger: Trigger, body: &Formula) -> Option<Pattern> {
 /// Normal forms that all hold exactly when the formula does, with `always` shared out over `and`.
 pub fn conjuncts(formula: &Formula) -> Vec<Formula> {
     match normal_form(formula) {
-        Formula::And(all) if formula.is_temporal() => all.iter().flat_map(conjuncts).collect(),
+        Formula::And(all) => all.iter().flat_map(conjuncts).collect(),
         Formula::Always(ref body) if let Formula::And(all) = &**body => {
             all.iter().flat_map(|each| conjuncts(&each.clone().always())).collect()
         }
         whole => vec![whole],
+    }
+}
+
+/// The trigger and the body of a normal form that is an implication.
+pub fn implication(formula: &Formula) -> Option<(&Formula, &Formula)> {
+    match formula {
+        Formula::Implies(trigger, body) => Some((trigger, body)),
+        Formula::Or(any) if let [Formula::Not(trigger), body] = &any[..] => Some((trigger, body)),
+        _ => None,
     }
 }
 

@@ -1,6 +1,6 @@
 //! When a property reads an atom whose arithmetic meets an error, which leaves it inconclusive.
 
-use crate::ir::{Claim, Formula, Properties, Property};
+use crate::ir::{Formula, Properties, Property};
 
 /// That a run reads no such atom. Each is `None` where no run could.
 #[derive(Clone, Debug, Default)]
@@ -15,19 +15,14 @@ impl Errorless {
         if properties.atoms.iter().all(|named| named.errs.is_none()) {
             return Self::default();
         }
-        let claim = match &property.claim {
-            Claim::Formula(formula) | Claim::Probability { formula, .. } => formula.clone(),
-            Claim::Possible(goal) => goal.clone().eventually(),
-            Claim::ExpectedTime { until, .. } => until.clone().eventually(),
-            Claim::TimeFrom { from, to, .. } => {
-                Formula::Whenever(from.clone().into(), to.clone().eventually().into())
-            }
-            _ => Formula::Constant(true),
-        };
         let assumed = property.assumptions.iter().map(|it| reads_an_error(properties, it));
         Self {
             assumptions: any(assumed).map(Formula::negated),
-            claim: reads_an_error(properties, &claim).map(Formula::negated),
+            claim: property
+                .claim
+                .formula()
+                .and_then(|it| reads_an_error(properties, &it))
+                .map(Formula::negated),
         }
     }
 

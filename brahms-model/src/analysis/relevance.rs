@@ -46,7 +46,7 @@ struct Flow {
 impl Relevance {
     /// The text cannot show that a counter which guards read stays small, and a tally of that counter could then
     /// overflow. With `hopeful` it is taken to, and a search must see that [`Self::allows`] each value.
-    pub fn new(model: &Model, atoms: &[Reach], hopeful: bool) -> Self {
+    pub fn new(model: &Model, values: &Values, atoms: &[Reach], hopeful: bool) -> Self {
         let mut relevance = Self { declared: model.concepts.len(), ..Self::default() };
         atoms.iter().for_each(|&reach| relevance.insert(model, reach, Need::Value));
         let mut flows = Vec::new();
@@ -68,7 +68,7 @@ impl Relevance {
             }
         }
         relevance.spread(model, &flows);
-        let wary = relevance.clone().with_failures(model, &flows, &Values::new(model));
+        let wary = relevance.clone().with_failures(model, &flows, values);
         if !hopeful || wary.concludes == relevance.concludes {
             return wary;
         }

@@ -2,15 +2,14 @@
 //!
 //! Places between which values go round share one domain, so the cost follows the model's text.
 
-use petgraph::algo::kosaraju_scc;
-use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxHashMap;
 
 use super::Cast;
 use super::domain::{Domain, Interval, hull};
+use crate::components::components;
 use crate::ir::{
-    ActivityKey, ActivityKind, AttributeId, AttributeKind, Comparison, Expr, FrameKey, KeyRef, Model, Name,
-    Operator, Test, TextId, Type, Value,
+    ActivityKey, ActivityKind, AttributeId, Binding, Condition, Expr, FrameKey, KeyRef, Model, Name,
+    Operator, TextId, Type, Value,
 };
 
 /// What a slot holds after more writes than this is not looked into.
@@ -26,7 +25,7 @@ pub struct Values {
     is_open: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Place {
     Attribute(AttributeId),
     Keys(AttributeId),
@@ -59,17 +58,18 @@ impl Values {
             return Self { bounds, is_open: true, ..Self::default() };
         }
         let flows = flows(model);
-        let mut graph = DiGraphMap::<Place, (), rustc_hash::FxBuildHasher>::default();
-        for (&place, flows) in &flows {
-            graph.add_node(place);
-            graph.extend(flows.iter().flat_map(|flow| flow.source.places()).map(|source| (place, source)));
-        }
+        let places = Vec::from_iter(flows.keys().copied());
+        let numbers: FxHashMap<Place, u32> = places.iter().copied().zip(0..).collect();
+        let sources = |place| {
+            let sources = flows[place].iter().flat_map(|flow| flow.source.places());
+            sources.filter_map(|source| numbers.get(&source).copied()).collect()
+        };
         let mut values = Self { bounds, ..Self::default() };
         // Each component comes after those that it reads.
-        for places in kosaraju_scc(&graph) {
-            values.pool_of.extend(places.iter().map(|&place| (place, values.pools.len())));
-            values
-                .add_pool(&places.iter().filter_map(|place| flows.get(place)).flatten().collect::<Vec<_>>());
+        for members in components(&Vec::from_iter(places.iter().map(sources))) {
+            let places = members.iter().map(|&member| places[member as usize]);
+            values.pool_of.extend(places.clone().map(|place| (place, values.pools.len())));
+            values.add_pool(&Vec::from_iter(places.flat_map(|place| &flows[&place])));
         }
         values
     }
@@ -145,7 +145,9 @@ impl Values {
         for flow in flows {
             let step = match flow.source {
                 Source::Given(_) => None,
-                Source::Place(place) => (self.pool_of[&place] == pool).then_some(Interval::at(0.0)),
+                Source::Place(place) => {
+                    (self.pool_of.get(&place) == Some(&pool)).then_some(Interval::at(0.0))
+                }
                 Source::Expr(frame, expr) => self.step(pool, frame, expr),
             };
             match step {
@@ -166,7 +168,7 @@ impl Values {
         let sum =
             |step: Interval, least, most| Interval { least: step.least + least, most: step.most + most };
         match expr.operation() {
-            None => (self.pool_of[&place_of(frame, expr)?] == pool).then_some(Interval::at(0.0)),
+            None => (*self.pool_of.get(&place_of(frame, expr)?)? == pool).then_some(Interval::at(0.0)),
             Some((left, Operator::Add, right, _)) => [(left, right), (right, left)]
                 .into_iter()
                 .find_map(|(own, added)| Some((self.step(pool, frame, own)?, numbers(added))))
@@ -236,7 +238,7 @@ fn flows(model: &Model) -> FxHashMap<Place, Vec<Flow<'_>>> {
         let is_named = matches!(target.subject, Expr::Current | Expr::Value(_));
         let writers = frame.and_then(|frame| performers.get(&frame)).map_or(1, |&count| count);
         let slots = writers as f64 * if is_named { 1.0 } else { model.concepts.len() as f64 };
-        for of_type in stored_types(model, target.attribute) {
+        for of_type in model.attribute(target.attribute).stored_types() {
             add(Place::Attribute(target.attribute), Source::Expr(frame, value), of_type, slots);
         }
         let keys = match (&target.key, value) {
@@ -249,22 +251,12 @@ fn flows(model: &Model) -> FxHashMap<Place, Vec<Flow<'_>>> {
 
     for (key, frame) in &model.frames {
         let slots = performers.get(&key).map_or(1.0, |&count| count as f64);
-        let mut bind = |variable: &Expr, source| {
-            if let &Expr::Name(Name::Variable(index)) = variable {
-                add(Place::Variable(key, index), source, frame.variables[index as usize].of_type, slots);
-            }
-        };
-        for test in frame.guard.iter().filter(|condition| !condition.negated).map(|condition| &condition.test)
-        {
-            if let Test::Compare(left, Comparison::Equal, right) = test {
-                bind(left, Source::Expr(Some(key), right));
-                bind(right, Source::Expr(Some(key), left));
-            }
-            for slot in test.slots() {
-                if let KeyRef::Is(variable) = &slot.key {
-                    bind(variable, Source::Place(Place::Keys(slot.attribute)));
-                }
-            }
+        for (variable, binding) in frame.guard.iter().flat_map(Condition::bindings) {
+            let source = match binding {
+                Binding::Equal(value) => Source::Expr(Some(key), value),
+                Binding::Key(slot) => Source::Place(Place::Keys(slot.attribute)),
+            };
+            add(Place::Variable(key, variable as u32), source, frame.variables[variable].of_type, slots);
         }
         for (variable, index) in frame.variables.iter().zip(0..) {
             if variable.of_type.is_concept() || variable.of_type == Type::Any {
@@ -284,18 +276,6 @@ fn flows(model: &Model) -> FxHashMap<Place, Vec<Flow<'_>>> {
         }
     }
     flows
-}
-
-/// The types to which a value that is stored in the attribute may be converted.
-pub(super) fn stored_types(model: &Model, attribute: AttributeId) -> Vec<Type> {
-    let attribute = model.attribute(attribute);
-    let declared = |wanted| attribute.declarations.iter().map(move |&(_, of_type)| of_type == wanted);
-    let mut types = vec![Type::Integer, Type::Double];
-    types.retain(|&of_type| attribute.kind == AttributeKind::Plain && declared(of_type).any(|is| is));
-    if types.first().is_none_or(|&only| !declared(only).all(|is| is)) {
-        types.push(Type::Any);
-    }
-    types
 }
 
 /// The most by which the two ends of a random duration may differ.

@@ -103,6 +103,19 @@ pub struct Attribute {
     pub declarations: Vec<(ConceptId, Type)>,
 }
 
+impl Attribute {
+    /// The types to which a value that is stored in it may be converted: several, if its declarations disagree.
+    pub fn stored_types(&self) -> Vec<Type> {
+        let mut types = Vec::new();
+        for &(_, of_type) in self.declarations.iter().filter(|_| self.kind == AttributeKind::Plain) {
+            let of_type = if matches!(of_type, Type::Integer | Type::Double) { of_type } else { Type::Any };
+            types.extend((!types.contains(&of_type)).then_some(of_type));
+        }
+        types.extend((types.len() != 1 && !types.contains(&Type::Any)).then_some(Type::Any));
+        types
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 pub enum AttributeKind {
     Plain,

@@ -112,6 +112,17 @@ impl Expr {
         if let Value::Concept(concept) = self.constant()? { Some(concept) } else { None }
     }
 
+    /// Its index among the frame's variables, if it is one.
+    pub fn variable(&self) -> Option<usize> {
+        if let Self::Name(Name::Variable(index)) = self { Some(*index as usize) } else { None }
+    }
+
+    pub fn variables(&self) -> Vec<usize> {
+        let mut variables = Vec::new();
+        self.walk(&mut |expr| variables.extend(expr.variable()));
+        variables
+    }
+
     /// Its operands, if it is arithmetic. To negate is to take from 0.
     pub fn operation(&self) -> Option<(&Self, Operator, &Self, Span)> {
         match self {

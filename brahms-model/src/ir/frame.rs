@@ -3,7 +3,10 @@
 use brahms_syntax::Span;
 use serde::Serialize;
 
-use super::{ActivityKey, DetectableKey, Expr, FrameKey, Name, SlotRef, Test, Type};
+use super::{
+    ActivityKey, ActivityKind, Comparison, DetectableKey, Expr, FrameKey, KeyRef, Model, Name, SlotRef,
+    Source, Test, TextId, Type, Value,
+};
 
 /// The frames of a performer, or of a composite, each kind in declaration order.
 #[derive(Clone, Debug, Default, Serialize)]
@@ -83,6 +86,42 @@ pub struct Condition {
     pub span: Span,
 }
 
+/// Where a guard finds the values of a variable.
+#[derive(Clone, Copy)]
+pub enum Binding<'a> {
+    Equal(&'a Expr),
+    /// The keys, or the right sides, that are present.
+    Key(&'a SlotRef),
+}
+
+impl Condition {
+    /// Each variable to which it can give values.
+    pub fn bindings(&self) -> Vec<(usize, Binding<'_>)> {
+        let mut sources = Vec::new();
+        if let Test::Compare(left, Comparison::Equal, right) = &self.test {
+            sources.extend([(left, Binding::Equal(right)), (right, Binding::Equal(left))]);
+        }
+        for slot in self.test.slots() {
+            if let KeyRef::Is(key) = &slot.key {
+                sources.push((key, Binding::Key(slot)));
+            }
+        }
+        sources
+            .into_iter()
+            .filter(|_| !self.negated)
+            .filter_map(|(to, it)| Some((to.variable()?, it)))
+            .collect()
+    }
+}
+
+impl Binding<'_> {
+    /// Whether the variables that must have their values first do.
+    pub fn is_ready(self, bound: &[bool]) -> bool {
+        let (Self::Equal(source) | Self::Key(SlotRef { subject: source, .. })) = self;
+        source.variables().into_iter().all(|variable| bound[variable])
+    }
+}
+
 #[derive(Clone, Debug, Serialize)]
 pub enum Step {
     Conclude(Conclude),
@@ -147,6 +186,13 @@ pub struct Call {
 }
 
 impl Call {
+    /// The `source` of its activity, if that may create a copy of it.
+    pub fn copied<'m>(&self, model: &'m Model) -> Option<&'m Expr> {
+        let ActivityKind::Create(create) = &model.activities[self.activity].kind else { return None };
+        let Source::Concept { source, action } = &create.source else { return None };
+        (self.given(action).constant() != Some(Value::Text(TextId::NEW))).then_some(source)
+    }
+
     /// A field of the activity, or the argument that this call gives for it.
     pub fn given<'a>(&'a self, field: &'a Expr) -> &'a Expr {
         match field {

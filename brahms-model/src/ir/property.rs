@@ -129,6 +129,16 @@ pub enum Claim {
 }
 
 impl Claim {
+    /// What it looks for on one run. For a time, that is that each wait ends.
+    pub fn formula(&self) -> Option<Formula> {
+        Some(match self.clone() {
+            Self::Formula(formula) | Self::Probability { formula, .. } => formula,
+            Self::Possible(goal) | Self::ExpectedTime { until: goal, .. } => goal.eventually(),
+            Self::TimeFrom { from, to, .. } => Formula::Whenever(from.into(), to.eventually().into()),
+            _ => return None,
+        })
+    }
+
     pub fn is_query(&self) -> bool {
         matches!(self, Self::Probability { .. } | Self::ExpectedTime { .. } | Self::TimeFrom { .. })
     }

@@ -3,7 +3,7 @@
 use brahms_syntax::Diagnostic;
 
 use super::{Linter, Suspects};
-use crate::ir::{ActivityKind, Expr, Frame, Model, Name, Step};
+use crate::ir::{ActivityKind, Expr, Frame, Model, Step};
 
 pub(super) fn binding_nothing(linter: &Linter) -> Vec<Diagnostic> {
     let (model, mut suspects) = (linter.model, Suspects::default());
@@ -14,9 +14,10 @@ pub(super) fn binding_nothing(linter: &Linter) -> Vec<Diagnostic> {
             suspects.judge(call.span, || {
                 let (variable, user) =
                     call.arguments.iter().filter(|_| activity.is_stub).find_map(|argument| {
-                        let Expr::Name(Name::Variable(variable)) = argument else { return None };
-                        let user = first_unbound_use(model, frame, index, argument)?;
-                        Some((&frame.variables[*variable as usize].name, user))
+                        Some((
+                            &frame.variables[argument.variable()?].name,
+                            first_unbound_use(model, frame, index, argument)?,
+                        ))
                     })?;
                 let (span, effect) = match user {
                     Step::Conclude(conclude) => (conclude.span, "so this conclude is skipped"),

@@ -1,9 +1,8 @@
 //! Cycles of inheritance, of `partof` and of calls.
 
 use brahms_syntax::{Diagnostic, Span};
-use petgraph::algo::kosaraju_scc;
-use petgraph::graph::DiGraph;
-use rustc_hash::FxHashSet;
+
+use crate::components::components;
 
 const MOST_LINKS_SHOWN: usize = 6;
 
@@ -17,24 +16,16 @@ pub struct Edge {
 
 /// The nodes that are on no cycle, each after all that it leads to; and the edges of each knot of cycles.
 pub fn sort(nodes: usize, edges: &[Edge]) -> (Vec<u32>, Vec<Vec<Edge>>) {
-    let mut graph = DiGraph::<(), Edge>::with_capacity(nodes, edges.len());
-    for _ in 0..nodes {
-        graph.add_node(());
-    }
-    graph.extend_with_edges(edges.iter().map(|&edge| (edge.from, edge.to, edge)));
+    let mut leaving = vec![Vec::new(); nodes];
+    edges.iter().for_each(|&edge| leaving[edge.from as usize].push(edge));
+    let successors = Vec::from_iter(leaving.iter().map(|edges| edges.iter().map(|it| it.to).collect()));
     let (mut order, mut knots) = (Vec::with_capacity(nodes), Vec::new());
-    for component in kosaraju_scc(&graph) {
-        if let [only] = component[..]
-            && !graph.contains_edge(only, only)
-        {
-            order.push(only.index() as u32);
-            continue;
-        }
-        let members: FxHashSet<u32> = component.iter().map(|node| node.index() as u32).collect();
-        let leaving = component.iter().flat_map(|&node| graph.edges(node)).map(|edge| *edge.weight());
-        let mut knot: Vec<Edge> = leaving.filter(|edge| members.contains(&edge.to)).collect();
+    for mut members in components(&successors) {
+        members.sort_unstable();
+        let mut knot = Vec::from_iter(members.iter().flat_map(|&node| &leaving[node as usize]).copied());
+        knot.retain(|edge| members.binary_search(&edge.to).is_ok());
         knot.sort_by_key(|edge| edge.span);
-        knots.push(knot);
+        if knot.is_empty() { order.extend(members) } else { knots.push(knot) }
     }
     (order, knots)
 }

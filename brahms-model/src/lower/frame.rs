@@ -9,8 +9,8 @@ use super::expression::Scope;
 use super::types::any_concept;
 use super::{Lowerer, all, error_at};
 use crate::ir::{
-    Action, AttributeKind, Comparison, ConceptKind, Conclude, Condition, Detectable, DetectableKey, Expr,
-    Frame, FrameKind, KeyRef, Name, Quantifier, Step, Test, Type, Value, Variable,
+    Action, AttributeKind, Binding, ConceptKind, Conclude, Condition, Detectable, DetectableKey, Expr, Frame,
+    FrameKind, Name, Quantifier, SlotRef, Step, Type, Value, Variable,
 };
 
 const FRAME_ENTRIES: [&str; 6] = ["display", "repeat", "priority", "variables", GUARD, STEPS];
@@ -101,18 +101,17 @@ impl<'a> Lowerer<'a> {
         let excused = |of_type| of_type == Type::Any && self.report.has_errors();
         let mut bound: Vec<bool> =
             variables.iter().map(|each| each.of_type.is_concept() || excused(each.of_type)).collect();
-        let sources: Vec<_> =
-            guard.iter().filter(|each| !each.negated).flat_map(|each| self.bindings(&each.test)).collect();
-        while let Some((variable, _)) = sources
-            .iter()
-            .find(|(variable, needs)| !bound[*variable] && needs.iter().all(|&need| bound[need]))
-        {
+        let mut sources = Vec::from_iter(guard.iter().flat_map(Condition::bindings));
+        // The right side of a pair is a concept, so its variable must have a concept type.
+        let is_pair = |slot: &SlotRef| self.model.attribute(slot.attribute).kind != AttributeKind::Map;
+        sources.retain(|(_, binding)| !matches!(binding, Binding::Key(slot) if is_pair(slot)));
+        while let Some((variable, _)) = sources.iter().find(|(to, it)| !bound[*to] && it.is_ready(&bound)) {
             bound[*variable] = true;
         }
         for condition in guard {
             condition.test.walk(&mut |expr| {
                 if let Some(index) =
-                    variable_in(expr).filter(|&index| !std::mem::replace(&mut bound[index], true))
+                    expr.variable().filter(|&index| !std::mem::replace(&mut bound[index], true))
                 {
                     let Variable { name, span, .. } = &variables[index];
                     let hint =
@@ -122,28 +121,6 @@ impl<'a> Lowerer<'a> {
                 }
             });
         }
-    }
-
-    /// Each variable to which a test can give values, with the variables that must have theirs first.
-    fn bindings(&self, test: &Test) -> Vec<(usize, Vec<usize>)> {
-        let needs = |expr: &Expr| {
-            let mut variables = Vec::new();
-            expr.walk(&mut |inner| variables.extend(variable_in(inner)));
-            variables
-        };
-        let mut bindings = Vec::new();
-        if let Test::Compare(left, Comparison::Equal, right) = test {
-            bindings.extend(variable_in(left).map(|variable| (variable, needs(right))));
-            bindings.extend(variable_in(right).map(|variable| (variable, needs(left))));
-        }
-        for slot in test.slots() {
-            if let (KeyRef::Is(key), AttributeKind::Map) =
-                (&slot.key, self.model.attribute(slot.attribute).kind)
-            {
-                bindings.extend(variable_in(key).map(|variable| (variable, needs(&slot.subject))));
-            }
-        }
-        bindings
     }
 
     fn step(&mut self, tree: &ast::Step, frame: FrameId, scope: &Scope<'a>) -> Option<Step> {
@@ -232,8 +209,4 @@ impl<'a> Lowerer<'a> {
         let (name, span) = (self.text(tree.name).to_owned(), tree.name);
         Some(Detectable { name, span, at_percent: at_percent?, pattern: pattern?, certainty, action })
     }
-}
-
-fn variable_in(expr: &Expr) -> Option<usize> {
-    if let Expr::Name(Name::Variable(index)) = expr { Some(*index as usize) } else { None }
 }

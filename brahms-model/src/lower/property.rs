@@ -6,11 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::expression::Scope;
 use super::formula::{FormulaLowerer, WORDS};
-use super::quantifier::originals;
 use super::{Lowerer, all, error_at};
+use crate::analysis::{can_wait, created_behaviours};
 use crate::ir::{
-    Action, Atom, AtomId, BehaviourKey, Claim, ConceptId, EndCondition, Formula, Model, NamedAtom, Optimum,
-    Properties, Property, Time, Who,
+    Atom, AtomId, Claim, ConceptId, Formula, Model, NamedAtom, Optimum, Properties, Property, Time, Who,
 };
 
 /// `deadlock free` looks at this many created concepts at first, and at more if a later one waits.
@@ -67,27 +66,15 @@ fn add_error_atoms(atoms: &mut Vec<NamedAtom>) {
     }
 }
 
-/// One for each performer that has a way to wait: an impasse, or a composite that only a detectable ends.
+/// One for each performer that has a way to wait.
 fn add_waiting_atoms(properties: &mut Properties, model: &Model) {
     let mut known = FxHashMap::default();
-    let mut can_wait = |behaviour: Option<BehaviourKey>| {
-        behaviour.is_some_and(|behaviour| {
-            *known.entry(behaviour).or_insert_with(|| {
-                let calls =
-                    model.frames_within(behaviour).into_iter().flat_map(|it| model.frames[it].calls());
-                let mut composites = calls.filter_map(|call| model.activities[call.activity].composite());
-                let mut detectables = model.detectables_within(behaviour).into_iter();
-                composites.any(|composite| composite.end_condition == EndCondition::Detectable)
-                    || detectables.any(|key| model.detectables[key].action == Action::Impasse)
-            })
-        })
-    };
-    for who in model.performers().filter(|&who| can_wait(model.concept(who).behaviour)) {
+    let mut can_wait = |it| *known.entry(it).or_insert_with(|| can_wait(model, it));
+    for who in model.performers().filter(|&who| model.concept(who).behaviour.is_some_and(&mut can_wait)) {
         let text = format!("{} waits", model.concept(who).name);
         properties.atoms.push(NamedAtom { atom: Atom::Waits(who), text, span: None, errs: None });
     }
-    let copied = originals(model).map(|original| model.concept(original).behaviour);
-    if model.templates.values().map(|template| template.behaviour).chain(copied).any(can_wait) {
+    if created_behaviours(model).any(can_wait) {
         properties.intern(Atom::WaitsFrom(ConceptId(model.concepts.len() as u32)), "a later concept waits");
         properties.tell_apart_waiters(CREATED_WAITERS);
     }

@@ -7,11 +7,8 @@ use super::expression::Scope;
 use super::formula::FormulaLowerer;
 use super::test::comparison_of;
 use super::{atom_text, error_at, warning_at};
-use crate::analysis::Pattern;
-use crate::ir::{
-    ActivityKind, Atom, AtomId, Comparison, ConceptId, ConceptKind, Count, Expr, Formula, Model, Name,
-    NamedAtom, Source, TextId, Type, Value,
-};
+use crate::analysis::{Pattern, can_create};
+use crate::ir::{Atom, AtomId, Comparison, Count, Expr, Formula, Name, NamedAtom, Type, Value};
 
 /// Each `time`, `settled` or `finished` inside a count doubles the number of counts.
 const MOST_CASES: usize = 8;
@@ -169,40 +166,4 @@ impl<'a> FormulaLowerer<'a> {
         let atom = Atom::Count(Box::new(Count { over: range.over, atoms, body, comparison, number }));
         Some(self.atoms.intern(text.clone(), NamedAtom { atom, text, span: Some(at), errs: None }))
     }
-}
-
-fn can_create(model: &Model, of_type: Type) -> bool {
-    let is_made = model.templates.values().any(|template| match of_type {
-        Type::Instance(parent) => template.ancestors.contains(&parent),
-        Type::Meta(kinds) => kinds.contains(template.kind),
-        _ => false,
-    });
-    is_made || originals(model).any(|original| of_type.ranges_over(model.concept(original)))
-}
-
-/// The declared concepts of which a run may create a copy.
-pub(super) fn originals(model: &Model) -> impl Iterator<Item = ConceptId> {
-    let sources = model.activities.values().filter_map(|activity| match &activity.kind {
-        ActivityKind::Create(create) => match &create.source {
-            Source::Concept { source, action } if *action != Expr::Value(Value::Text(TextId::NEW)) => {
-                Some(source)
-            }
-            _ => None,
-        },
-        _ => None,
-    });
-    sources.flat_map(move |source| {
-        model.concept_ids().filter(move |&id| {
-            let concept = model.concept(id);
-            concept.kind.is_instance()
-                && match *source {
-                    Expr::Value(value) => value == Value::Concept(id),
-                    Expr::Name(Name::Parameter(activity, index)) => {
-                        let of_type = model.activities[activity].parameters[index as usize].of_type;
-                        !of_type.is_concept() || of_type.ranges_over(concept)
-                    }
-                    _ => concept.behaviour.is_some() && concept.kind == ConceptKind::Object,
-                }
-        })
-    })
 }

@@ -11,10 +11,10 @@ pub use plan::{DetectablePlan, FramePlan, Operation};
 use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
 
-use crate::analysis::{Reach, Role, effects};
+use crate::analysis::{Reach, Role, Values, effects};
 use crate::host::Host;
 use crate::ir::{
-    ActivityKind, AttributeId, AttributeKind, Behaviour, BehaviourKey, Concept, ConceptId, DetectableKey,
+    ActivityKind, Attribute, AttributeId, Behaviour, BehaviourKey, Concept, ConceptId, DetectableKey,
     FrameKey, Model, Slot, Step, Type,
 };
 
@@ -32,6 +32,7 @@ pub struct Program {
     /// Who starts in each area.
     first_residents: BTreeMap<ConceptId, Vec<ConceptId>>,
     by_name: OnceLock<FxHashMap<String, ConceptId>>,
+    values: OnceLock<Values>,
     changes_population: bool,
     host: Option<Arc<dyn Host>>,
 }
@@ -93,18 +94,9 @@ impl Program {
             .collect();
         let behaviours =
             model.behaviours.iter().map(|(key, it)| (key, Frames::new(&model, &frames, key, it))).collect();
-        let mut attributes: Vec<_> = (model.attributes.iter())
-            .map(|attribute| {
-                let first = attribute.declarations.first().map_or(Type::Any, |&(_, of_type)| of_type);
-                let agreed = attribute.declarations.iter().all(|&(_, of_type)| of_type == first);
-                let of_type = if attribute.kind == AttributeKind::Plain {
-                    agreed.then_some(first)
-                } else {
-                    Some(Type::Any)
-                };
-                AttributePlan { of_type, detectable: false }
-            })
-            .collect();
+        let agreed = |it: &Attribute| if let [only] = it.stored_types()[..] { Some(only) } else { None };
+        let plan = |it| AttributePlan { of_type: agreed(it), detectable: false };
+        let mut attributes = Vec::from_iter(model.attributes.iter().map(plan));
         for slot in detectables.values().flat_map(|plan| &plan.noticed) {
             attributes[slot.attribute.0 as usize].detectable = true;
         }
@@ -119,6 +111,7 @@ impl Program {
             geography: Geography::new(&model),
             no_frames: Frames::default(),
             by_name: OnceLock::new(),
+            values: OnceLock::new(),
             host: None,
             model,
             frames,
@@ -137,11 +130,16 @@ impl Program {
     /// Has a host serve the Java activities whose classes it lists.
     pub fn serve(&mut self, host: Arc<dyn Host>) {
         self.model.admit_hosts();
+        self.values.take();
         self.host = Some(host);
     }
 
     pub fn host(&self) -> Option<&Arc<dyn Host>> {
         self.host.as_ref()
+    }
+
+    pub fn values(&self) -> &Values {
+        self.values.get_or_init(|| Values::new(&self.model))
     }
 
     pub fn geography(&self) -> &Geography {

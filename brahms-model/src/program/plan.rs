@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::effects;
 use crate::ir::{
-    AttributeId, Comparison, ConceptId, Condition, Detectable, Expr, Frame, FrameKind, KeyRef, Model, Name,
-    Quantifier, SlotRef, Step, Test, Type, Value,
+    AttributeId, Binding, ConceptId, Condition, Detectable, Expr, Frame, FrameKind, KeyRef, Model, Name,
+    Quantifier, SlotRef, Step, Type, Value,
 };
 
 pub struct FramePlan {
@@ -75,8 +75,9 @@ impl FramePlan {
             (0..bound.len()).filter(|&it| bound[it] && frame.variables[it].quantifier == quantifier).collect()
         };
         let collectall = quantified(Quantifier::Collectall);
-        let collected = |step| {
-            let mentioned = step_variables(step);
+        let collected = |step: &Step| {
+            let mut mentioned = Vec::new();
+            step.walk(&mut |expr| mentioned.extend(expr.variable()));
             collectall.iter().copied().filter(|variable| mentioned.contains(variable)).collect()
         };
         let detectables = || frame.detectables.iter().map(|&key| &model.detectables[key]);
@@ -125,16 +126,6 @@ fn fixed_priority(model: &Model, frame: &Frame) -> Option<i64> {
     Some(priorities.collect::<Option<Vec<_>>>()?.into_iter().max().unwrap_or(0))
 }
 
-fn step_variables(step: &Step) -> Vec<usize> {
-    let mut variables = Vec::new();
-    step.walk(&mut |expr| variables.extend(as_variable(expr)));
-    variables
-}
-
-fn as_variable(expr: &Expr) -> Option<usize> {
-    if let Expr::Name(Name::Variable(index)) = expr { Some(*index as usize) } else { None }
-}
-
 struct Planner<'a> {
     model: &'a Model,
     frame: &'a Frame,
@@ -156,19 +147,14 @@ impl Planner<'_> {
     }
 
     fn place(&mut self, index: usize) -> bool {
-        let Condition { negated, test, .. } = &self.frame.guard[index];
-        if let (false, Test::Compare(left, Comparison::Equal, right)) = (negated, test) {
-            for (side, other) in [(left, right), (right, left)] {
-                if let Some(variable) = self.unbound(side)
-                    && self.attempt(|planner| planner.equate(variable, other))
-                {
-                    return true;
-                }
-            }
+        let condition @ Condition { negated, test, .. } = &self.frame.guard[index];
+        let equates = |(variable, binding)| matches!(binding, Binding::Equal(value) if self.attempt(|planner| planner.equate(variable, value)));
+        if condition.bindings().into_iter().any(equates) {
+            return true;
         }
         self.attempt(|planner| {
             let mut variables = Vec::new();
-            test.walk(&mut |expr| variables.extend(as_variable(expr)));
+            test.walk(&mut |expr| variables.extend(expr.variable()));
             let slots = if *negated { Vec::new() } else { test.slots() };
             let bound = planner.bind(&slots, &variables);
             planner.operations.push(Operation::Check(index));
@@ -188,9 +174,7 @@ impl Planner<'_> {
     }
 
     fn equate(&mut self, variable: usize, value: &Expr) -> bool {
-        let mut variables = Vec::new();
-        value.walk(&mut |expr| variables.extend(as_variable(expr)));
-        if !self.bind(&value.slots(), &variables) || self.bound[variable] {
+        if !self.bind(&value.slots(), &value.variables()) || self.bound[variable] {
             return false;
         }
         self.bound[variable] = true;
@@ -206,10 +190,8 @@ impl Planner<'_> {
             if let Some(variable) = self.unbound(&slot.subject) {
                 self.range(variable, Some(slot.attribute));
             }
-            let mut subject_is_known = true;
-            slot.subject.walk(&mut |expr| subject_is_known &= self.unbound(expr).is_none());
             if let KeyRef::Is(key) = &slot.key
-                && let Some(variable) = self.unbound(key).filter(|_| subject_is_known)
+                && let Some(variable) = self.unbound(key).filter(|_| Binding::Key(slot).is_ready(&self.bound))
             {
                 self.bound[variable] = true;
                 self.operations.push(Operation::EachKey { variable, slot: slot.clone() });
@@ -231,6 +213,6 @@ impl Planner<'_> {
     }
 
     fn unbound(&self, expr: &Expr) -> Option<usize> {
-        as_variable(expr).filter(|&variable| !self.bound[variable])
+        expr.variable().filter(|&variable| !self.bound[variable])
     }
 }
