@@ -138,12 +138,22 @@ impl Planner<'_> {
     /// Left to right, except that a condition waits for later ones to bind what it cannot.
     fn place_all(&mut self) {
         let mut waiting: Vec<usize> = (0..self.frame.guard.len()).collect();
-        while let Some(placed) = waiting.iter().position(|&index| self.place(index)) {
-            waiting.remove(placed);
+        while !waiting.is_empty() {
+            if let Some(placed) = waiting.iter().position(|&index| self.place(index)) {
+                waiting.remove(placed);
+            } else if !self.bind_a_key(&waiting) {
+                return self.operations.push(Operation::Fail);
+            }
         }
-        if !waiting.is_empty() {
-            self.operations.push(Operation::Fail);
-        }
+    }
+
+    /// Two conditions may each wait for a key of the other.
+    fn bind_a_key(&mut self, waiting: &[usize]) -> bool {
+        let (guard, before) = (&self.frame.guard, self.operations.len());
+        waiting.iter().map(|&index| &guard[index]).filter(|it| !it.negated).any(|condition| {
+            self.bind(&condition.test.slots(), &[]);
+            self.operations.len() > before
+        })
     }
 
     fn place(&mut self, index: usize) -> bool {
