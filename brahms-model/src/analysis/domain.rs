@@ -134,6 +134,14 @@ impl Domain {
         (result, can_fail)
     }
 
+    /// Whether it may meet an error other than an overflow, though both sides are numbers.
+    pub(super) fn may_have_no_result(&self, operator: Operator, right: &Self) -> bool {
+        let is_whole = self.is_whole() && right.is_whole();
+        self.numbers()
+            .zip(right.numbers())
+            .is_some_and(|(left, right)| left.calculate(operator, right, is_whole).is_none())
+    }
+
     /// Those of its integers, and of its doubles.
     fn intervals(&self) -> [Option<Interval>; 2] {
         self.listed.iter().fold([self.integers, self.doubles], |[integers, doubles], value| match value {

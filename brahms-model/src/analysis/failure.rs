@@ -1,11 +1,12 @@
-//! Where a run may meet a run-time error, short of [`super::MOST_WRITES`] writes to one slot.
+//! Where a run may meet a run-time error, but for an overflow that takes more than [`super::MOST_WRITES`] writes.
 
 use brahms_syntax::Span;
 
 use super::domain::Interval;
 use super::values::Values;
 use crate::ir::{
-    ActivityKind, Atom, Call, Conclude, Expr, FrameKey, LONGEST_DURATION, Model, Step, TextId, Value,
+    ActivityKind, Atom, Call, Conclude, Expr, FrameKey, LONGEST_DURATION, Model, Operator, Step, TextId,
+    Value,
 };
 
 /// The place of each error that a frame may meet.
@@ -54,13 +55,15 @@ impl Finder<'_> {
     }
 
     fn operation(&mut self, expr: &Expr) {
-        if let Some((left, operator, right, span)) = expr.operation()
-            && self
-                .values
-                .evaluate(self.frame, left)
-                .calculate(operator, &self.values.evaluate(self.frame, right))
-                .1
-        {
+        let Some((left, operator, right, span)) = expr.operation() else { return };
+        let operands = |values: &Values| [left, right].map(|it| values.evaluate(self.frame, it));
+        let has_no_result = || {
+            let [left, right] = operands(self.values.for_ever(self.model));
+            left.may_have_no_result(operator, &right)
+        };
+        let [left, right] = operands(self.values);
+        let is_total = matches!(operator, Operator::Add | Operator::Subtract | Operator::Multiply);
+        if left.calculate(operator, &right).1 || !is_total && has_no_result() {
             self.places.push(span);
         }
     }

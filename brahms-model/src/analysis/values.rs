@@ -2,6 +2,8 @@
 //!
 //! Places between which values go round share one domain, so the cost follows the model's text.
 
+use std::sync::OnceLock;
+
 use rustc_hash::FxHashMap;
 
 use super::Cast;
@@ -12,8 +14,10 @@ use crate::ir::{
     Operator, TextId, Type, Value,
 };
 
-/// What a slot holds after more writes than this is not looked into.
+/// An overflow that takes more writes to a slot than this is not looked for.
 pub const MOST_WRITES: f64 = (1_u64 << 32) as f64;
+/// By then an integer has overflowed, and a double is too large to be moved by the same step.
+const ALL_WRITES: f64 = MOST_WRITES * MOST_WRITES;
 
 #[derive(Default)]
 pub struct Values {
@@ -23,6 +27,9 @@ pub struct Values {
     bounds: FxHashMap<AttributeId, Interval>,
     /// Whether a host may put anything anywhere.
     is_open: bool,
+    /// How far each tally is followed.
+    writes: f64,
+    for_ever: OnceLock<Box<Self>>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -54,6 +61,15 @@ impl Values {
 
     /// For runs in which the numbers that are read from some attributes stay within bounds.
     pub fn assuming(model: &Model, bounds: FxHashMap<AttributeId, Interval>) -> Self {
+        Self::after(MOST_WRITES, model, bounds)
+    }
+
+    /// The same, however many writes there are.
+    pub(super) fn for_ever(&self, model: &Model) -> &Self {
+        self.for_ever.get_or_init(|| Box::new(Self::after(ALL_WRITES, model, self.bounds.clone())))
+    }
+
+    fn after(writes: f64, model: &Model, bounds: FxHashMap<AttributeId, Interval>) -> Self {
         if model.is_hosted {
             return Self { bounds, is_open: true, ..Self::default() };
         }
@@ -64,7 +80,7 @@ impl Values {
             let sources = flows[place].iter().flat_map(|flow| flow.source.places());
             sources.filter_map(|source| numbers.get(&source).copied()).collect()
         };
-        let mut values = Self { bounds, ..Self::default() };
+        let mut values = Self { bounds, writes, ..Self::default() };
         // Each component comes after those that it reads.
         for members in components(&Vec::from_iter(places.iter().map(sources))) {
             let places = members.iter().map(|&member| places[member as usize]);
@@ -138,7 +154,7 @@ impl Values {
         domain.converted(flow.of_type).0
     }
 
-    /// How far the pool gets in [`MOST_WRITES`] writes to each slot, taking each write that only adds to one of
+    /// How far the pool gets in its writes to each slot, taking each write that only adds to one of
     /// its values as a step, and any other as a fresh start.
     fn bounds_of_tally(&self, pool: usize, flows: &[&Flow]) -> Option<Interval> {
         let (mut starts, mut rise, mut fall) = (None, 0.0, 0.0);
@@ -153,8 +169,8 @@ impl Values {
             match step {
                 // A double may round to twice the step, and is truncated towards 0.
                 Some(step) => {
-                    rise += 2.0 * flow.slots * MOST_WRITES * step.most.max(0.0).ceil();
-                    fall += 2.0 * flow.slots * MOST_WRITES * step.least.min(0.0).floor();
+                    rise += 2.0 * flow.slots * self.writes * step.most.max(0.0).ceil();
+                    fall += 2.0 * flow.slots * self.writes * step.least.min(0.0).floor();
                 }
                 None => starts = hull(starts, self.of_flow(flow).numbers()),
             }

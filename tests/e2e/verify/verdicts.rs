@@ -96,3 +96,16 @@ fn a_run_that_is_cut_delivers_nothing_that_is_promised_for_ever() {
         .says("p1 on this run: undecided")
         .says("p2 on this run: true up to 00:00:01");
 }
+
+#[test]
+fn of_all_errors_only_an_overflow_is_too_far_off_to_look_for() {
+    for (share, exit) in [("10 / (current.n + 1)", 0), ("10 / (current.n - 1000000000000)", 3)] {
+        let folder = Folder::with_model(&format!(
+            "agent A {{ attributes: public int n; public int share; initial_beliefs: (current.n = 0);
+               activities: primitive_activity tick() {{ max_duration: 1; }}
+               workframes: workframe w {{ repeat: true;
+                 do {{ tick(); conclude((current.n = current.n + 1)); conclude((current.share = {share})); }} }} }}"
+        ));
+        folder.brahms(&["verify", "model.b", "-p", "divergence free", "--max-states", "500"]).exits(exit);
+    }
+}
