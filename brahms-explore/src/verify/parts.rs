@@ -235,10 +235,13 @@ impl Divider<'_> {
         let mut adopt = |atom: AtomId| {
             let named = &self.properties.atoms[atom.index()];
             let mut add = |atom: AtomId, errs| {
-                *ids.entry(self.mirror.first(atom)).or_insert_with(|| {
-                    own.atoms.push(NamedAtom { errs, ..self.properties.atoms[atom.index()].clone() });
-                    AtomId(own.atoms.len() as u32 - 1)
-                })
+                // One that can err keeps its own place.
+                *ids.entry(if named.errs.is_some() { atom } else { self.mirror.first(atom) }).or_insert_with(
+                    || {
+                        own.atoms.push(NamedAtom { errs, ..self.properties.atoms[atom.index()].clone() });
+                        AtomId(own.atoms.len() as u32 - 1)
+                    },
+                )
             };
             let errs = named.errs.map(|errs| add(errs, None));
             Formula::Atom(add(atom, errs))

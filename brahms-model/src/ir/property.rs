@@ -7,7 +7,7 @@ use super::{Atom, AtomId, ConceptId, Formula, NamedAtom, Time};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Properties {
-    /// Indexed by [`AtomId`], each distinct atom once.
+    /// Indexed by [`AtomId`], each distinct atom once; one with arithmetic, once for each property.
     pub atoms: Vec<NamedAtom>,
     pub properties: Vec<Property>,
 }

@@ -38,12 +38,15 @@ pub struct FormulaLowerer<'a> {
 pub struct Atoms {
     pub list: Vec<NamedAtom>,
     by_text: FxHashMap<String, AtomId>,
+    /// Those with arithmetic. Properties do not share them, so that each is told of an error at its own place.
+    pub of_this_property: FxHashMap<String, AtomId>,
 }
 
 impl Atoms {
     /// Different atoms have different keys.
     pub fn intern(&mut self, key: String, named: NamedAtom) -> Formula {
-        Formula::Atom(*self.by_text.entry(key).or_insert_with(|| {
+        let known = if named.atom.has_arithmetic() { &mut self.of_this_property } else { &mut self.by_text };
+        Formula::Atom(*known.entry(key).or_insert_with(|| {
             self.list.push(named);
             AtomId(self.list.len() as u32 - 1)
         }))

@@ -119,6 +119,7 @@ impl<'a> Asker<'a> {
             let error = error_at(at, format!("two properties are named `{name}`"));
             self.formulas.names.report.add(error.with_label(first, "the first one"));
         }
+        self.formulas.atoms.of_this_property.clear();
         let Some(claim) = self.claim(question) else { return };
         let restricted = matches!(
             claim,

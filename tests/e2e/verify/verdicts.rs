@@ -109,3 +109,13 @@ fn of_all_errors_only_an_overflow_is_too_far_off_to_look_for() {
         folder.brahms(&["verify", "model.b", "-p", "divergence free", "--max-states", "500"]).exits(exit);
     }
 }
+
+#[test]
+fn an_atom_that_properties_share_errs_at_the_place_of_each() {
+    let folder = case("corners", "atoms_are_read_only_when_needed.b");
+    let formulas = ["-p", "always not fact (10 / A.n = 3)", "-p", "eventually fact (10 / A.n = 3)"];
+    for command in ["verify", "run"] {
+        let done = folder.brahms(&[&[command, "model.b"], &formulas[..]].concat());
+        done.exits(3).says("<p1>:1:18: division").says("<p2>:1:18: division");
+    }
+}
