@@ -1,7 +1,7 @@
 //! Whether a property reads an atom that meets an error.
 
 use brahms_model::analysis::Errorless;
-use brahms_model::ir::{Atom, Formula, Property};
+use brahms_model::ir::{Formula, Property};
 
 use crate::ltl::{self, Counterexample};
 use crate::subject::{Finding, Stop, Subject};
@@ -21,13 +21,14 @@ pub fn errorless(subject: &Subject, property: &Property) -> Result<Finding<(Coun
     Ok(finding)
 }
 
-/// The assumptions under which a run decides a property, where some run reads an error: these, and that it reads none.
+/// The assumptions under which a run decides a property, where some run reads an error: these, and that it reads none
+/// before it is decided.
 pub fn without_errors(subject: &Subject, property: &Property, assumptions: &[Formula]) -> Vec<Formula> {
     assumptions.iter().chain(Errorless::of(subject.properties, property).formulas()).cloned().collect()
 }
 
 /// Whether any of the formula's atoms meets an error in some state.
 pub fn can_err(subject: &Subject, formula: &Formula) -> bool {
-    let errs = formula.atoms().into_iter().filter(|&it| matches!(subject.properties.atom(it), Atom::Errs(_)));
+    let errs = formula.atoms().into_iter().filter(|&it| subject.properties.is_error(it));
     subject.shapes_where(&Formula::Or(errs.map(Formula::Atom).collect()), true).contains(&true)
 }

@@ -28,7 +28,7 @@ pub(super) type Letter = u32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Duty {
-    node: u32,
+    pub node: u32,
     left: Time,
 }
 

@@ -162,6 +162,7 @@ impl<'a> Free<'a> {
         });
         let given = |atom: AtomId| match self.properties.atoms.get(atom.index())?.atom {
             Atom::Time(comparison, bound) => Some(comparison.accepts(clock.cmp(&bound))),
+            Atom::Errs(_) => Some(false),
             _ => None,
         };
         let atoms = propositional::satisfy(&Formula::And(formulas.collect()), &given, &automaton.effort)?;

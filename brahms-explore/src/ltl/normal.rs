@@ -1,6 +1,6 @@
 //! Negation normal form, with each distinct subformula once.
 
-use brahms_model::ir::{Formula, Time};
+use brahms_model::ir::{Formula, Properties, Time};
 use rustc_hash::FxHashMap;
 
 use crate::interner::Interner;
@@ -35,6 +35,30 @@ impl Normal {
         let mut builder = Builder::default();
         let root = builder.convert(formula, positive);
         Self { propositions: builder.propositions.items, nodes: builder.nodes.items, root }
+    }
+
+    /// For each node, whether it only asks that no error be read from now on.
+    pub fn forbids_errors(&self, properties: &Properties) -> Vec<bool> {
+        let forbids = |literal: Literal| {
+            let proposition = &self.propositions[literal as usize / 2];
+            proposition.atoms().into_iter().any(|it| properties.is_error(it))
+                && proposition.truth(&|it| properties.is_error(it).then_some(false))
+                    == Some(literal.is_multiple_of(2))
+        };
+        let mut found: Vec<bool> = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            found.push(match node {
+                Node::Literal(it) | Node::Within(_, it) | Node::Throughout(_, it) => forbids(*it),
+                Node::And(all) | Node::Or(all) => all.iter().any(|&each| found[each as usize]),
+                Node::Until(_, right) | Node::Release(_, right) => found[*right as usize],
+            });
+        }
+        // Such a duty may stand beside others, but never inside the same temporal operator.
+        found
+            .iter()
+            .zip(&self.nodes)
+            .map(|(&found, node)| found && !matches!(node, Node::And(_) | Node::Or(_)))
+            .collect()
     }
 
     /// The truth of each node if one state repeats for ever.

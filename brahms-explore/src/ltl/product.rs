@@ -45,6 +45,8 @@ pub(crate) struct Product<'a> {
     open_at_cut: bool,
     /// Whether it goes on where a path is accepted with no loop.
     whole: bool,
+    /// By node of the formula. A run that owes no more than these has broken it, and nothing more is read.
+    forbids_errors: Vec<bool>,
 }
 
 /// A node, with the duties that are owed before it is read.
@@ -92,8 +94,15 @@ impl<'a> Product<'a> {
         let mut states = Interner::default();
         let mut known = FxHashMap::default();
         let moves = (0..=Moves::MET_IF_REPEATED.0).map(|_| Vec::new()).collect();
-        let mut product =
-            Self { graph, pairs: Vec::new(), moves, index: Index::default(), open_at_cut: false, whole };
+        let mut product = Self {
+            graph,
+            pairs: Vec::new(),
+            moves,
+            index: Index::default(),
+            open_at_cut: false,
+            whole,
+            forbids_errors: automaton.normal.forbids_errors(subject.properties),
+        };
         product.reach(Graph::START, states.intern(&automaton.start()), pace)?;
         let mut at = 0;
         while let Some(&Pair { node, state, .. }) = product.pairs.get(at) {
@@ -128,7 +137,8 @@ impl<'a> Product<'a> {
         (state, letter, delay, end): (u32, Letter, Time, Option<End>),
     ) -> Result<Moves, Stop> {
         let duties = states.items[state as usize].clone();
-        if duties.is_empty() && !self.whole {
+        let are_met = |duties: &[Duty]| duties.iter().all(|duty| self.forbids_errors[duty.node as usize]);
+        if are_met(&duties) && !self.whole {
             return Ok(Moves::NOTHING_OWED);
         }
         let owing = vec![automaton.owing(duties.clone())];
@@ -145,7 +155,7 @@ impl<'a> Product<'a> {
         let after = automaton.pass(owing, letter, Time::from(end == End::Until))?;
         Ok(match end {
             End::Finished { .. } => Moves::MET_AT_THE_END,
-            _ if after.iter().any(|term| term.next.is_empty()) => Moves::MET_AT_THE_END,
+            _ if after.iter().any(|term| are_met(&term.next)) => Moves::MET_AT_THE_END,
             End::Until => Moves::MET_IF_REPEATED,
             End::Error | End::Unexplored => Moves::NONE,
         })

@@ -68,7 +68,9 @@ impl Plan {
         }
         let counts_seconds = |property: &Property| {
             let formula = as_formula(&property.claim).unwrap_or(Formula::Constant(true));
-            ltl::needs_every_instant(&property.assumptions, &formula)
+            let errorless = Errorless::of(&properties, property);
+            let assumed = Vec::from_iter(property.assumptions.iter().chain(errorless.formulas()).cloned());
+            ltl::needs_every_instant(&assumed, &formula)
         };
         // With this atom, the first state of an instant differs from the settled one before it, and is kept.
         if properties.properties.iter().any(counts_seconds) {

@@ -177,6 +177,7 @@ impl Replayer<'_, '_> {
                 _ => monitor::Ending::Error,
             };
             word.outcome(&plan.properties, formula, cut) != Outcome::Fails
+                && !word.is_broken_in_the_last_wait(&plan.properties, formula)
         };
         if arrived && claimed.formula().is_some_and(is_unbroken) {
             return fault("a run that the search took to break a formula does not".to_owned());

@@ -1,4 +1,6 @@
 //! When a property reads an atom whose arithmetic meets an error, which leaves it inconclusive.
+//!
+//! Nothing is read after a breach. So whoever judges the beginning of a run takes no error to come after it.
 
 use crate::ir::{Formula, Properties, Property};
 
@@ -59,8 +61,10 @@ fn reads_an_error(properties: &Properties, formula: &Formula) -> Option<Formula>
         Formula::Implies(left, right) => after(left, true, errs(right)),
         Formula::Iff(left, right) => any([errs(left), errs(right)]),
         Formula::Always(body) => Some(as_long_as(Vec::from_iter(when(body, true)), errs(body)?)),
-        Formula::Eventually(goal) | Formula::Within(_, goal) => {
-            Some(as_long_as(Vec::from_iter(when(goal, false)), errs(goal)?))
+        Formula::Eventually(goal) => Some(as_long_as(Vec::from_iter(when(goal, false)), errs(goal)?)),
+        Formula::Within(deadline, goal) => {
+            let in_time = Formula::Within(*deadline, errs(goal)?.into());
+            Some(Formula::And(vec![in_time, errs(&goal.clone().eventually())?]))
         }
         Formula::Until(through, goal) | Formula::Unless(through, goal) => {
             let open = when(through, true).into_iter().chain(when(goal, false)).collect();

@@ -17,6 +17,11 @@ impl Properties {
         &self.atoms[id.index()].atom
     }
 
+    /// Whether it is an [`Atom::Errs`].
+    pub fn is_error(&self, id: AtomId) -> bool {
+        self.atoms.get(id.index()).is_some_and(|named| matches!(named.atom, Atom::Errs(_)))
+    }
+
     /// The id of an atom, which is added if it is new.
     pub fn intern(&mut self, atom: Atom, text: &str) -> AtomId {
         let index = self.atoms.iter().position(|named| named.atom == atom).unwrap_or_else(|| {

@@ -119,9 +119,17 @@ impl<'a> Course<'a> {
                 _ => (true, Point::default()),
             })
         };
-        let erring = question.errorless.iter().filter_map(|formula| first(formula, true));
-        let mut found = erring.filter(|it| matches!(it, Breach::At { .. }));
-        found.next().or_else(|| first(question.formula.as_ref()?, false)).unwrap_or(Breach::WholeRun)
+        let mut erring = question.errorless.iter().filter_map(|formula| first(formula, true));
+        let erring = erring.find(|it| matches!(it, Breach::At { .. }));
+        let broken = question.formula.as_ref().and_then(|formula| first(formula, false));
+        // Nothing is read after a breach, unless the assumptions are still in doubt.
+        let is_assumed = question.properties.properties.iter().any(|it| !it.assumptions.is_empty());
+        let is_sooner = match (&broken, erring.as_ref().and_then(|it| it.end(trace))) {
+            (Some(Breach::At { point, .. }), Some(error)) => *point < error,
+            (Some(Breach::Unanswered { late: Some(point), .. }), Some(error)) => *point <= error,
+            _ => false,
+        };
+        erring.filter(|_| is_assumed || !is_sooner).or(broken).unwrap_or(Breach::WholeRun)
     }
 
     fn unanswered(

@@ -97,6 +97,7 @@ impl<'a> Monitor<'a> {
                 assumed: Vec::new(),
                 parts: parts(formula),
                 errorless: Default::default(),
+                race: None,
                 kind: Kind::Formula,
             }],
         )
@@ -135,6 +136,7 @@ impl<'a> Monitor<'a> {
             for part in watch.all_parts() {
                 part.observe(time, &self.last_atoms);
             }
+            watch.race.iter_mut().for_each(|(_, word)| word.push(time, |atom| self.last_atoms[atom.index()]));
         }
     }
 
@@ -164,6 +166,8 @@ struct Watch {
     parts: Vec<Part>,
     /// That the assumptions, and that the claim, read no atom that meets an error.
     errorless: [Vec<Part>; 2],
+    /// If it can read one: the formula whose breach decides it, that it reads none, and the run.
+    race: Option<([Formula; 2], Word)>,
     kind: Kind,
 }
 
@@ -199,8 +203,24 @@ impl Watch {
             }
         };
         let Errorless { assumptions, claim } = Errorless::of(properties, property);
+        let unread = Vec::from_iter(assumptions.iter().chain(&claim).cloned());
+        let refuted =
+            property.claim.formula().filter(|_| !unread.is_empty() && !matches!(kind, Kind::Time(_)));
+        let race = refuted.map(|formula| {
+            let formula = if matches!(kind, Kind::Possible) { formula.negated() } else { formula };
+            let assumed = Formula::And(property.assumptions.clone());
+            let formulas = [Formula::Implies(assumed.into(), formula.into()), Formula::And(unread)];
+            let word = Word::new(&Formula::And(formulas.to_vec()));
+            (formulas, word)
+        });
         let errorless = [assumptions, claim].map(|formula| formula.iter().flat_map(self::parts).collect());
-        Self { assumed: property.assumptions.iter().flat_map(self::parts).collect(), parts, errorless, kind }
+        Self {
+            assumed: property.assumptions.iter().flat_map(self::parts).collect(),
+            parts,
+            errorless,
+            race,
+            kind,
+        }
     }
 
     fn all_parts(&mut self) -> impl Iterator<Item = &mut Part> {
@@ -212,9 +232,15 @@ impl Watch {
             parts.iter().map(|part| part.outcome(properties, now, ending)).min().unwrap_or(Outcome::Holds)
         };
         let assumed = all(&self.assumed);
+        let decisive = if matches!(self.kind, Kind::Possible) { Outcome::Holds } else { Outcome::Fails };
         match self.errorless.each_ref().map(|parts| all(parts) == Outcome::Fails) {
             [false, _] if assumed == Outcome::Fails => return Reading::Excluded,
             [false, false] => {}
+            _ if let Some(([formula, errorless], word)) = &self.race
+                && word.is_broken_first(properties, formula, errorless) =>
+            {
+                return Reading::Outcome(decisive);
+            }
             _ => return Reading::Errs,
         }
         let outcome = match (self.kind, ending) {
@@ -238,7 +264,6 @@ impl Watch {
             _ => Outcome::Holds,
         };
         // A run that may yet break an assumption is no counterexample, and no witness.
-        let decisive = if matches!(self.kind, Kind::Possible) { Outcome::Holds } else { Outcome::Fails };
         let in_doubt = outcome == decisive && assumed != Outcome::Holds;
         Reading::Outcome(if in_doubt { Outcome::Undecided } else { outcome })
     }

@@ -65,7 +65,10 @@ impl Word {
             return if self.satisfies(formula) { Outcome::Holds } else { Outcome::Fails };
         }
         let cut = ending == Ending::Until;
-        match (self.whatever_follows(properties, formula, Time::from(cut)), self.satisfies(formula)) {
+        match (
+            self.whatever_follows(properties, formula, self.times.len(), Time::from(cut)),
+            self.satisfies(formula),
+        ) {
             (Truth::True, true) => Outcome::Holds,
             (_, true) if cut && !promises_for_ever(formula) => Outcome::HoldsUpToCut,
             (Truth::False, false) => Outcome::Fails,
@@ -73,20 +76,49 @@ impl Word {
         }
     }
 
-    /// The truth if unknown states follow, from `pause` seconds after the last.
-    fn whatever_follows(&self, properties: &Properties, formula: &Formula, pause: Time) -> Truth {
-        let from = self.times[self.times.len() - 1].saturating_add(pause);
+    /// Whether the formula is broken before `errorless` is.
+    pub(super) fn is_broken_first(
+        &self,
+        properties: &Properties,
+        formula: &Formula,
+        errorless: &Formula,
+    ) -> bool {
+        let is_errorless =
+            |&rows: &usize| self.whatever_follows(properties, errorless, rows, 0) != Truth::False;
+        let rows = Vec::from_iter(1..=self.times.len()).partition_point(is_errorless);
+        self.is_broken_before(properties, formula, rows)
+    }
+
+    /// Whether the formula is broken whatever the last state is.
+    pub fn is_broken_in_the_last_wait(&self, properties: &Properties, formula: &Formula) -> bool {
+        self.is_broken_before(properties, formula, self.times.len().saturating_sub(1))
+    }
+
+    fn is_broken_before(&self, properties: &Properties, formula: &Formula, row: usize) -> bool {
+        row > 0 && self.whatever_follows(properties, formula, row, self.delay(row - 1, 0)) == Truth::False
+    }
+
+    /// The truth if unknown states with no error follow so many rows, from `pause` seconds after the last.
+    fn whatever_follows(
+        &self,
+        properties: &Properties,
+        formula: &Formula,
+        rows: usize,
+        pause: Time,
+    ) -> Truth {
+        let from = self.times[rows - 1].saturating_add(pause);
         let beyond =
             self.atoms.iter().map(|&atom| match properties.atoms.get(atom.index()).map(|it| &it.atom) {
                 Some(&Atom::Time(comparison, bound)) if from > bound => {
                     comparison.accepts(from.cmp(&bound)).into()
                 }
+                Some(Atom::Errs(_)) => Truth::False,
                 _ => Truth::Unknown,
             });
-        let known =
-            (0..self.times.len()).map(|row| Position { row: Some(row), delay: self.delay(row, pause) });
+        let delay = |row| if row + 1 == rows { pause } else { self.delay(row, 0) };
+        let known = (0..rows).map(|row| Position { row: Some(row), delay: delay(row) });
         let positions = known.chain([Position { row: None, delay: 0 }]).collect();
-        Lasso { word: self, positions, loop_from: self.times.len(), beyond: beyond.collect() }.truth(formula)
+        Lasso { word: self, positions, loop_from: rows, beyond: beyond.collect() }.truth(formula)
     }
 
     fn delay(&self, row: usize, after_last: Time) -> Time {

@@ -119,3 +119,18 @@ fn an_atom_that_properties_share_errs_at_the_place_of_each() {
         done.exits(3).says("<p1>:1:18: division").says("<p2>:1:18: division");
     }
 }
+
+#[test]
+fn a_breach_before_an_error_decides_at_any_cut_and_on_one_run() {
+    let name = "nothing_is_read_after_a_breach.b";
+    let (folder, cases) = (case("corners", name), Case::all_in("corners"));
+    let formulas = &cases.iter().find(|case| case.name == name).unwrap().formulas;
+    for (verdict, formula) in formulas {
+        let ask = |command: &[&str]| folder.brahms(&[command, &["model.b", "-p", formula]].concat());
+        assert_eq!(verdicts(&ask(&["verify", "--json", "--until", "5"]).json()), [verdict], "{formula}");
+        let (exit, done) =
+            (["holds", "fails", "", "inconclusive"].iter().position(|it| it == verdict), ask(&["run"]));
+        assert_eq!(done.stdout.contains("meets an error"), exit == Some(3), "{formula}: {}", done.stdout);
+        done.exits(exit.unwrap() as i32);
+    }
+}
