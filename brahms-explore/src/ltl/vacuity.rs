@@ -1,7 +1,7 @@
 //! Whether a formula that holds says anything about the model.
 
 use brahms_model::analysis::{conjuncts, implication};
-use brahms_model::ir::{Atom, AtomId, Formula, Properties};
+use brahms_model::ir::{Atom, AtomId, Formula, NamedAtom, Outline, Properties};
 
 use super::{MAX_OPTIONAL_STEPS, find_breach, free};
 use crate::subject::{Finding, SETTLED, Subject};
@@ -31,7 +31,34 @@ pub fn vacuity(
     if inquiry.is_valid(formula) {
         return vec![Some(Vacuity::Valid)];
     }
-    conjuncts(formula).iter().map(|it| inquiry.reason(it)).collect()
+    let reasons =
+        |conjunct: &Formula| match (inquiry.reason(conjunct), outlines(subject.properties, conjunct)) {
+            (None, Some(outlines)) => outlines.iter().map(|it| inquiry.reason(it)).collect(),
+            (reason, _) => vec![reason],
+        };
+    conjuncts(formula).iter().flat_map(reasons).collect()
+}
+
+/// The conjunct with each part of an outline in the place of the `forall` that it claims, if that is one atom.
+pub fn outlines(properties: &Properties, conjunct: &Formula) -> Option<Vec<Formula>> {
+    let inside = |body, wrap: &dyn Fn(Formula) -> Formula| {
+        Some(outlines(properties, body)?.into_iter().map(wrap).collect())
+    };
+    match (conjunct, implication(conjunct)) {
+        (_, Some((trigger, body))) => inside(body, &|it| Formula::Implies(trigger.clone().into(), it.into())),
+        (Formula::Whenever(trigger, body), _) => {
+            inside(body, &|it| Formula::Whenever(trigger.clone(), it.into()))
+        }
+        (Formula::Always(body), _) => inside(body, &Formula::always),
+        (Formula::Not(only), _) if let Formula::Atom(atom) = **only => {
+            let Outline { formula, atoms } = properties.atoms.get(atom.index())?.outline.as_deref()?;
+            let find = |own: &NamedAtom| properties.atom_ids().find(|&id| *properties.atom(id) == own.atom);
+            let (ids, mut formula) = (atoms.iter().map(find).collect::<Option<Vec<_>>>()?, formula.clone());
+            formula.replace_atoms(&mut |own| Formula::Atom(ids[own.index()]));
+            Some(conjuncts(&formula))
+        }
+        _ => None,
+    }
 }
 
 struct Inquiry<'a> {

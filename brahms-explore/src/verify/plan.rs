@@ -96,7 +96,11 @@ impl Plan {
     }
 
     /// For a graph that only the checks will see: its members are sorted, and it has only the orders that they could tell.
-    pub(super) fn reduced(self, alike: Alike) -> Self {
+    pub(super) fn reduced(mut self, alike: Alike) -> Self {
+        let outlines = Vec::from_iter(self.properties.atoms.iter().filter_map(|it| it.outline.clone()));
+        for named in outlines.into_iter().flat_map(|outline| outline.atoms) {
+            self.properties.intern(named.atom, &named.text);
+        }
         Self { views: Some(views(&self.properties)), alike, ..self }
     }
 
@@ -199,6 +203,8 @@ fn views(properties: &Properties) -> Vec<Vec<Formula>> {
             }
             _ => vec![property.formulas().into_iter().cloned().collect()],
         };
+        let outlines = Vec::from_iter(checks.iter().flatten().filter_map(|it| ltl::outlines(properties, it)));
+        checks.extend(outlines.into_iter().flatten().map(|it| vec![it]));
         checks.extend(errorless.formulas().map(|it| vec![it.clone()]));
         for formulas in checks {
             let all = formulas

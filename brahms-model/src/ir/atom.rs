@@ -22,6 +22,23 @@ pub struct NamedAtom {
     pub span: Option<Span>,
     /// Its [`Atom::Errs`], if it has arithmetic.
     pub errs: Option<AtomId>,
+    /// If it says that some member breaks a `forall`.
+    #[serde(skip)]
+    pub outline: Option<Box<Outline>>,
+}
+
+impl NamedAtom {
+    pub fn new(atom: Atom, text: String, span: Option<Span>) -> Self {
+        Self { atom, text, span, errs: None, outline: None }
+    }
+}
+
+/// What shows whether a `forall` is vacuous: for each of its conjuncts, that if any member meets the trigger,
+/// all give the response.
+#[derive(Clone, Debug)]
+pub struct Outline {
+    pub formula: Formula,
+    pub atoms: Vec<NamedAtom>,
 }
 
 /// Each is true or false in every state: one whose arithmetic meets an error is false.

@@ -25,7 +25,7 @@ impl Properties {
     /// The id of an atom, which is added if it is new.
     pub fn intern(&mut self, atom: Atom, text: &str) -> AtomId {
         let index = self.atoms.iter().position(|named| named.atom == atom).unwrap_or_else(|| {
-            self.atoms.push(NamedAtom { atom, text: text.to_owned(), span: None, errs: None });
+            self.atoms.push(NamedAtom::new(atom, text.to_owned(), None));
             self.atoms.len() - 1
         });
         AtomId(index as u32)

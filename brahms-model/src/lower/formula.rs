@@ -277,7 +277,7 @@ impl<'a> FormulaLowerer<'a> {
         let written =
             || self.one_line(span).trim_start_matches(['(', ' ']).trim_end_matches([')', ' ']).to_owned();
         let text = if matches!(atom, Atom::Time(..)) { written() } else { key.clone() };
-        self.atoms.intern(key, NamedAtom { atom, text, span: Some(span), errs: None })
+        self.atoms.intern(key, NamedAtom::new(atom, text, Some(span)))
     }
 
     /// Source text with each run of layout and comments as one space.

@@ -60,7 +60,7 @@ fn add_error_atoms(atoms: &mut Vec<NamedAtom>) {
         let NamedAtom { atom, text, span, .. } = &atoms[index];
         if atom.has_arithmetic() {
             let (atom, text) = (Atom::Errs(Box::new(atom.clone())), format!("an error in {text}"));
-            atoms.push(NamedAtom { atom, text, span: *span, errs: None });
+            atoms.push(NamedAtom::new(atom, text, *span));
             atoms[index].errs = Some(AtomId(atoms.len() as u32 - 1));
         }
     }
@@ -72,7 +72,7 @@ fn add_waiting_atoms(properties: &mut Properties, model: &Model) {
     let mut can_wait = |it| *known.entry(it).or_insert_with(|| can_wait(model, it));
     for who in model.performers().filter(|&who| model.concept(who).behaviour.is_some_and(&mut can_wait)) {
         let text = format!("{} waits", model.concept(who).name);
-        properties.atoms.push(NamedAtom { atom: Atom::Waits(who), text, span: None, errs: None });
+        properties.atoms.push(NamedAtom::new(Atom::Waits(who), text, None));
     }
     if created_behaviours(model).any(can_wait) {
         properties.intern(Atom::WaitsFrom(ConceptId(model.concepts.len() as u32)), "a later concept waits");

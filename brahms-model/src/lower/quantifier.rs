@@ -7,8 +7,8 @@ use super::expression::Scope;
 use super::formula::FormulaLowerer;
 use super::test::comparison_of;
 use super::{atom_text, error_at, warning_at};
-use crate::analysis::{Pattern, can_create};
-use crate::ir::{Atom, AtomId, Comparison, Count, Expr, Formula, Name, NamedAtom, Type, Value};
+use crate::analysis::{Pattern, can_create, conjuncts, implication};
+use crate::ir::{Atom, AtomId, Comparison, Count, Expr, Formula, Name, NamedAtom, Outline, Type, Value};
 
 /// Each `time`, `settled` or `finished` inside a count doubles the number of counts.
 const MOST_CASES: usize = 8;
@@ -105,7 +105,11 @@ impl<'a> FormulaLowerer<'a> {
     /// An invariant of each member from its creation is one of all the members that there are.
     fn for_all(&mut self, range: &Range, body: Formula) -> Option<Formula> {
         if !body.is_temporal() {
-            return self.count(range, body.negated(), Comparison::Greater, 0).map(Formula::negated);
+            let broken = self.count(range, body.clone().negated(), Comparison::Greater, 0)?;
+            if let Formula::Atom(atom) = broken {
+                self.atoms.list[atom.index()].outline = self.outline(range, &body).map(Box::new);
+            }
+            return Some(broken.negated());
         }
         let each = Pattern::split(&body).into_iter().map(|pattern| match pattern {
             Pattern::Invariant(invariant) => self.for_all(range, invariant).map(Formula::always),
@@ -121,6 +125,28 @@ impl<'a> FormulaLowerer<'a> {
         });
         let mut parts = each.collect::<Option<Vec<_>>>()?;
         if parts.len() == 1 { parts.pop() } else { Some(Formula::And(parts)) }
+    }
+
+    fn outline(&mut self, range: &Range, body: &Formula) -> Option<Outline> {
+        let outer = std::mem::take(&mut self.atoms);
+        let outline = |conjunct: &Formula| {
+            // With no trigger, it is vacuous only if there is never a member.
+            let (mut trigger, mut response) = (Formula::Constant(true), Formula::Constant(false));
+            if let Some((first, mut rest)) = implication(conjunct) {
+                trigger = first.clone();
+                while let Some((also, inner)) = implication(rest) {
+                    (trigger, rest) = (Formula::And(vec![trigger, also.clone()]), inner);
+                }
+                response = self.count(range, rest.clone().negated(), Comparison::Equal, 0)?;
+            }
+            Some(Formula::Implies(
+                self.count(range, trigger, Comparison::Greater, 0)?.into(),
+                response.into(),
+            ))
+        };
+        let parts: Option<_> = conjuncts(body).iter().map(outline).collect();
+        let atoms = std::mem::replace(&mut self.atoms, outer).list;
+        Some(Outline { formula: Formula::And(parts?), atoms })
     }
 
     /// The scheduler's atoms are the same for every member, so they are taken out, case by case.
@@ -164,6 +190,6 @@ impl<'a> FormulaLowerer<'a> {
         body.replace_atoms(&mut |id| Formula::Atom(AtomId(used.partition_point(|&it| it < id) as u32)));
         let atoms = used.iter().map(|&id| atom(id).atom.clone()).collect();
         let atom = Atom::Count(Box::new(Count { over: range.over, atoms, body, comparison, number }));
-        Some(self.atoms.intern(text.clone(), NamedAtom { atom, text, span: Some(at), errs: None }))
+        Some(self.atoms.intern(text.clone(), NamedAtom::new(atom, text, Some(at))))
     }
 }

@@ -134,3 +134,32 @@ fn a_breach_before_an_error_decides_at_any_cut_and_on_one_run() {
         done.exits(exit.unwrap() as i32);
     }
 }
+
+#[test]
+fn vacuity_is_seen_over_created_members() {
+    let folder = case("corners", "counting_the_created.b");
+    let (never, always) = ("w believes (w.left = 7)", "w believes (w.left < 7)");
+    for (formula, reason) in [
+        (format!("forall w in Workers: always ({never} -> w idle)"), Some("is never true")),
+        (format!("always forall w in Workers: w idle -> ({never} -> w does dig)"), Some("is never true")),
+        (
+            "always (time < 1 -> forall w in Workers: w idle and w believes (w.left = 0) -> false)"
+                .to_owned(),
+            Some("is never true"),
+        ),
+        (format!("always forall w in Workers: w idle -> {always}"), Some("is always true")),
+        (format!("always forall w in Workers: ({never} -> w idle) and {always}"), None),
+        ("always forall w in Workers: w does dig -> not w idle".to_owned(), None),
+        (format!("always forall w in Workers: {always}"), None),
+    ] {
+        for flags in [&[][..], &["--unreduced"]] {
+            let report = folder
+                .brahms(&[&["verify", "model.b", "--json", "-p", &formula], flags].concat())
+                .exits(0)
+                .json();
+            let result = &report["results"][0];
+            assert_eq!(result["vacuous"], reason.is_some(), "{formula}");
+            assert!(reason.is_none_or(|it| result["reason"].as_str().unwrap().ends_with(it)), "{result}");
+        }
+    }
+}
