@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use brahms_model::ir::{Action, ConceptId, Time, Value};
+use brahms_model::ir::{ConceptId, Time, Value};
 use brahms_semantics::{Binding, Ending, Event, Instance, Interest, Moment, Observer, Phase, System};
 use brahms_syntax::SourceMap;
 use serde::{Deserialize, Serialize};
@@ -241,7 +241,7 @@ impl JsonEvent {
                 time,
                 who: name(who),
                 name: model.detectables[*detectable].name.clone(),
-                action: action_name(model.detectables[*detectable].action),
+                action: model.detectables[*detectable].action.word(),
                 slot: None,
                 value: None,
             },
@@ -299,16 +299,6 @@ impl Observer for EventLog<'_> {
 /// No value is `null`, and `unknown` is `{"unknown": true}`.
 pub fn json_value(system: &System, value: Option<Value>) -> Json {
     system.value_json(value)
-}
-
-pub(crate) fn action_name(action: Action) -> &'static str {
-    match action {
-        Action::Abort => "abort",
-        Action::Impasse => "impasse",
-        Action::Complete => "complete",
-        Action::EndActivity => "end_activity",
-        Action::Continue => "continue",
-    }
 }
 
 fn bindings(system: &System, instance: &Instance) -> Map<String, Json> {

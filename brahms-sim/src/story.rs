@@ -7,7 +7,6 @@ use brahms_semantics::{Cause, Event, Instance, Interest, Moment, Observer, Phase
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
-use crate::events::action_name;
 use crate::wording::{bound_text, duration_text, listed, printable};
 
 /// Turns events into lines, which the caller may take away after each moment.
@@ -165,7 +164,7 @@ impl Story {
             }
             Event::Detect { who, detectable } => {
                 let detectable = &system.model().detectables[detectable];
-                let text = || format!("detects {} ({})", detectable.name, action_name(detectable.action));
+                let text = || format!("detects {} ({})", detectable.name, detectable.action.word());
                 self.say(system, who, Tone::Action, text);
             }
             Event::Created { who, concept } => {

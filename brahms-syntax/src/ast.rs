@@ -4,6 +4,7 @@
 //! colon. Which entries belong where is checked later, when a message can say what the owner does take.
 
 use crate::Span;
+pub use crate::words::{Action, Comparison, Direction, Operator, Quantifier};
 
 /// A name is the span of its text.
 pub type Name = Span;
@@ -142,12 +143,6 @@ pub struct Transfer {
     pub pattern: Test,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
-    Send,
-    Receive,
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Frame {
     pub name: Name,
@@ -161,13 +156,6 @@ pub struct Variable {
     pub name: Name,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Quantifier {
-    ForEach,
-    ForOne,
-    CollectAll,
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Detectable {
     pub name: Name,
@@ -176,15 +164,6 @@ pub struct Detectable {
     pub pattern: Test,
     pub certainties: Vec<Certainty>,
     pub action: Action,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Action {
-    Continue,
-    Impasse,
-    Abort,
-    Complete,
-    EndActivity,
 }
 
 /// `bc: 50` and its like.
@@ -238,16 +217,6 @@ pub enum TestRest {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Comparison {
-    Equal,
-    NotEqual,
-    Less,
-    LessOrEqual,
-    Greater,
-    GreaterOrEqual,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Truth {
     True,
     False,
@@ -284,15 +253,4 @@ pub struct AnyMember {
     pub of: Path,
     pub attribute: Option<Name>,
     pub key: Option<Box<Expression>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Operator {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Div,
-    Mod,
-    Power,
 }

@@ -27,10 +27,11 @@ mod source_map;
 mod span;
 mod suggest;
 mod time;
+pub mod words;
 
 pub use diagnostic::{Diagnostic, Label, LocatedDiagnostic, LocatedLabel, Severity, has_errors};
 pub use lexer::token_texts;
-pub use parser::{parse_formula, parse_model, parse_properties, parse_question, parse_test};
+pub use parser::{parse_model, parse_properties, parse_question, parse_test};
 pub use render::{Colour, render_all};
 pub use source_map::{Location, SourceMap};
 pub use span::{FileId, Span};

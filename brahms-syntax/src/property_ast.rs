@@ -1,6 +1,7 @@
 //! The syntax tree of a properties file, and of a formula from the command line.
 
 use crate::ast::{Comparison, Name, Path, Test};
+use crate::words::Optimum;
 use crate::{Span, Time};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -47,14 +48,8 @@ pub enum QuestionKind {
 pub struct Query {
     /// The performers between `<<` and `>>`.
     pub coalition: Option<Vec<Path>>,
-    pub goal: Goal,
+    pub optimum: Optimum,
     pub measure: Measure,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Goal {
-    Min,
-    Max,
 }
 
 #[derive(Clone, Debug, PartialEq)]

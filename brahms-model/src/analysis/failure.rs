@@ -30,10 +30,8 @@ pub(super) fn failures_of_step(model: &Model, values: &Values, frame: FrameKey, 
 }
 
 pub fn atom_can_fail(model: &Model, values: &Values, atom: &Atom) -> bool {
-    let (reads, mut finder) = (atom.reads(), Finder { model, values, frame: None, places: Vec::new() });
-    for test in reads.facts.into_iter().chain(reads.beliefs.into_iter().map(|(_, test)| test)) {
-        test.walk(&mut |expr| finder.operation(expr));
-    }
+    let mut finder = Finder { model, values, frame: None, places: Vec::new() };
+    atom.tests().for_each(|test| test.walk(&mut |expr| finder.operation(expr)));
     !finder.places.is_empty()
 }
 

@@ -3,7 +3,7 @@
 use brahms_syntax::Span;
 use serde::Serialize;
 
-use super::{BehaviourKey, DetectableKey, Expr, SlotRef, TemplateKey, Type};
+use super::{BehaviourKey, DetectableKey, Direction, Expr, SlotRef, TemplateKey, Type};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Activity {
@@ -141,12 +141,6 @@ pub struct Transfer {
     /// The right side as written, for an attribute. It never affects what travels.
     pub written_value: Option<Expr>,
     pub span: Span,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub enum Direction {
-    Send,
-    Receive,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -123,9 +123,15 @@ impl Atom {
         matches!(self, Self::Time(..) | Self::Settled | Self::Finished)
     }
 
+    /// Of facts and of beliefs alike.
+    pub fn tests(&self) -> impl Iterator<Item = &Test> {
+        let reads = self.reads();
+        reads.facts.into_iter().chain(reads.beliefs.into_iter().map(|(_, test)| test))
+    }
+
     pub fn has_arithmetic(&self) -> bool {
-        let (reads, mut found) = (self.reads(), false);
-        for test in reads.facts.into_iter().chain(reads.beliefs.into_iter().map(|(_, test)| test)) {
+        let mut found = false;
+        for test in self.tests() {
             test.walk(&mut |expr| found |= matches!(expr, Expr::Binary(_) | Expr::Negate(..)));
         }
         found

@@ -3,7 +3,7 @@
 use brahms_syntax::Span;
 use serde::Serialize;
 
-use super::{ActivityKey, AttributeId, ConceptId, Type, Value};
+use super::{ActivityKey, AttributeId, Comparison, ConceptId, Operator, Type, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub enum Expr {
@@ -35,17 +35,6 @@ pub struct Binary {
     pub span: Span,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-pub enum Operator {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    Div,
-    Mod,
-    Power,
-}
-
 /// `a.x`, `a.m(k)`, `a.m`, `a r b` or `a r`. A pair is the slot `a.r(b)`, and holds a boolean or `unknown`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
 pub struct SlotRef {
@@ -70,29 +59,6 @@ pub enum Test {
     Compare(Expr, Comparison, Expr),
     /// `known(...)`, a bare slot, or a pattern whose right side is `?`.
     Present(SlotRef),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-pub enum Comparison {
-    Equal,
-    NotEqual,
-    Less,
-    LessOrEqual,
-    Greater,
-    GreaterOrEqual,
-}
-
-impl Comparison {
-    pub fn accepts(self, ordering: std::cmp::Ordering) -> bool {
-        match self {
-            Self::Equal => ordering.is_eq(),
-            Self::NotEqual => ordering.is_ne(),
-            Self::Less => ordering.is_lt(),
-            Self::LessOrEqual => ordering.is_le(),
-            Self::Greater => ordering.is_gt(),
-            Self::GreaterOrEqual => ordering.is_ge(),
-        }
-    }
 }
 
 impl Expr {

@@ -4,8 +4,8 @@ use brahms_syntax::Span;
 use serde::Serialize;
 
 use super::{
-    ActivityKey, ActivityKind, Comparison, DetectableKey, Expr, FrameKey, KeyRef, Model, Name, SlotRef,
-    Source, Test, TextId, Type, Value,
+    Action, ActivityKey, ActivityKind, Comparison, DetectableKey, Expr, FrameKey, KeyRef, Model, Name,
+    Quantifier, SlotRef, Source, Test, TextId, Type, Value,
 };
 
 /// The frames of a performer, or of a composite, each kind in declaration order.
@@ -69,13 +69,6 @@ pub struct Variable {
     pub span: Span,
     pub quantifier: Quantifier,
     pub of_type: Type,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub enum Quantifier {
-    Foreach,
-    Forone,
-    Collectall,
 }
 
 /// `knownval(t)` and `known(s)`; negated, `not(t)` and `unknown(s)`.
@@ -215,14 +208,4 @@ pub struct Detectable {
     /// A number or a slot, in per cent.
     pub certainty: Expr,
     pub action: Action,
-}
-
-/// In the order in which the rules try them.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-pub enum Action {
-    Abort,
-    Impasse,
-    Complete,
-    EndActivity,
-    Continue,
 }

@@ -16,6 +16,7 @@ pub(crate) mod vocabulary;
 
 pub use activity::*;
 pub use atom::*;
+pub use brahms_syntax::words::*;
 pub use concept::*;
 pub use expression::*;
 pub use formula::*;

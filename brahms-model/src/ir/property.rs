@@ -3,7 +3,7 @@
 use brahms_syntax::Span;
 use serde::Serialize;
 
-use super::{Atom, AtomId, ConceptId, Formula, NamedAtom, Time};
+use super::{Atom, AtomId, ConceptId, Formula, NamedAtom, Optimum, Time};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Properties {
@@ -147,12 +147,6 @@ impl Claim {
     pub fn is_query(&self) -> bool {
         matches!(self, Self::Probability { .. } | Self::ExpectedTime { .. } | Self::TimeFrom { .. })
     }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-pub enum Optimum {
-    Min,
-    Max,
 }
 
 /// The order of the turns in a round.

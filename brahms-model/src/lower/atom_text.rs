@@ -1,8 +1,6 @@
 //! An atom as a user would write it. Different atoms have different texts.
 
-use crate::ir::{
-    Atom, AttributeKind, Comparison, Expr, KeyRef, Model, Name, Operator, SlotRef, Test, Value, Who,
-};
+use crate::ir::{Atom, AttributeKind, Expr, KeyRef, Model, Name, SlotRef, Test, Value, Who};
 
 /// `variables` names those of the counts around it.
 pub fn of(model: &Model, variables: &[String], atom: &Atom) -> String {
@@ -17,7 +15,7 @@ pub fn of(model: &Model, variables: &[String], atom: &Atom) -> String {
         Atom::Fact(fact) => format!("fact ({})", test(model, variables, fact)),
         Atom::Does(who, work) => format!("{} does {work}", name(*who)),
         Atom::Idle(who) => format!("{} idle", name(*who)),
-        Atom::Time(comparison, seconds) => format!("time {} {seconds}", sign(*comparison)),
+        Atom::Time(comparison, seconds) => format!("time {} {seconds}", comparison.word()),
         Atom::Settled => "settled".to_owned(),
         Atom::Finished => "finished".to_owned(),
         Atom::Proposition(name) => name.clone(),
@@ -41,7 +39,7 @@ fn test(model: &Model, variables: &[String], test: &Test) -> String {
             format!(
                 "{} {} {}",
                 expr(model, variables, left),
-                sign(*comparison),
+                comparison.word(),
                 expr(model, variables, right)
             )
         }
@@ -71,16 +69,7 @@ fn expr(model: &Model, variables: &[String], expression: &Expr) -> String {
         Expr::Slot(inner) => slot(model, variables, inner),
         Expr::Negate(inner, _) => format!("-{}", operand(inner)),
         Expr::Binary(binary) => {
-            let operator = match binary.operator {
-                Operator::Add => "+",
-                Operator::Subtract => "-",
-                Operator::Multiply => "*",
-                Operator::Divide => "/",
-                Operator::Div => "div",
-                Operator::Mod => "mod",
-                Operator::Power => "^",
-            };
-            format!("{} {operator} {}", operand(&binary.left), operand(&binary.right))
+            format!("{} {} {}", operand(&binary.left), binary.operator.word(), operand(&binary.right))
         }
         Expr::Name(Name::Variable(variable)) => variables[*variable as usize].clone(),
         Expr::Current | Expr::Name(_) => unreachable!("an atom has no parameters, wildcards or `current`"),
@@ -103,16 +92,5 @@ fn value(model: &Model, value: Value) -> String {
                 && !model.vocabulary.unmentioned.contains(&id);
             if reads_as_symbol { text.to_owned() } else { format!("{text:?}") }
         }
-    }
-}
-
-pub fn sign(comparison: Comparison) -> &'static str {
-    match comparison {
-        Comparison::Equal => "=",
-        Comparison::NotEqual => "!=",
-        Comparison::Less => "<",
-        Comparison::LessOrEqual => "<=",
-        Comparison::Greater => ">",
-        Comparison::GreaterOrEqual => ">=",
     }
 }

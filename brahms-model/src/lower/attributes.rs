@@ -101,11 +101,13 @@ impl<'a> Lowerer<'a> {
     /// Also says whether the library declares it.
     fn of_some_member(&self, of_type: Type, name: &str) -> Option<(Member, bool)> {
         let model = &self.model;
-        let mut found = (model.vocabulary.attributes.get(name)?.iter())
+        let (namesakes, is_owner) = (model.vocabulary.attributes.get(name)?, self.owners(of_type));
+        let mut found = namesakes
+            .iter()
             .flat_map(|&id| {
                 model.attribute(id).declarations.iter().map(move |&(owner, of_type)| (id, owner, of_type))
             })
-            .filter(self.may_inherit_from(of_type, |&(_, owner, _)| owner));
+            .filter(|&(_, owner, _)| is_owner[owner.index()]);
         let (attribute, owner, first) = found.next()?;
         let wider = |so_far: Type, next: Type| match (so_far, next) {
             _ if so_far == next => so_far,
@@ -117,8 +119,8 @@ impl<'a> Lowerer<'a> {
         Some((Member { attribute, of_type }, model.concept(owner).in_library))
     }
 
-    /// A filter for the things whose owner some concept of a type is, or descends from.
-    fn may_inherit_from<T>(&self, of_type: Type, owner: impl Fn(&T) -> ConceptId) -> impl Fn(&T) -> bool {
+    /// For each concept, whether some concept of a type is it, or descends from it.
+    fn owners(&self, of_type: Type) -> Vec<bool> {
         let model = &self.model;
         let is_member = |id: &ConceptId| match of_type {
             Type::Instance(parent) => lineage(model, *id).any(|each| each == parent),
@@ -134,7 +136,7 @@ impl<'a> Lowerer<'a> {
             .filter(is_member)
             .flat_map(|id| lineage(model, id))
             .for_each(|id| reached[id.index()] = true);
-        move |thing| reached[owner(thing).index()]
+        reached
     }
 
     fn unknown_member(&mut self, of_type: Type, name: ast::Name) -> Option<Member> {
@@ -142,8 +144,9 @@ impl<'a> Lowerer<'a> {
         if !self.report.wants_unknown(word) {
             return None;
         }
-        let may_have = self.may_inherit_from(of_type, |&(owner, _): &(ConceptId, Type)| owner);
-        let attributes = self.model.attributes.iter().filter(|each| each.declarations.iter().any(&may_have));
+        let is_owner = self.owners(of_type);
+        let may_have = |&(owner, _): &(ConceptId, Type)| is_owner[owner.index()];
+        let attributes = self.model.attributes.iter().filter(|each| each.declarations.iter().any(may_have));
         let existing: Vec<&str> = attributes.map(|attribute| attribute.name.as_str()).collect();
         let hint =
             tight_minus(word, |before| existing.contains(&before)).or_else(|| did_you_mean(word, existing));
@@ -151,7 +154,6 @@ impl<'a> Lowerer<'a> {
             Type::Any => format!("nothing has an attribute or relation `{word}`"),
             _ => format!("`{}` has no attribute or relation `{word}`", self.name_of_type(of_type)),
         };
-        drop(may_have);
         self.fail(error_at(name, message).with_optional_hint(hint))
     }
 }

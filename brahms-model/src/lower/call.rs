@@ -170,17 +170,13 @@ impl<'a> Lowerer<'a> {
         };
         // A name that is nothing yet may be a concept in a file beside this one.
         for argument in arguments {
-            if let ast::ExpressionKind::Path { path, key: None } = &argument.kind {
-                self.note_undeclared_unless_known(&path.0);
+            if let ast::ExpressionKind::Path { path, key: None } = &argument.kind
+                && self.matches(&path.0).is_empty()
+            {
+                self.note_undeclared(&path.0);
             }
         }
         self.fail(error_at(name, message).with_hint(hint))
-    }
-
-    fn note_undeclared_unless_known(&mut self, path: &[ast::Name]) {
-        if self.matches(path).is_empty() {
-            self.note_undeclared(path);
-        }
     }
 
     fn unknown_activity<T>(&mut self, name: ast::Name, place: Place) -> Option<T> {

@@ -32,11 +32,7 @@ impl<'a> Lowerer<'a> {
 }
 
 fn is_too_long(duration: &Expr) -> bool {
-    match *duration {
-        Expr::Value(Value::Integer(seconds)) => seconds > LONGEST_DURATION as i64,
-        Expr::Value(Value::Double(seconds)) => seconds.get().trunc() > LONGEST_DURATION as f64,
-        _ => false,
-    }
+    duration.number().is_some_and(|seconds| seconds.trunc() > LONGEST_DURATION as f64)
 }
 
 fn too_long(activity: &str, span: Span) -> Diagnostic {

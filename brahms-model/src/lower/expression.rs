@@ -163,7 +163,7 @@ impl<'a> Lowerer<'a> {
 
     fn arithmetic(
         &mut self,
-        operator: ast::Operator,
+        operator: Operator,
         sides: &[ast::Expression; 2],
         span: Span,
         scope: &Scope<'a>,
@@ -171,15 +171,6 @@ impl<'a> Lowerer<'a> {
         let left = self.value_of_type(&sides[0], Type::Integer, scope);
         let right = self.value_of_type(&sides[1], Type::Integer, scope);
         let (left, right) = (left?, right?);
-        let operator = match operator {
-            ast::Operator::Add => Operator::Add,
-            ast::Operator::Subtract => Operator::Subtract,
-            ast::Operator::Multiply => Operator::Multiply,
-            ast::Operator::Divide => Operator::Divide,
-            ast::Operator::Div => Operator::Div,
-            ast::Operator::Mod => Operator::Mod,
-            ast::Operator::Power => Operator::Power,
-        };
         let whole = matches!(operator, Operator::Div | Operator::Mod)
             || (left.of_type == Type::Integer && right.of_type == Type::Integer);
         let expr = Expr::Binary(Box::new(Binary { operator, left: left.expr, right: right.expr, span }));

@@ -6,7 +6,6 @@ use brahms_syntax::{Span, ast, did_you_mean, suggest, token_texts};
 use rustc_hash::FxHashMap;
 
 use super::expression::Scope;
-use super::test::comparison_of;
 use super::{Lowerer, atom_text, error_at};
 use crate::ir::vocabulary::lineage;
 use crate::ir::{
@@ -216,9 +215,7 @@ impl<'a> FormulaLowerer<'a> {
                 Atom::Does(who, self.work(who, of_type, *name)?)
             }
             FormulaKind::Idle(who) => Atom::Idle(self.performer(who, scope)?.0),
-            FormulaKind::Time(comparison, time) => {
-                Atom::Time(comparison_of(*comparison), time.seconds_after(self.start))
-            }
+            FormulaKind::Time(comparison, time) => Atom::Time(*comparison, time.seconds_after(self.start)),
             _ => return None,
         };
         Some(self.intern(atom, formula.span))

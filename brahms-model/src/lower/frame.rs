@@ -9,8 +9,8 @@ use super::expression::Scope;
 use super::types::any_concept;
 use super::{Lowerer, all, error_at};
 use crate::ir::{
-    Action, AttributeKind, Binding, ConceptKind, Conclude, Condition, Detectable, DetectableKey, Expr, Frame,
-    FrameKind, Name, Quantifier, SlotRef, Step, Type, Value, Variable,
+    AttributeKind, Binding, ConceptKind, Conclude, Condition, Detectable, DetectableKey, Expr, Frame,
+    FrameKind, Name, SlotRef, Step, Type, Value, Variable,
 };
 
 const FRAME_ENTRIES: [&str; 6] = ["display", "repeat", "priority", "variables", GUARD, STEPS];
@@ -64,12 +64,7 @@ impl<'a> Lowerer<'a> {
         let variable = |(index, tree): (u32, &&ast::Variable)| {
             let (name, of_type) = (self.text(tree.name), self.declared_type(&tree.declared_type));
             scope.locals.push((name, Expr::Name(Name::Variable(index)), of_type));
-            let quantifier = match tree.quantifier {
-                ast::Quantifier::ForEach => Quantifier::Foreach,
-                ast::Quantifier::ForOne => Quantifier::Forone,
-                ast::Quantifier::CollectAll => Quantifier::Collectall,
-            };
-            Variable { name: name.to_owned(), span: tree.name, quantifier, of_type }
+            Variable { name: name.to_owned(), span: tree.name, quantifier: tree.quantifier, of_type }
         };
         (0..).zip(trees).map(variable).collect()
     }
@@ -199,14 +194,7 @@ impl<'a> Lowerer<'a> {
         });
         let pattern = self.pattern(&tree.pattern, scope);
         let [certainty] = self.certainties(&tree.certainties, ["dc"], scope)?;
-        let action = match tree.action {
-            ast::Action::Continue => Action::Continue,
-            ast::Action::Impasse => Action::Impasse,
-            ast::Action::Abort => Action::Abort,
-            ast::Action::Complete => Action::Complete,
-            ast::Action::EndActivity => Action::EndActivity,
-        };
-        let (name, span) = (self.text(tree.name).to_owned(), tree.name);
+        let (name, span, action) = (self.text(tree.name).to_owned(), tree.name, tree.action);
         Some(Detectable { name, span, at_percent: at_percent?, pattern: pattern?, certainty, action })
     }
 }

@@ -1,6 +1,6 @@
 //! The statements of a properties file, and the questions that they ask.
 
-use brahms_syntax::property_ast::{self as tree, Goal, Measure, QuestionKind, Statement};
+use brahms_syntax::property_ast::{self as tree, Measure, QuestionKind, Statement};
 use brahms_syntax::{Diagnostic, FileId, SourceMap, Span, ast, has_errors, parse_properties, parse_question};
 use rustc_hash::FxHashMap;
 
@@ -8,9 +8,7 @@ use super::expression::Scope;
 use super::formula::{FormulaLowerer, WORDS};
 use super::{Lowerer, all, error_at};
 use crate::analysis::{can_wait, created_behaviours};
-use crate::ir::{
-    Atom, AtomId, Claim, ConceptId, Formula, Model, NamedAtom, Optimum, Properties, Property, Time, Who,
-};
+use crate::ir::{Atom, AtomId, Claim, ConceptId, Formula, Model, NamedAtom, Properties, Property, Time, Who};
 
 /// `deadlock free` looks at this many created concepts at first, and at more if a later one waits.
 const CREATED_WAITERS: u32 = 8;
@@ -172,7 +170,7 @@ impl<'a> Asker<'a> {
     }
 
     fn query(&mut self, query: &'a tree::Query) -> Option<Claim> {
-        let optimum = if query.goal == Goal::Min { Optimum::Min } else { Optimum::Max };
+        let optimum = query.optimum;
         let team = query.coalition.as_ref().map_or(Some(None), |players| self.team(players).map(Some));
         let mut state = |formula, place| self.formulas.state_formula(formula, place, &Scope::default());
         match &query.measure {

@@ -5,8 +5,7 @@ use brahms_syntax::property_ast::{self as tree, Quantifier};
 
 use super::expression::Scope;
 use super::formula::FormulaLowerer;
-use super::test::comparison_of;
-use super::{atom_text, error_at, warning_at};
+use super::{error_at, warning_at};
 use crate::analysis::{Pattern, can_create, conjuncts, implication};
 use crate::ir::{Atom, AtomId, Comparison, Count, Expr, Formula, Name, NamedAtom, Outline, Type, Value};
 
@@ -53,7 +52,7 @@ impl<'a> FormulaLowerer<'a> {
             return self.over_the_population(quantifier, &range, body);
         }
         let truth = match quantifier {
-            Quantifier::Count(comparison, number) => comparison_of(comparison).accepts(0.cmp(&number)),
+            Quantifier::Count(comparison, number) => comparison.accepts(0.cmp(&number)),
             _ => quantifier == Quantifier::ForAll,
         };
         let message =
@@ -93,9 +92,7 @@ impl<'a> FormulaLowerer<'a> {
         body: Formula,
     ) -> Option<Formula> {
         match quantifier {
-            Quantifier::Count(comparison, number) => {
-                self.count(range, body, comparison_of(comparison), number)
-            }
+            Quantifier::Count(comparison, number) => self.count(range, body, comparison, number),
             Quantifier::Exists if !body.is_temporal() => self.count(range, body, Comparison::Greater, 0),
             Quantifier::Exists => self.for_all(range, body.negated()).map(Formula::negated),
             Quantifier::ForAll => self.for_all(range, body),
@@ -185,7 +182,7 @@ impl<'a> FormulaLowerer<'a> {
         let inside = format!("({}: {})", range.text, body.text(&range.atoms));
         let text = match (comparison, number) {
             (Comparison::Greater, 0) => format!("(exists {}", &inside[1..]),
-            _ => format!("count {inside} {} {number}", atom_text::sign(comparison)),
+            _ => format!("count {inside} {} {number}", comparison.word()),
         };
         body.replace_atoms(&mut |id| Formula::Atom(AtomId(used.partition_point(|&it| it < id) as u32)));
         let atoms = used.iter().map(|&id| atom(id).atom.clone()).collect();

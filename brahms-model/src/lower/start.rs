@@ -51,18 +51,8 @@ pub enum Initial {
 
 impl Statement {
     fn applied_to(self, instance: ConceptId) -> Self {
-        let named = |concept| if concept == CURRENT { instance } else { concept };
-        let key = if let Key::Concept(concept) = self.slot.key {
-            Key::Concept(named(concept))
-        } else {
-            self.slot.key
-        };
-        let value = if let Value::Concept(concept) = self.value {
-            Value::Concept(named(concept))
-        } else {
-            self.value
-        };
-        Self { slot: Slot { subject: named(self.slot.subject), key, ..self.slot }, value, ..self }
+        let named = &mut |concept| if concept == CURRENT { instance } else { concept };
+        Self { slot: self.slot.renamed(named), value: self.value.renamed(named), ..self }
     }
 }
 

@@ -6,9 +6,7 @@ use brahms_syntax::{Diagnostic, Span};
 use super::expression::{Scope, whole_map};
 use super::types::{Typed, any_concept, describe_type, go_together};
 use super::{Lowerer, error_at, warning_at};
-use crate::ir::{
-    AttributeKind, Comparison, Direction, Expr, KeyRef, SlotRef, Test, Topic, Transfer, Type, Value,
-};
+use crate::ir::{AttributeKind, Comparison, Expr, KeyRef, SlotRef, Test, Topic, Transfer, Type, Value};
 
 impl<'a> Lowerer<'a> {
     /// A comparison, a relation, or a bare slot.
@@ -42,11 +40,7 @@ impl<'a> Lowerer<'a> {
         let topic = self.topic(&tree.pattern, scope);
         scope.wildcards.set(None);
         let (topic, written_value) = topic?;
-        let direction = match tree.direction {
-            ast::Direction::Send => Direction::Send,
-            ast::Direction::Receive => Direction::Receive,
-        };
-        Some(Transfer { direction, topic, written_value, span: tree.pattern.span })
+        Some(Transfer { direction: tree.direction, topic, written_value, span: tree.pattern.span })
     }
 
     fn topic(&mut self, tree: &ast::Test, scope: &Scope<'a>) -> Option<(Topic, Option<Expr>)> {
@@ -80,7 +74,7 @@ impl<'a> Lowerer<'a> {
     /// The slot that a conclude or an initial statement writes, its type, and its new value.
     pub(super) fn change(&mut self, tree: &ast::Test, scope: &Scope<'a>) -> Option<(SlotRef, Type, Expr)> {
         match &tree.rest {
-            TestRest::Comparison(ast::Comparison::Equal, right) => self.assignment(&tree.left, right, scope),
+            TestRest::Comparison(Comparison::Equal, right) => self.assignment(&tree.left, right, scope),
             TestRest::Relation { .. } => {
                 self.pair_and_truth(tree, scope).map(|(pair, truth)| (pair, Type::Boolean, truth))
             }
@@ -137,7 +131,7 @@ impl<'a> Lowerer<'a> {
     fn comparison(
         &mut self,
         left: &ast::Expression,
-        comparison: ast::Comparison,
+        comparison: Comparison,
         right: &ast::Expression,
         scope: &Scope<'a>,
     ) -> Option<Test> {
@@ -151,7 +145,6 @@ impl<'a> Lowerer<'a> {
         let second = self.value(second, Some(first.of_type), scope)?;
         let (left, right) = if swapped { (second, first) } else { (first, second) };
         self.require_match((left.span, left.of_type), &right, "compare")?;
-        let comparison = comparison_of(comparison);
         if !matches!(comparison, Comparison::Equal | Comparison::NotEqual)
             && let Some(side) =
                 [&left, &right].into_iter().find(|side| !go_together(side.of_type, Type::Integer))
@@ -232,15 +225,4 @@ impl<'a> Lowerer<'a> {
 
 fn is_anything(tree: &ast::Expression) -> bool {
     matches!(tree.kind, ExpressionKind::Anything)
-}
-
-pub fn comparison_of(comparison: ast::Comparison) -> Comparison {
-    match comparison {
-        ast::Comparison::Equal => Comparison::Equal,
-        ast::Comparison::NotEqual => Comparison::NotEqual,
-        ast::Comparison::Less => Comparison::Less,
-        ast::Comparison::LessOrEqual => Comparison::LessOrEqual,
-        ast::Comparison::Greater => Comparison::Greater,
-        ast::Comparison::GreaterOrEqual => Comparison::GreaterOrEqual,
-    }
 }

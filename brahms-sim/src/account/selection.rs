@@ -122,11 +122,10 @@ impl<'a> Selection<'a> {
     /// Those whose work the atoms read, and those with a frame that concludes what they read.
     fn able_to_bring(&self, response: &Formula, system: &System) -> BTreeSet<ConceptId> {
         let (model, mut able, mut attributes) = (system.model(), BTreeSet::new(), BTreeSet::new());
-        for reads in response.atoms().into_iter().map(|atom| self.course.properties.atom(atom).reads()) {
+        for atom in response.atoms().into_iter().map(|atom| self.course.properties.atom(atom)) {
+            let reads = atom.reads();
             able.extend(reads.work.iter().chain(reads.beliefs.iter().map(|(who, _)| who)).flatten());
-            for slot in
-                reads.facts.into_iter().chain(reads.beliefs.iter().map(|it| it.1)).flat_map(|it| it.slots())
-            {
+            for slot in atom.tests().flat_map(|it| it.slots()) {
                 able.extend(slot.subject.concept());
                 attributes.insert(slot.attribute);
             }

@@ -8,26 +8,11 @@ use crate::ast::{AnyMember, Comparison, Expression, ExpressionKind, Operator, Te
 use crate::lexer::Kind;
 use crate::{Diagnostic, Span};
 
-pub const COMPARISONS: &[(&str, Comparison)] = &[
-    ("=", Comparison::Equal),
-    ("!=", Comparison::NotEqual),
-    ("<", Comparison::Less),
-    ("<=", Comparison::LessOrEqual),
-    (">", Comparison::Greater),
-    (">=", Comparison::GreaterOrEqual),
-];
 const TRUTHS: &[(&str, Truth)] =
     &[("true", Truth::True), ("false", Truth::False), ("unknown", Truth::Unknown)];
-/// Tightest first.
-const OPERATORS: [&[(&str, Operator)]; 3] = [
-    &[("^", Operator::Power)],
-    &[("*", Operator::Multiply), ("/", Operator::Divide), ("div", Operator::Div), ("mod", Operator::Mod)],
-    &[("+", Operator::Add), ("-", Operator::Subtract)],
-];
-
 pub fn test<'a>() -> Parse<'a, Test> {
     let expression = expression();
-    let comparison = operator(COMPARISONS)
+    let comparison = operator(Comparison::WORDS)
         .then(expression.clone())
         .map(|(comparison, right)| TestRest::Comparison(comparison, right));
     let truth = quiet("is").ignore_then(keyword(TRUTHS)).boxed();
@@ -36,7 +21,7 @@ pub fn test<'a>() -> Parse<'a, Test> {
         expression.clone().map(Some).then(truth.or_not()),
         empty().to((None, None)),
     ));
-    let relation = one(&[], |source, at| source.is(at, Kind::Name).then(|| source.span(at)))
+    let relation = one([], |source, at| source.is(at, Kind::Name).then(|| source.span(at)))
         .then(right)
         .map(|(name, (right, truth))| TestRest::Relation { name, right, truth });
     expression
@@ -50,8 +35,10 @@ pub fn test<'a>() -> Parse<'a, Test> {
 }
 
 pub fn expression<'a>() -> Parse<'a, Expression> {
-    recursive(|expression| OPERATORS.into_iter().fold(signed(operand(expression.boxed())), grouping_left))
-        .boxed()
+    recursive(|expression| {
+        Operator::LEVELS.into_iter().fold(signed(operand(expression.boxed())), grouping_left)
+    })
+    .boxed()
 }
 
 fn operand<'a>(expression: Parse<'a, Expression>) -> Parse<'a, Expression> {
@@ -65,7 +52,7 @@ fn operand<'a>(expression: Parse<'a, Expression>) -> Parse<'a, Expression> {
     choice((
         path().then(key).map(|(path, key)| ExpressionKind::Path { path, key }).boxed(),
         number(),
-        one(&[], |source, at| source.is(at, Kind::String).then(|| unescape(source.word(at))))
+        one([], |source, at| source.is(at, Kind::String).then(|| unescape(source.word(at))))
             .map(ExpressionKind::String)
             .boxed(),
         bracketed.map(|inside| inside.kind).boxed(),
@@ -78,7 +65,7 @@ fn operand<'a>(expression: Parse<'a, Expression>) -> Parse<'a, Expression> {
 }
 
 fn signed<'a>(operand: Parse<'a, Expression>) -> Parse<'a, Expression> {
-    one(&[], |source, at| matches!(source.word(at), "-" | "+").then(|| (source.word(at), source.span(at))))
+    one([], |source, at| matches!(source.word(at), "-" | "+").then(|| (source.word(at), source.span(at))))
         .repeated()
         .foldr(operand, |(sign, start): (&str, Span), operand: Expression| Expression {
             span: start.to(operand.span),
@@ -103,7 +90,7 @@ fn grouping_left<'a>(
 }
 
 fn number<'a>() -> Parse<'a, ExpressionKind> {
-    one(&[], |source, at| source.is(at, Kind::Number).then(|| (at, source.word(at))))
+    one([], |source, at| source.is(at, Kind::Number).then(|| (at, source.word(at))))
         .validate(|(at, text), matched, emitter| {
             read_number(text).unwrap_or_else(|error| {
                 emitter.emit(Failure::problem(at, error.with_label(span_of(matched), "")));

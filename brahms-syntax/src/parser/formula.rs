@@ -2,41 +2,21 @@
 
 use chumsky::prelude::*;
 
-use super::expression::{COMPARISONS, test};
+use super::expression::test;
 use super::failure::Failure;
 use super::recovery::{items, semicolon};
 use super::token::{
-    Cursor, Parse, bracketed, keyword, many, name, one, operator, path, position, quiet, span_of, token,
+    Cursor, Parse, bracketed, keyword, look_up, many, name, one, operator, path, position, quiet, span_of,
+    token,
 };
 use crate::lexer::Kind;
+use crate::property_ast::Connective::{And, Iff, Implies, Or, Unless, Until};
 use crate::property_ast::{
-    Connective, Formula, FormulaKind, Goal, Measure, Prefix, Quantifier, Query, Question, QuestionKind,
-    Statement,
+    Connective, Formula, FormulaKind, Measure, Prefix, Quantifier, Query, Question, QuestionKind, Statement,
 };
+use crate::words::{Comparison, Optimum};
 use crate::{Diagnostic, Span, Time};
 
-/// Each word that adds a level to a formula's tree.
-pub const OPERATORS: [&str; 19] = [
-    "not",
-    "!",
-    "always",
-    "[]",
-    "eventually",
-    "<>",
-    "within",
-    "until",
-    "U",
-    "unless",
-    "and",
-    "&&",
-    "or",
-    "||",
-    "->",
-    "<->",
-    "forall",
-    "exists",
-    "whenever",
-];
 const PREFIXES: &[(&str, Prefix)] = &[
     ("not", Prefix::Not),
     ("!", Prefix::Not),
@@ -47,6 +27,22 @@ const PREFIXES: &[(&str, Prefix)] = &[
 ];
 
 type Connectives = &'static [(&'static str, Connective)];
+
+/// Tightest first, each level with whether it groups to the right.
+const CONNECTIVES: [(Connectives, bool); 5] = [
+    (&[("until", Until), ("U", Until), ("unless", Unless)], true),
+    (&[("and", And), ("&&", And)], false),
+    (&[("or", Or), ("||", Or)], false),
+    (&[("->", Implies)], true),
+    (&[("<->", Iff)], false),
+];
+
+/// Whether the word adds a level to a formula's tree.
+pub fn is_operator(word: &str) -> bool {
+    matches!(word, "within" | "forall" | "exists" | "whenever")
+        || look_up(PREFIXES, word).is_some()
+        || CONNECTIVES.iter().any(|(level, _)| look_up(level, word).is_some())
+}
 
 pub fn statements<'a>() -> Parse<'a, Vec<Statement>> {
     let definition = group((token("let"), name(), token("="), formula()))
@@ -96,22 +92,16 @@ fn query<'a>() -> Parse<'a, QuestionKind> {
             .map(Measure::ExpectedTime),
     ));
     let coalition = many(path()).delimited_by(token("<<"), token(">>")).or_not();
-    group((coalition, keyword(&[("min", Goal::Min), ("max", Goal::Max)]), measure))
-        .map(|(coalition, goal, measure)| QuestionKind::Query(Query { coalition, goal, measure }))
+    group((coalition, keyword(&[("min", Optimum::Min), ("max", Optimum::Max)]), measure))
+        .map(|(coalition, optimum, measure)| QuestionKind::Query(Query { coalition, optimum, measure }))
         .boxed()
 }
 
-pub fn formula<'a>() -> Parse<'a, Formula> {
-    use Connective::{And, Iff, Implies, Or, Unless, Until};
-    recursive(|formula| {
-        let operand = prefixed(operand(formula.boxed()));
-        let operand = grouping_right(operand, &[("until", Until), ("U", Until), ("unless", Unless)]);
-        let operand = grouping_left(operand, &[("and", And), ("&&", And)]);
-        let operand = grouping_left(operand, &[("or", Or), ("||", Or)]);
-        let operand = grouping_right(operand, &[("->", Implies)]);
-        grouping_left(operand, &[("<->", Iff)])
-    })
-    .boxed()
+fn formula<'a>() -> Parse<'a, Formula> {
+    let level = |operand, (connectives, to_the_right)| {
+        if to_the_right { grouping_right(operand, connectives) } else { grouping_left(operand, connectives) }
+    };
+    recursive(|formula| CONNECTIVES.into_iter().fold(prefixed(operand(formula.boxed())), level)).boxed()
 }
 
 fn operand<'a>(formula: Parse<'a, Formula>) -> Parse<'a, Formula> {
@@ -119,8 +109,8 @@ fn operand<'a>(formula: Parse<'a, Formula>) -> Parse<'a, Formula> {
     let test = bracketed(test()).map(Box::new).boxed();
     let quantifier = operator(&[("forall", Quantifier::ForAll), ("exists", Quantifier::Exists)]);
     let range = group((name(), token("in"), path(), token(":"), formula.map(Box::new))).boxed();
-    let number = one(&["a whole number"], |source, at| source.word(at).parse().ok());
-    let count = group((quiet("count"), bracketed(range.clone()), keyword(COMPARISONS), number))
+    let number = one(["a whole number"], |source, at| source.word(at).parse().ok());
+    let count = group((quiet("count"), bracketed(range.clone()), keyword(Comparison::WORDS), number))
         .map(|(_, range, comparison, number)| (Quantifier::Count(comparison, number), range));
     let quantified = quantifier.then(range).or(count).map(|(quantifier, (variable, _, over, _, body))| {
         FormulaKind::Quantified { quantifier, variable, over, body }
@@ -128,7 +118,7 @@ fn operand<'a>(formula: Parse<'a, Formula>) -> Parse<'a, Formula> {
     let whenever = group((quiet("whenever"), inner.clone(), inner.clone())).map(|(_, trigger, response)| {
         FormulaKind::Binary(Connective::Whenever, Box::new([trigger, response]))
     });
-    let clock = group((quiet("time"), keyword(COMPARISONS), time()));
+    let clock = group((quiet("time"), keyword(Comparison::WORDS), time()));
     choice([
         inner.map(|inner| inner.kind).boxed(),
         quantified.boxed(),

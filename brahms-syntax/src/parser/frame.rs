@@ -16,9 +16,9 @@ use crate::lexer::Kind;
 use crate::{Diagnostic, suggest};
 
 const QUANTIFIERS: &[(&str, Quantifier)] = &[
-    ("foreach", Quantifier::ForEach),
-    ("forone", Quantifier::ForOne),
-    ("collectall", Quantifier::CollectAll),
+    ("foreach", Quantifier::Foreach),
+    ("forone", Quantifier::Forone),
+    ("collectall", Quantifier::Collectall),
 ];
 const CONDITIONS: &[(&str, ConditionKind)] = &[
     ("knownval", ConditionKind::KnownValue),
@@ -26,20 +26,12 @@ const CONDITIONS: &[(&str, ConditionKind)] = &[
     ("known", ConditionKind::Known),
     ("unknown", ConditionKind::Unknown),
 ];
-const ACTIONS: &[(&str, Action)] = &[
-    ("continue", Action::Continue),
-    ("impasse", Action::Impasse),
-    ("abort", Action::Abort),
-    ("complete", Action::Complete),
-    ("end_activity", Action::EndActivity),
-];
-
 pub fn variable<'a>() -> Parse<'a, Variable> {
     let assigned = operator(&[("assigned", ()), ("unassigned", ())]).or_not();
     group((keyword(QUANTIFIERS).or_not(), bracketed(declared_type()), name()))
         .delimited_by(assigned, note().then(semicolon()))
         .map(|(quantifier, declared_type, name)| Variable {
-            quantifier: quantifier.unwrap_or(Quantifier::ForEach),
+            quantifier: quantifier.unwrap_or(Quantifier::Foreach),
             declared_type,
             name,
         })
@@ -56,7 +48,7 @@ pub fn guard<'a>() -> Parse<'a, Vec<Condition>> {
 pub fn detectable<'a>() -> Parse<'a, Detectable> {
     let moment = token("whenever").to(None).or(expression().map(Some)).boxed();
     let when = optional(token("when").ignore_then(bracketed(moment)).boxed());
-    let action = token("then").ignore_then(keyword(ACTIONS)).or_not();
+    let action = token("then").ignore_then(keyword(Action::WORDS)).or_not();
     let inside =
         group((when, token("detect").ignore_then(with_certainties()), action)).then_ignore(semicolon());
     group((token("detectable"), name(), braced(inside.boxed())))
@@ -75,7 +67,7 @@ pub fn steps<'a>() -> Parse<'a, Vec<Step>> {
         .ignore_then(with_certainties())
         .map(|(change, certainties)| StepKind::Conclude { change, certainties });
     let delete = token("delete").ignore_then(expression()).map(StepKind::Delete);
-    let callee = one(&["the name of an activity"], |source, at| {
+    let callee = one(["the name of an activity"], |source, at| {
         (source.is(at, Kind::Name) && source.word(at) != "conclude").then(|| source.span(at))
     });
     let call = callee
@@ -84,7 +76,7 @@ pub fn steps<'a>() -> Parse<'a, Vec<Step>> {
     let step = choice((conclude, call, delete))
         .map_with(|kind, matched| Some(Step { kind, span: span_of(matched) }))
         .then_ignore(semicolon());
-    let refused = one(&[], |source, at| foreign_statement(source, at).map(|error| (at, error)))
+    let refused = one([], |source, at| foreign_statement(source, at).map(|error| (at, error)))
         .rewind()
         .then_ignore(skip_item(ends_frame))
         .validate(|(at, error), _, emitter| {

@@ -36,11 +36,6 @@ pub fn parse_question(sources: &SourceMap, file: FileId) -> Result<property_ast:
     run(sources, file, is_logical, |_| formula::lone_question()).into_result()
 }
 
-/// Parses a text that is one formula.
-pub fn parse_formula(sources: &SourceMap, file: FileId) -> Result<property_ast::Formula, Vec<Diagnostic>> {
-    run(sources, file, is_logical, |_| formula::formula()).into_result()
-}
-
 /// Parses a text that is one test, such as the `Person.patience=5` of a setting.
 pub fn parse_test(sources: &SourceMap, file: FileId) -> Result<ast::Test, Vec<Diagnostic>> {
     run(sources, file, is_arithmetic, |_| expression::test()).into_result()
@@ -51,7 +46,7 @@ fn is_arithmetic(word: &str) -> bool {
 }
 
 fn is_logical(word: &str) -> bool {
-    is_arithmetic(word) || formula::OPERATORS.contains(&word)
+    is_arithmetic(word) || formula::is_operator(word)
 }
 
 struct Parsed<T> {

@@ -156,7 +156,7 @@ fn section<'a, T: 'a>(
     item: Parse<'a, T>,
     kind: fn(Vec<T>) -> EntryKind,
 ) -> Parse<'a, Entry> {
-    let header = one(&[], move |source, at| {
+    let header = one([], move |source, at| {
         let found = source.word(at);
         let misspelt =
             || source.word(at + 1) == ":" && !SECTIONS.contains(&found) && suggest(found, [word]).is_some();
@@ -178,7 +178,7 @@ fn section<'a, T: 'a>(
         span
     });
     let missing =
-        one(&[], move |source, at| (section_of_item(source, at) == word).then(|| (at, source.span(at))))
+        one([], move |source, at| (section_of_item(source, at) == word).then(|| (at, source.span(at))))
             .rewind()
             .validate(move |(at, span), _, emitter| {
                 let error = Diagnostic::error(format!("missing `{word}:`"))
@@ -222,7 +222,7 @@ fn transfers<'a>() -> Parse<'a, EntryKind> {
 
 fn member<'a>() -> Parse<'a, Member> {
     let visibility =
-        one(&[], |source, at| matches!(source.word(at), "public" | "protected" | "private").then_some(()));
+        one([], |source, at| matches!(source.word(at), "public" | "protected" | "private").then_some(()));
     typed_name().delimited_by(visibility.or_not(), note().then(semicolon())).boxed()
 }
 
@@ -232,13 +232,13 @@ fn typed_name<'a>() -> Parse<'a, Member> {
 
 /// `{ display: "..." ; }` after a declaration, which nothing reads.
 pub fn note<'a>() -> Parse<'a, ()> {
-    let text = one(&["a string"], |source, at| source.is(at, Kind::String).then_some(()));
+    let text = one(["a string"], |source, at| source.is(at, Kind::String).then_some(()));
     let display = group((token("display"), token(":"), text, semicolon()));
     display.or_not().delimited_by(quiet("{"), token("}")).or_not().ignored().boxed()
 }
 
 pub fn declared_type<'a>() -> Parse<'a, Type> {
-    let java_token = one(&[], |source, at| (!matches!(source.word(at), ")" | ";" | "")).then_some(()));
+    let java_token = one([], |source, at| (!matches!(source.word(at), ")" | ";" | "")).then_some(()));
     let java = group((token("java"), quiet("("), java_token.repeated(), token(")")));
     choice((
         token("relation").ignore_then(bracketed(path())).map(Type::Relation),

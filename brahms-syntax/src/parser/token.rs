@@ -64,13 +64,12 @@ pub fn span_of(matched: &mut Matched<'_, '_>) -> Span {
 
 /// One token, if `read` makes something of it.
 pub fn one<'a, T: 'a>(
-    expected: &'static [&'static str],
+    expected: impl IntoIterator<Item = &'static str> + Clone + 'a,
     read: impl Fn(&Source<'a>, usize) -> Option<T> + 'a,
 ) -> Parse<'a, T> {
     custom(move |input: &mut Cursor<'a, '_>| {
         let at = position(input);
-        let value =
-            read(input.state(), at).ok_or_else(|| input.state().expected(at, expected.iter().copied()))?;
+        let value = read(input.state(), at).ok_or_else(|| input.state().expected(at, expected.clone()))?;
         input.skip();
         Ok(value)
     })
@@ -79,41 +78,22 @@ pub fn one<'a, T: 'a>(
 
 /// A word or a sign.
 pub fn token<'a>(text: &'static str) -> Parse<'a, Span> {
-    exact(text, Some(text))
+    one([text], move |source, at| (source.word(at) == text).then(|| source.span(at)))
 }
 
 /// A token that could always come next, such as an operator, and so is not worth listing in a message.
 pub fn quiet<'a>(text: &'static str) -> Parse<'a, Span> {
-    exact(text, None)
-}
-
-fn exact<'a>(text: &'static str, expected: Option<&'static str>) -> Parse<'a, Span> {
-    custom(move |input: &mut Cursor<'a, '_>| {
-        let at = position(input);
-        if input.state().word(at) != text {
-            return Err(input.state().expected(at, expected));
-        }
-        input.skip();
-        Ok(input.state().span(at))
-    })
-    .boxed()
+    one([], move |source, at| (source.word(at) == text).then(|| source.span(at)))
 }
 
 /// One of the words of a table, as its meaning.
 pub fn keyword<'a, T: Copy>(table: &'static [(&'static str, T)]) -> Parse<'a, T> {
-    custom(move |input: &mut Cursor<'a, '_>| {
-        let at = position(input);
-        let meaning = look_up(table, input.state().word(at))
-            .ok_or_else(|| input.state().expected(at, table.iter().map(|entry| entry.0)))?;
-        input.skip();
-        Ok(meaning)
-    })
-    .boxed()
+    one(table.iter().map(|entry| entry.0), move |source, at| look_up(table, source.word(at)))
 }
 
 /// As [`keyword`], for words that are not worth listing in a message.
 pub fn operator<'a, T: Copy>(table: &'static [(&'static str, T)]) -> Parse<'a, T> {
-    one(&[], move |source, at| look_up(table, source.word(at)))
+    one([], move |source, at| look_up(table, source.word(at)))
 }
 
 pub fn look_up<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {
@@ -121,7 +101,7 @@ pub fn look_up<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {
 }
 
 pub fn name<'a>() -> Parse<'a, Name> {
-    one(&["a name"], |source, at| source.is(at, Kind::Name).then(|| source.span(at)))
+    one(["a name"], |source, at| source.is(at, Kind::Name).then(|| source.span(at)))
 }
 
 /// Names with dots between them. It stops before the `.*` of an import.

@@ -1,7 +1,7 @@
 //! Input at a limit parses on a test thread's small stack, and input past it is refused.
 
 use brahms_syntax::limits::{MAX_BRACKET_DEPTH, MAX_DIAGNOSTICS, MAX_FILE_BYTES, MAX_OPERATOR_DEPTH};
-use brahms_syntax::{SourceMap, parse_formula, parse_model};
+use brahms_syntax::{SourceMap, parse_model, parse_question};
 
 fn model_errors(text: String) -> Vec<String> {
     let mut sources = SourceMap::default();
@@ -12,7 +12,7 @@ fn model_errors(text: String) -> Vec<String> {
 fn formula_errors(text: String) -> Vec<String> {
     let mut sources = SourceMap::default();
     let file = sources.add("-p", text);
-    parse_formula(&sources, file).err().into_iter().flatten().map(|error| error.message).collect()
+    parse_question(&sources, file).err().into_iter().flatten().map(|error| error.message).collect()
 }
 
 #[test]

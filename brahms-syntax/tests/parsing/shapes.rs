@@ -1,8 +1,8 @@
 //! Precedence and grouping, shown with every bracket written out.
 
 use brahms_syntax::ast::{Expression, ExpressionKind};
-use brahms_syntax::property_ast::{Formula, FormulaKind};
-use brahms_syntax::{SourceMap, parse_formula, parse_test};
+use brahms_syntax::property_ast::{Formula, FormulaKind, QuestionKind};
+use brahms_syntax::{SourceMap, parse_question, parse_test};
 
 fn expression(sources: &SourceMap, tree: &Expression) -> String {
     match &tree.kind {
@@ -60,6 +60,9 @@ fn formulas_group_as_the_manual_says() {
     for (text, shape) in cases {
         let mut sources = SourceMap::default();
         let file = sources.add("test", text);
-        assert_eq!(formula(&sources, &parse_formula(&sources, file).unwrap()), shape);
+        let QuestionKind::Formula(parsed) = parse_question(&sources, file).unwrap().kind else {
+            panic!("{shape}")
+        };
+        assert_eq!(formula(&sources, &parsed), shape);
     }
 }
