@@ -121,8 +121,8 @@ impl Loaded {
     }
 
     /// After a search: it refuses if a host has shown that what the search found cannot be trusted.
-    pub fn audit_hosts(&self) -> Result<(), Refusal> {
-        self.pure.iter().try_for_each(|pure| pure.audit()).map_err(|fault| self.refusal(vec![fault]))
+    pub fn audit_hosts(&self, limits: &dyn Limits) -> Result<(), Refusal> {
+        self.pure.iter().try_for_each(|pure| pure.audit(limits)).map_err(|fault| self.refusal(vec![fault]))
     }
 
     pub fn run_options(&self) -> RunOptions {
@@ -161,7 +161,7 @@ impl Loaded {
             );
         }
         let found = verification.run();
-        self.audit_hosts()?;
+        self.audit_hosts(check_limits)?;
         let mut report = found.map_err(|refusal| {
             self.refusal(vec![match refusal {
                 verify::Refusal::Input(diagnostic) => diagnostic,

@@ -86,8 +86,10 @@ impl Wanted<'_> {
     pub fn save(self, limits: LimitArguments, json: bool) -> Outcome {
         let Self { loaded, path, plan, index } = self;
         let query = plan.queries[index].as_ref().expect("the property is a query");
-        let found = strategy::find(plan.question(&loaded.program), index, query, &Watchdog::start(limits));
-        loaded.audit_hosts()?;
+        let watchdog = Watchdog::start(limits);
+        let found = strategy::find(plan.question(&loaded.program), index, query, &watchdog);
+        loaded.audit_hosts(&watchdog)?;
+        drop(watchdog);
         let strategy = match found {
             Ok(strategy) => strategy,
             Err(NoStrategy::Refused(error)) => return Err(refuse(loaded, vec![error])),

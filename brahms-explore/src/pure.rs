@@ -11,6 +11,8 @@ use brahms_model::program::Program;
 use brahms_syntax::{Diagnostic, Span};
 use rustc_hash::FxHashMap;
 
+use crate::limits::Limits;
+
 /// So many new calls are each made twice. After those, one in [`THEN_ONE_IN`] is.
 const ALL_REPEATED: usize = 1000;
 const THEN_ONE_IN: usize = 8;
@@ -63,9 +65,12 @@ impl Pure {
     }
 
     /// Call it after a search. With an error, nothing that the search found can be trusted.
-    pub fn audit(&self) -> Result<(), Diagnostic> {
+    pub fn audit(&self, limits: &dyn Limits) -> Result<(), Diagnostic> {
         let earliest = std::mem::take(&mut self.cache().earliest);
-        earliest.iter().for_each(|conversation| drop(self.repeat(conversation)));
+        earliest
+            .iter()
+            .take_while(|_| limits.exceeded(0, 0).is_none())
+            .for_each(|conversation| drop(self.repeat(conversation)));
         self.cache().fault.clone().map_or(Ok(()), Err)
     }
 

@@ -36,6 +36,8 @@ pub enum ConditionKind {
     Order,
     Set,
     Strategy,
+    /// A host says that some activities are pure.
+    Pure,
     Until,
     /// A limit or Ctrl-C stopped the work.
     Cut,

@@ -82,7 +82,7 @@ impl Message {
     pub const INTERRUPTED: &str = "the wait for its host was interrupted";
 
     pub fn bad_effect(cause: String, place: Option<&str>) -> Self {
-        Self::BadEffect(place.into_iter().fold(cause, |cause, place| format!("{cause}\nat {place}")))
+        Self::BadEffect(place.into_iter().fold(cause, |cause, place| format!("{cause} ({place})")))
     }
 
     pub fn ends_call(&self) -> bool {

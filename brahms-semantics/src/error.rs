@@ -26,6 +26,11 @@ impl RunError {
         &self.0.2
     }
 
+    /// Whether it is no fault of the model's: the wait for a host was given up.
+    pub fn is_interruption(&self) -> bool {
+        self.message().ends_with(brahms_model::host::Message::INTERRUPTED)
+    }
+
     pub(crate) fn in_turn_of(mut self, who: ConceptId) -> Self {
         self.0.0 = Some(who);
         self

@@ -89,10 +89,16 @@ impl<'a> Basis<'a> {
         let until = self.until.map(|until| {
             ConditionKind::Until.saying(format!("with no run followed beyond {}", self.clock(until)))
         });
+        let (model, host) = (self.loaded.program.model(), self.loaded.program.host());
+        let pure = host.filter(|host| host.is_timeless()).and_then(|host| {
+            let served = model.java_classes().into_iter().filter(|&class| host.classes().contains_key(class));
+            let served = Some(Vec::from_iter(served.map(str::to_owned))).filter(|it| !it.is_empty())?;
+            Some(ConditionKind::Pure.saying(format!("taking {} to be pure", brahms_sim::listed(served, 4))))
+        });
         let settings = self.point.map(Point::pairs).unwrap_or_default();
         Report {
             settings,
-            conditions: set.chain(order).chain(strategy).chain(until).collect(),
+            conditions: set.chain(order).chain(strategy).chain(pure).chain(until).collect(),
             ..Report::default()
         }
     }

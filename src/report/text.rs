@@ -22,7 +22,9 @@ impl Writer<'_> {
     pub fn report(&mut self, report: &Report) -> Result<()> {
         report.findings().try_for_each(|finding| self.cases(finding))?;
         for problem in &report.problems {
-            writeln!(self.output, "{BAD}{}{BAD:#}  {}", problem.answer.text, printable(&problem.claim))?;
+            // A host's message may have a traceback.
+            let claim = Vec::from_iter(problem.claim.lines().map(printable)).join("\n         ");
+            writeln!(self.output, "{BAD}{}{BAD:#}  {claim}", problem.answer.text)?;
             self.remarks(problem, 9)?;
         }
         let widest = |text: fn(&Finding) -> &String| {

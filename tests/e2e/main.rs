@@ -9,6 +9,8 @@ mod conformance;
 mod docs;
 mod explain;
 mod generator;
+#[cfg(unix)]
+mod hosts;
 mod loading;
 mod new;
 mod outputs;

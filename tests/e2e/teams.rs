@@ -5,7 +5,7 @@ use brahms::explore::verify::Reductions;
 use serde_json::{Value, json};
 
 use crate::agreement::{Outcome, compare_all, difference};
-use crate::generator::{Generated, Mode};
+use crate::generator::{Generated, Mode, meddler};
 use crate::support::Folder;
 
 struct MostStates(u64);
@@ -53,7 +53,8 @@ fn agrees(generated: &Generated, unreduced: bool, each: &[Reductions]) -> Result
     let formulas = [invariants, claims, other_claims, queries, games].map(Vec::as_slice).concat();
     let file = brahms::Options { props: Some(folder.path().join("model.props")), ..base.clone() };
     for options in [brahms::Options { formulas, ..base }, file] {
-        let loaded = brahms::load(folder.path().join("model.b"), &options).unwrap();
+        let mut loaded = brahms::load(folder.path().join("model.b"), &options).unwrap();
+        meddler::serve(&mut loaded.program, generated.seed);
         let plain = verify(&loaded, BY_SECONDS, unreduced)?;
         for &reductions in each {
             if let Some(how) = difference(&verify(&loaded, reductions, false)?, &plain) {
@@ -82,4 +83,14 @@ fn all_the_reductions_agree_with_none() {
     compare_all(Mode::Dynamic, 24, |generated| {
         agrees(generated, true, &each).err().unwrap_or(Outcome::Agree)
     });
+}
+
+#[test]
+fn no_reduction_is_misled_by_a_host() {
+    let each = [Reductions::default(), ALL];
+    for (mode, count, unreduced) in [(Mode::Dynamic, 24, true), (Mode::Team, 8, false)] {
+        compare_all(mode, count, |generated| {
+            agrees(&meddler::hosted(generated), unreduced, &each).err().unwrap_or(Outcome::Agree)
+        });
+    }
 }

@@ -42,10 +42,13 @@ pub fn lint(model: &Model, map: &SourceMap) -> Vec<Diagnostic> {
     warnings.extend(never_held::in_detectables(&linter));
     warnings.extend(symbols::never_stored(&linter));
     warnings.extend(messages::misleading_sends(&linter));
-    warnings.extend(messages::broadcasts_from_nowhere(&linter));
     warnings.extend(certainty::belief_only(&linter));
     warnings.extend(durations::faulty(&linter));
-    warnings.extend(routes::missing(&linter));
+    // A host may put anyone anywhere.
+    if !model.is_hosted {
+        warnings.extend(messages::broadcasts_from_nowhere(&linter));
+        warnings.extend(routes::missing(&linter));
+    }
     warnings.extend(spinning::frames(&linter));
     warnings.extend(stubs::binding_nothing(&linter));
     warnings.sort_by_key(Diagnostic::span);

@@ -10,7 +10,9 @@ pub(super) fn frames(linter: &Linter) -> Vec<Diagnostic> {
     let (spinning, mut suspects) = (spinning(linter.model), Suspects::default());
     for (key, frame) in linter.model.frames.iter().filter(|(_, frame)| frame.repeat) {
         suspects.judge(frame.span, || {
-            spinning.contains(&key).then(|| {
+            // While it is in an activity others take turns, and a host of theirs may falsify its guard.
+            let may_be_stopped = linter.model.is_hosted && frame.calls().next().is_some();
+            (spinning.contains(&key) && !may_be_stopped).then(|| {
                 Diagnostic::warning(format!(
                     "once `{}` starts, it repeats for ever at one instant",
                     frame.name

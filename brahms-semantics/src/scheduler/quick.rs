@@ -40,7 +40,7 @@ pub enum Ending {
     Diverged(Divergence),
     /// The observer has seen nothing of the rule that met it, though the system may be part of the way through.
     Error(RunError),
-    /// By the observer, or because the clock has reached [`LONGEST_RUN`].
+    /// By the observer, by Ctrl-C during the call of a host, or because the clock has reached [`LONGEST_RUN`].
     Stopped,
 }
 
@@ -72,7 +72,8 @@ pub fn simulate<'p>(
     let Err(ending) = scheduler.run();
     // The next run may be waiting for its host.
     scheduler.system.session.0 = None;
-    (scheduler.system, ending)
+    let is_interrupted = matches!(&ending, Ending::Error(error) if error.is_interruption());
+    (scheduler.system, if is_interrupted { Ending::Stopped } else { ending })
 }
 
 struct Scheduler<'s, 'p> {

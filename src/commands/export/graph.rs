@@ -42,7 +42,7 @@ impl Export {
             Verification { program, plan: &plan, sources, search_limits: limits, check_limits: limits };
         let space = verification.explore(question, &mut |_| false);
         watchdog.clear_line();
-        loaded.audit_hosts()?;
+        loaded.audit_hosts(limits)?;
         if let Some(limit) = space.limit() {
             let states = counted(space.counts().states, "state");
             terminal::note(format!(

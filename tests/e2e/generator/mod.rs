@@ -7,6 +7,7 @@ mod activities;
 mod corners;
 mod formulas;
 mod frames;
+pub mod meddler;
 mod relay;
 mod team;
 
