@@ -93,7 +93,10 @@ impl<'a> Basis<'a> {
         let pure = host.filter(|host| host.is_timeless()).and_then(|host| {
             let served = model.java_classes().into_iter().filter(|&class| host.classes().contains_key(class));
             let served = Some(Vec::from_iter(served.map(str::to_owned))).filter(|it| !it.is_empty())?;
-            Some(ConditionKind::Pure.saying(format!("taking {} to be pure", brahms_sim::listed(served, 4))))
+            Some(
+                ConditionKind::Pure
+                    .saying(format!("with {} taken to be pure", brahms_sim::listed(served, 4))),
+            )
         });
         let settings = self.point.map(Point::pairs).unwrap_or_default();
         Report {

@@ -68,7 +68,7 @@ fn a_pure_activity_gives_the_answers_of_its_plain_twin() {
     for search in SEARCHES {
         let found = python(&folder, "verify", &asking(&formulas, search)).exits(1);
         assert_eq!(answers(&found), plain, "{search:?}");
-        assert_eq!(found.json()["conditions"][0]["text"], "taking test.Code to be pure");
+        assert_eq!(found.json()["conditions"][0]["text"], "with test.Code taken to be pure");
     }
 }
 
