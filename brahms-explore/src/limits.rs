@@ -94,7 +94,12 @@ impl<'a> Pace<'a> {
 
     /// Asks at once.
     pub fn reserve(&self, bytes: usize) -> Result<(), Limit> {
-        let limit = self.limits.exceeded(0, bytes as u64);
+        self.store(0, bytes)
+    }
+
+    /// Asks at once, for a search that has so many states.
+    pub fn store(&self, states: usize, bytes: usize) -> Result<(), Limit> {
+        let limit = self.limits.exceeded(states as u64, bytes as u64);
         self.stopped_by.set(self.stopped_by.get().or(limit));
         limit.map_or(Ok(()), Err)
     }

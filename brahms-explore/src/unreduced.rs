@@ -11,7 +11,7 @@ use brahms_semantics::{
 };
 
 use crate::graph::{Branching, End, Graph, NodeId, Shape, Valuation};
-use crate::limits::{Counts, Limit, Limits};
+use crate::limits::{Counts, Limit, Limits, Pace};
 use crate::space::{Coverage, Decision, Question, Space, Width};
 use states::{State, States};
 
@@ -76,9 +76,9 @@ impl<'a> Unreduced<'a> {
         };
         let system = System::new(question.program);
         search.arrive(&system, Position::think(&system));
-        let mut next_look = 100_000;
+        let (mut next_look, pace) = (100_000, Pace::new(limits));
         while search.expanded < search.found.len() {
-            if let Err(limit) = search.expand(search.expanded as u32, limits) {
+            if let Err(limit) = search.expand(search.expanded as u32, &pace) {
                 search.limit = Some(limit);
                 break;
             }
@@ -131,7 +131,7 @@ impl<'a> Unreduced<'a> {
         self.stops.iter().find(|&&stop| stop > clock).map_or(Time::MAX, |stop| stop - clock)
     }
 
-    fn expand(&mut self, index: u32, limits: &dyn Limits) -> Result<(), Limit> {
+    fn expand(&mut self, index: u32, pace: &Pace) -> Result<(), Limit> {
         let (node, valuation) = self.found[index as usize];
         let state = self.states.get(index).clone();
         let before = self.states.system(self.question.program, &state);
@@ -149,8 +149,7 @@ impl<'a> Unreduced<'a> {
 
         let (mut enumerator, mut outcomes, mut events) = (Enumerator::default(), Vec::new(), Vec::new());
         loop {
-            let growth = 64 * (self.origins.len() + outcomes.len()) as u64;
-            limits.exceeded(self.found.len() as u64, growth).map_or(Ok(()), Err)?;
+            pace.store(self.found.len(), 64 * (self.origins.len() + outcomes.len()))?;
             let (mut system, mut position) = (before.clone(), state.position.clone());
             events.clear();
             let target = match self.step(&mut system, &mut position, &mut enumerator, Some(&mut events)) {

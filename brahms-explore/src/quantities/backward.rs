@@ -34,8 +34,11 @@ pub fn solve(arena: &impl Arena, measure: Measure, limits: &dyn Limits) -> Solut
             }
         }
     };
-    each_component(arena.node_count(), [0], |node| arena.successors(node), visit);
-    Solution { start: costs[0], advice, limit: pace.stopped_by() }
+    // Once a component has been left with wide bounds, one quick pass carries them to the start.
+    let go_on = |steps| if pace.stopped_by().is_some() { Ok(()) } else { pace.step(steps) };
+    let walked = each_component(arena.node_count(), [0], |node| arena.successors(node), go_on, visit);
+    let start = walked.map_or(Bounds { low: measure.best(), high: measure.worst() }, |()| costs[0]);
+    Solution { start, advice, limit: pace.stopped_by() }
 }
 
 /// The cost and the advice at a node whose successors are all solved.

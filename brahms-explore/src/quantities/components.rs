@@ -2,27 +2,34 @@
 
 use super::arena::{Arena, Board, Role};
 use crate::graph::NodeId;
+use crate::limits::{Limit, Pace};
 use crate::walk::Components;
 
-/// [`Components::find`], to the end whatever the limits, since a solver that is stopped still gives its bounds.
+/// As [`Components::find`], unless `go_on`, which is told of each node's edges, names a limit.
 pub fn each_component<'a>(
     node_count: usize,
     roots: impl IntoIterator<Item = NodeId>,
     successors: impl Fn(NodeId) -> &'a [NodeId],
+    go_on: impl Fn(usize) -> Result<(), Limit>,
     mut visit: impl FnMut(&[NodeId]),
-) {
+) -> Result<(), Limit> {
     let degree = |node| successors(node).len() as u32;
     let target = |node, edge| Some(successors(node)[edge as usize]);
     let visit = |members: &[NodeId], _: &_| {
         visit(members);
-        Ok::<_, std::convert::Infallible>(())
+        Ok(())
     };
-    let Ok(_) = Components::find(vec![0; node_count], roots, degree, target, |_| Ok(()), visit);
+    Components::find(vec![0; node_count], roots, degree, target, |edges| go_on(1 + edges as usize), visit)
+        .map(drop)
 }
 
 /// The largest sets of allowed nodes in which the players together can stay for ever, visiting every node,
 /// whatever chance does (de Alfaro's maximal end components).
-pub fn end_components(board: &Board, allowed: impl Fn(NodeId) -> bool) -> Vec<Vec<NodeId>> {
+pub fn end_components(
+    board: &Board,
+    allowed: impl Fn(NodeId) -> bool,
+    pace: &Pace,
+) -> Result<Vec<Vec<NodeId>>, Limit> {
     const OUT: u32 = u32::MAX;
     let predecessors = board.predecessors();
     let mut part: Vec<u32> = board.nodes().map(|node| if allowed(node) { 0 } else { OUT }).collect();
@@ -31,11 +38,17 @@ pub fn end_components(board: &Board, allowed: impl Fn(NodeId) -> bool) -> Vec<Ve
         let alive: Vec<NodeId> = board.nodes().filter(|&node| part[node as usize] != OUT).collect();
         let mut found: Vec<Vec<NodeId>> = Vec::new();
         let successors = |node: NodeId| if part[node as usize] == OUT { &[] } else { board.successors(node) };
-        each_component(board.node_count(), alive, successors, |members| {
-            if members.len() > 1 || successors(members[0]).contains(&members[0]) {
-                found.push(members.to_vec());
-            }
-        });
+        each_component(
+            board.node_count(),
+            alive,
+            successors,
+            |steps| pace.step(steps),
+            |members| {
+                if members.len() > 1 || successors(members[0]).contains(&members[0]) {
+                    found.push(members.to_vec());
+                }
+            },
+        )?;
         part.fill(OUT);
         for (index, members) in found.iter().enumerate() {
             members.iter().for_each(|&member| part[member as usize] = index as u32);
@@ -51,7 +64,7 @@ pub fn end_components(board: &Board, allowed: impl Fn(NodeId) -> bool) -> Vec<Ve
             }
         }
         if leaking.is_empty() {
-            return found;
+            return Ok(found);
         }
         while let Some(node) = leaking.pop() {
             let own = std::mem::replace(&mut part[node as usize], OUT);

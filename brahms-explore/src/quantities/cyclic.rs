@@ -165,7 +165,7 @@ fn bracket(
     pace: &Pace,
 ) -> Option<()> {
     improve(board, toll, picks, high, pace)?;
-    let reply = against_picks(board, picks);
+    let reply = against_picks(board, picks, pace)?;
     let mut replies = picks.to_vec();
     for node in reply.nodes().filter(|&node| reply.role(node).cost().is_none()) {
         replies[node as usize] = best_successor(&reply, node, Role::Seeker, high);
@@ -176,7 +176,7 @@ fn bracket(
 
 /// The board on which the opponent keeps to its picks. Each end component that takes no time becomes one
 /// choice among its exits, or the seeker would stay in it for the refund.
-fn against_picks(board: &Board, picks: &[NodeId]) -> Board {
+fn against_picks(board: &Board, picks: &[NodeId], pace: &Pace) -> Option<Board> {
     let mut fixed = Board::default();
     for node in board.nodes() {
         match board.role(node) {
@@ -186,7 +186,7 @@ fn against_picks(board: &Board, picks: &[NodeId]) -> Board {
             }
         }
     }
-    let loops = end_components(&fixed, |node| fixed.delay(node) == 0.0);
+    let loops = end_components(&fixed, |node| fixed.delay(node) == 0.0, pace).ok()?;
     let mut loop_of = vec![None; board.node_count()];
     for (index, members) in loops.iter().enumerate() {
         members.iter().for_each(|&member| loop_of[member as usize] = Some(index));
@@ -210,7 +210,7 @@ fn against_picks(board: &Board, picks: &[NodeId]) -> Board {
             }
         }
     }
-    collapsed
+    Some(collapsed)
 }
 
 /// Strategy iteration with a toll on each step. On success the costs are proven to be above those of the

@@ -21,7 +21,7 @@ use brahms_model::ir::{Claim, Optimum};
 pub use query::{Form, Query, prepare};
 
 use crate::graph::{Branching, End, Graph, NodeId, Shape};
-use crate::limits::{Limit, Limits};
+use crate::limits::{Limit, Limits, Pace};
 use arena::{Board, Bounds, Measure, Role, View};
 use backward::Solution;
 use response::Product;
@@ -209,7 +209,8 @@ pub fn fails_only_with_probability_zero(graph: &Graph, claim: &Claim, limits: &d
         Claim::DivergenceFree => {
             let board = Board::copy(&view(0.0));
             graph.nodes().all(|node| graph.end(node) != Some(End::Unexplored))
-                && components::end_components(&board, |node| graph.shape(node).delay == 0).is_empty()
+                && components::end_components(&board, |node| graph.shape(node).delay == 0, &Pace::new(limits))
+                    .is_ok_and(|loops| loops.is_empty())
         }
         _ => false,
     }

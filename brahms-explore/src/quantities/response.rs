@@ -84,7 +84,13 @@ impl Product {
 
         // A run that never stops fails exactly if, from some point on, a response is always owed.
         let owes = |node: NodeId| !matches!(states.items[node as usize], State::At { waited: None, .. });
-        for members in end_components(&product.board, |node| !seeks_failure || owes(node)) {
+        let loops = end_components(&product.board, |node| !seeks_failure || owes(node), &pace);
+        if let Err(limit) = loops {
+            // Without the loops nothing is known, even of the start.
+            product.cuts.push((0, !seeks_failure));
+            product.limit.get_or_insert(limit);
+        }
+        for members in loops.into_iter().flatten() {
             if seeks_failure || !members.iter().all(|&member| owes(member)) {
                 members.into_iter().for_each(|member| product.board.stop(member, cost(true)));
             }

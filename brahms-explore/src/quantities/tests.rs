@@ -6,7 +6,7 @@ use rand_chacha::ChaCha8Rng;
 
 use super::{Advice, Answer, Form, PRECISION, Query, fails_only_with_probability_zero};
 use crate::graph::{Branching, End, Graph, NodeId, Shape};
-use crate::limits::Unlimited;
+use crate::limits::{Limit, Limits, Unlimited};
 
 const GOAL: Formula = Formula::Atom(AtomId(0));
 const MARK: Formula = Formula::Atom(AtomId(1));
@@ -374,4 +374,24 @@ fn bad_luck_is_told_from_a_bad_choice() {
         assert!(fails_only_with_probability_zero(&unlucky, claim, &Unlimited), "{claim:?}");
         assert!(!fails_only_with_probability_zero(&stubborn, claim, &Unlimited), "{claim:?}");
     }
+}
+
+#[test]
+fn a_limit_stops_the_walk_of_a_large_graph_and_leaves_true_bounds() {
+    struct TimeIsUp;
+    impl Limits for TimeIsUp {
+        fn exceeded(&self, _: u64, _: u64) -> Option<Limit> {
+            Some(Limit::Timeout)
+        }
+    }
+    let line = |length| {
+        let steps = (0..length).map(|index| node(Branching::Plain, &[index + 1]));
+        build(&Vec::from_iter(steps.chain([finished(true)])))
+    };
+    let (query, short, long) = (query(eventually(), Optimum::Min, false), line(10), line(50_000));
+    assert_answer(query.solve(&short, &TimeIsUp), 1.0, &"short");
+    let Answer { lower, upper, conclusive, limit, .. } = query.solve(&long, &TimeIsUp);
+    assert_eq!((lower, upper, conclusive, limit), (0.0, 1.0, false, Some(Limit::Timeout)));
+    assert!(fails_only_with_probability_zero(&long, &Claim::DivergenceFree, &Unlimited));
+    assert!(!fails_only_with_probability_zero(&long, &Claim::DivergenceFree, &TimeIsUp));
 }

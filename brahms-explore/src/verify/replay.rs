@@ -16,6 +16,7 @@ use super::rehearsal::Path;
 use super::script::Script;
 use super::{Refusal, Verification};
 use crate::graph::End;
+use crate::limits::Pace;
 use crate::ltl::{Breach, Counterexample};
 use crate::space::Space;
 use crate::subject::{FINISHED, Run, SETTLED};
@@ -89,10 +90,9 @@ pub(super) struct Replayer<'a, 'q> {
 impl Replayer<'_, '_> {
     /// It fails unless the simulator meets the very error, loop or failure that the search did.
     pub fn show(&self, run: &Run, claimed: Claimed) -> Result<Shown, Refusal> {
-        let Verification { check_limits, .. } = self.verification;
+        let pace = Pace::new(self.verification.check_limits);
         let fits = |steps: u64| {
-            steps <= ALWAYS_SHOWN
-                || check_limits.exceeded(0, steps.saturating_mul(BYTES_FOR_A_STEP)).is_none()
+            steps <= ALWAYS_SHOWN || pace.reserve(steps.saturating_mul(BYTES_FOR_A_STEP) as usize).is_ok()
         };
         let script = fits(run.path.len() as u64).then(|| self.script(run)).transpose()?;
         if let Some(script) = script.filter(|script| fits(script.end.rules)) {
