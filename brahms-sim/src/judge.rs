@@ -63,10 +63,17 @@ impl<'a> Judge<'a> {
 
 impl Observer for Judge<'_> {
     fn interest(&self) -> Interest {
-        if self.properties.properties.is_empty() { Interest::Instants } else { Interest::Rules }
+        match self.lasso {
+            _ if self.properties.properties.is_empty() => Interest::Instants,
+            Some(_) => Interest::Events,
+            None => Interest::Rules,
+        }
     }
 
-    fn observe(&mut self, system: &System, moment: Moment, _: &[Event]) -> ControlFlow<()> {
+    fn observe(&mut self, system: &System, moment: Moment, events: &[Event]) -> ControlFlow<()> {
+        if let Some(lasso) = &mut self.lasso {
+            events.iter().for_each(|event| lasso.note(event));
+        }
         if self.properties.properties.is_empty() || matches!(moment, Moment::TurnEnded(..)) {
             return ControlFlow::Continue(());
         }

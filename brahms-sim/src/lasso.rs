@@ -1,10 +1,10 @@
 //! Judging a run that goes round for ever, from one time round its loop.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use brahms_model::analysis::{Need, Reach, Relevance};
-use brahms_model::ir::{Atom, ConceptId, Formula, Properties, Property, Slot, Time, Value};
-use brahms_semantics::{Moment, System};
+use brahms_model::ir::{Atom, AttributeId, ConceptId, Formula, Properties, Property, Slot, Time, Value};
+use brahms_semantics::{Event, Moment, System};
 
 use crate::events::Reason;
 use crate::monitor::{Ending, Monitor, Reading};
@@ -22,6 +22,8 @@ pub(crate) struct Lasso {
     contents: Contents,
     /// The time and the atoms of each later state.
     states: Vec<(Time, Vec<bool>)>,
+    /// The number furthest from zero that was written to each attribute.
+    extremes: BTreeMap<AttributeId, Value>,
 }
 
 impl Lasso {
@@ -34,7 +36,19 @@ impl Lasso {
             point: Point::default(),
             contents: Contents::new(),
             states: Vec::new(),
+            extremes: BTreeMap::new(),
         })
+    }
+
+    pub fn note(&mut self, event: &Event) {
+        if let Event::Fact { slot, value: Some(value), .. } | Event::Belief { slot, value: Some(value), .. } =
+            *event
+        {
+            let extreme = self.extremes.entry(slot.attribute).or_insert(value);
+            if value.number().map(f64::abs) > extreme.number().map(f64::abs) {
+                *extreme = value;
+            }
+        }
     }
 
     pub fn observe(&mut self, system: &System, moment: Moment, atoms: &[bool]) {
@@ -65,7 +79,11 @@ impl Lasso {
             let atoms = Vec::from_iter(ids.map(|id| properties.atom(id)));
             let may_change = |atom: &&Atom| matches!(atom, Atom::Time(_, bound) if *bound >= self.from.time);
             let read = Vec::from_iter(atoms.iter().copied().flat_map(Reach::of_atom));
-            let relevance = Relevance::new(system.model(), system.program().values(), &read, true);
+            let relevance =
+                |hopeful| Relevance::new(system.model(), system.program().values(), &read, hopeful);
+            let is_borne_out =
+                |it: &Relevance| self.extremes.iter().all(|(&id, &value)| it.allows(id, value));
+            let relevance = Some(relevance(true)).filter(is_borne_out).unwrap_or_else(|| relevance(false));
             (self.from.time == self.stop.time || !atoms.iter().any(may_change))
                 && changed.iter().all(|&(believer, slot, _)| relevance.of_slot(believer, slot) < Need::Value)
         };

@@ -99,6 +99,35 @@ fn a_loop_shows_waits_that_wrap_round_but_not_what_it_leaves_out() {
 }
 
 #[test]
+fn a_loop_whose_tally_would_overflow_is_not_taken_to_repeat() {
+    let model = |dose: &str| {
+        format!(
+            "agent A {{ attributes: public boolean on; public int dose; public int total;
+      initial_beliefs: (current.dose = 1); (current.total = 0);
+      activities: primitive_activity wait() {{ max_duration: 1; }}
+      workframes: workframe blink {{ repeat: true; when (knownval(current.dose > 0)) do {{
+        conclude((current.dose = current.dose + {dose})); conclude((current.total = current.total + current.dose));
+        conclude((current.dose = 1)); conclude((current.on = true)); wait(); conclude((current.on = false)); }} }} }}"
+        )
+    };
+    let formula = "eventually always fact (A.on = true)";
+    let folder = Folder::with_model(&model("1"));
+    folder.brahms(&["verify", "model.b", "-p", formula, "--traces", "out"]).exits(1);
+    let replay = || folder.brahms(&["replay", "model.b", "out/p1.ron", "--json", "-p", formula]).events();
+    assert_eq!(replay().last().unwrap()["results"][0]["reading"], "false");
+
+    // No search closes this loop, so the trace is made by hand.
+    folder.write("model.b", model("1000000000000"));
+    folder.brahms(&["run", "model.b", "--until", "1", "--trace", "run.ron"]).exits(0);
+    let model_of = |file| Trace::from_text(&folder.read(file)).unwrap().model;
+    folder.write(
+        "out/p1.ron",
+        folder.read("out/p1.ron").replace(&model_of("out/p1.ron"), &model_of("run.ron")),
+    );
+    assert_eq!(replay().last().unwrap()["results"][0]["reading"], "undecided");
+}
+
+#[test]
 fn what_does_not_fit_is_refused() {
     let folder = stored();
     let refusal = |trace: String| {
