@@ -26,3 +26,9 @@ pub mod prism;
 pub mod promela;
 pub mod report;
 pub mod timeline;
+
+/// Keeps text inside its comment.
+fn one_line(text: &str) -> String {
+    let words = text.split(|character: char| character.is_whitespace() || character.is_control());
+    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
+}

@@ -9,6 +9,8 @@ use brahms_explore::graph::{Branching, End, Graph, NodeId};
 use brahms_explore::quantities::{Form, Query};
 use brahms_model::ir::{AtomId, Claim, ConceptId, Formula, Model, Optimum, Properties, Time};
 
+use crate::one_line;
+
 /// Displays as a PRISM model, with each query on a comment line that starts with `//?`.
 pub struct Prism<'a> {
     model: &'a Model,
@@ -114,7 +116,7 @@ impl Prism<'_> {
                     ("P", format!("G ((!{}) | (F {}))", label(trigger), label(response)))
                 }
                 Form::Time { goal } => {
-                    let cut = if query.is_over_by_until() { "\"error\"" } else { "\"error\" | \"until\"" };
+                    let cut = if query.over_by_until { "\"error\"" } else { "\"error\" | \"until\"" };
                     ("R{\"time\"}", format!("F ({} | {cut})", label(goal)))
                 }
             };
@@ -283,10 +285,4 @@ fn expression(formula: &Formula, atom: &dyn Fn(AtomId) -> String) -> String {
 
 fn identifier(name: &str) -> String {
     name.replace(|character: char| !character.is_ascii_alphanumeric(), "_")
-}
-
-/// Keeps text inside its comment.
-fn one_line(text: &str) -> String {
-    let words = text.split(|character: char| character.is_whitespace() || character.is_control());
-    words.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ")
 }

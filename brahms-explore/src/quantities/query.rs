@@ -71,7 +71,8 @@ pub struct Query {
     pub optimum: Optimum,
     /// In a game, those whose free choices serve the optimum. Otherwise all free choices do.
     pub team: Option<Vec<ConceptId>>,
-    pub(super) over_by_until: bool,
+    /// Whether the goal names a time, and cannot be met after `until`.
+    pub over_by_until: bool,
 }
 
 /// No formula here has a temporal operator.
@@ -106,11 +107,6 @@ impl Query {
         }
     }
 
-    /// Whether the goal names a time, and cannot be met after `until`.
-    pub fn is_over_by_until(&self) -> bool {
-        self.over_by_until
-    }
-
     pub(super) fn is_negated(&self) -> bool {
         matches!(self.form, Form::Reach { negated: true, .. })
     }
@@ -141,11 +137,9 @@ impl Form {
 fn unsupported(formula: &Formula) -> String {
     fn first_temporal(operands: Vec<&Formula>) -> Option<&Formula> {
         let operand = operands.into_iter().find(|operand| operand.is_temporal())?;
-        if is_connective(operand) { first_temporal(operand.operands()) } else { Some(operand) }
-    }
-    fn is_connective(formula: &Formula) -> bool {
         use Formula::{And, Iff, Implies, Not, Or};
-        matches!(formula, Not(_) | And(_) | Or(_) | Implies(..) | Iff(..))
+        let is_connective = matches!(operand, Not(_) | And(_) | Or(_) | Implies(..) | Iff(..));
+        if is_connective { first_temporal(operand.operands()) } else { Some(operand) }
     }
     let word = |formula: &Formula| match formula {
         Formula::Constant(_) | Formula::Atom(_) => "an atom",

@@ -4,8 +4,8 @@ use brahms_model::ir::{Action, Activity, ActivityKind, Call, Comparison, Detecta
 
 use super::code::{Code, Tag};
 use super::effects::Phase;
-use super::evaluate::Scope;
-use super::instances::{Instance, Status, calls, names_of};
+use super::evaluate::{Scope, names_in};
+use super::instances::{Instance, Status, calls};
 use super::statement::{Statement, printable};
 use super::term::Term;
 use super::translator::{Faults, Translator};
@@ -21,10 +21,15 @@ struct Marks {
 }
 
 impl Translator<'_> {
-    /// Whether the instance is in an activity other than a composite.
+    /// Those that call an activity other than a composite.
+    pub fn timed_steps(&self, instance: &Instance) -> Vec<usize> {
+        let steps = calls(&self.model.frames[instance.frame]).map(|(step, _)| step);
+        steps.filter(|step| !instance.inner.contains_key(step)).collect()
+    }
+
+    /// Whether the instance is in such an activity.
     pub fn is_running(&self, instance: &Instance) -> Code {
-        let has_timed =
-            calls(&self.model.frames[instance.frame]).any(|(step, _)| !instance.inner.contains_key(&step));
+        let has_timed = !self.timed_steps(instance).is_empty();
         let in_composite = Code::any(instance.inner.keys().map(|&step| instance.at(step)));
         Code::truth(has_timed) & instance.is(Status::Current) & &instance.progress().begun & !in_composite
     }
@@ -100,7 +105,8 @@ impl Translator<'_> {
 
     /// Whether each combination of `collectall` values is one of the instance's, and the scope of the call for it.
     pub fn call_scopes(&mut self, instance: &Instance, call: &Call) -> Vec<(Code, Scope)> {
-        self.combinations(&instance.scope, &names_of(&call.arguments.iter().collect::<Vec<_>>()))
+        let names = names_in(|mut visit| call.arguments.iter().for_each(|it| it.walk(&mut visit)));
+        self.combinations(&instance.scope, &names)
     }
 
     pub fn begin(&mut self, instance: &Instance, step: usize, call: &Call) {
@@ -135,10 +141,7 @@ impl Translator<'_> {
         } else {
             Some(self.first_duration(&scopes, activity, call, &mut faults))
         };
-        self.when(&faults.any(), |this| {
-            this.check(&faults);
-            this.goto("fired");
-        });
+        self.stop_at(&faults);
 
         self.announce(instance, activity, "starts");
         self.set_flag(&instance.progress().begun, true);
@@ -286,9 +289,6 @@ impl Translator<'_> {
 
     fn announce(&mut self, instance: &Instance, activity: &Activity, verb: &str) {
         let who = printable(&self.model.concept(instance.scope.performer).name);
-        self.emit(Statement::Print(
-            format!("%d {who} {verb} {}", printable(&activity.name)),
-            vec![Code::name("seconds")],
-        ));
+        self.emit(Statement::Print(format!("{who} {verb} {}", printable(&activity.name))));
     }
 }

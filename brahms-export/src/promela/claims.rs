@@ -122,9 +122,9 @@ impl Writer<'_, '_> {
     /// A formula that is asked of the start of a run, and so may time a deadline.
     fn top(&mut self, formula: &Formula) -> Ltl {
         let patterns = Pattern::split(formula);
-        if !has_deadline(formula) {
+        if !formula.counts_seconds() {
             self.nested(formula)
-        } else if patterns.iter().any(|it| matches!(it, Pattern::General(it) if has_deadline(it))) {
+        } else if patterns.iter().any(|it| matches!(it, Pattern::General(it) if it.counts_seconds())) {
             self.connect(formula, Self::top)
         } else {
             Ltl::And(patterns.iter().map(|pattern| self.pattern(pattern)).collect())
@@ -218,8 +218,4 @@ impl Writer<'_, '_> {
         self.translator.refuse(what, None, hint);
         Ltl::Flag("false".into())
     }
-}
-
-fn has_deadline(formula: &Formula) -> bool {
-    matches!(formula, Formula::Within(..)) || formula.operands().into_iter().any(has_deadline)
 }

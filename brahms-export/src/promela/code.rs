@@ -199,14 +199,7 @@ impl Code {
             Node::All(parts) => list(parts, " && "),
             Node::Any(parts) => list(parts, " || "),
             Node::Compare(left, comparison, right) => {
-                let sign = match comparison {
-                    Comparison::Equal => "==",
-                    Comparison::NotEqual => "!=",
-                    Comparison::Less => "<",
-                    Comparison::LessOrEqual => "<=",
-                    Comparison::Greater => ">",
-                    Comparison::GreaterOrEqual => ">=",
-                };
+                let sign = if *comparison == Comparison::Equal { "==" } else { comparison.word() };
                 format!("{} {sign} {}", left.operand(name_of), right.operand(name_of))
             }
             Node::Arithmetic(left, sign, right) => {

@@ -53,13 +53,7 @@ impl Translator<'_> {
 
     fn conclude_scopes(&mut self, scope: &Scope, conclude: &Conclude) -> Vec<(Code, Scope)> {
         self.place = Some(conclude.span);
-        let names = names_in(|mut visit| {
-            conclude.target.walk(&mut visit);
-            for expr in [&conclude.value, &conclude.belief_certainty, &conclude.fact_certainty] {
-                expr.walk(&mut visit);
-            }
-        });
-        self.combinations(scope, &names)
+        self.combinations(scope, &names_in(|mut visit| conclude.walk(&mut visit)))
     }
 
     /// If it is `performed`, its faults are checked, and what it reads is held against its own writes.
@@ -89,7 +83,8 @@ impl Translator<'_> {
                 let placed = Code::any(places.iter().map(|(test, _)| test.clone()));
                 let only = places.len() == 1;
                 let writes = places.into_iter().map(|(test, slot)| {
-                    (if only { Code::truth(true) } else { test }, slot, this.converted(slot, value))
+                    this.require_exact(slot);
+                    (if only { Code::truth(true) } else { test }, slot, value.given_present())
                 });
                 (value.present() & placed, writes.collect::<Vec<_>>())
             }
@@ -118,11 +113,6 @@ impl Translator<'_> {
             draws: [0, 1].map(|index| (certainties[index].0, odds(&percents[index]))),
             faults,
         }
-    }
-
-    fn converted(&mut self, slot: Slot, value: &Term) -> Term {
-        self.require_exact(slot);
-        value.given_present()
     }
 
     /// Every slot that an address can stand for, held or not.

@@ -82,8 +82,7 @@ impl Translator<'_> {
     /// A flag of a `when(N)` detectable.
     pub fn mark_flag(&mut self, instance: &Instance, key: DetectableKey, what: &str) -> Code {
         let wanted = format!("{}_{}_{what}", instance.name, self.model.detectables[key].name);
-        let name = self.variables.identifier(format!("{} {key:?} {what}", instance.name), &wanted);
-        self.counter(&name, 1)
+        self.flag(format!("{} {key:?} {what}", instance.name), &wanted)
     }
 
     /// Whether the whole pattern is true, for some match of its open names.

@@ -10,7 +10,7 @@ use super::instances::Status;
 use super::statement::{Printer, comment};
 use super::term::Constant;
 use super::translator::Translator;
-use super::{NEVER_CUT, NO_ERRORS, PAST_ERRORS, Program, Promela, SPIN_FLAGS};
+use super::{Block, NEVER_CUT, NO_ERRORS, PAST_ERRORS, Program, Promela, SPIN_FLAGS};
 
 /// A variable's type and name, its first value, and the bits that it takes.
 struct Declaration(String, u32);
@@ -218,46 +218,34 @@ fn blocks(printer: &mut Printer<impl Fn(Tag) -> String>, translator: &Translator
 }
 
 fn header(translator: &Translator, program: &Program, compiler_flags: &[String]) -> String {
-    let mut lines = vec![
-        "A Brahms model, translated by `brahms export --to promela`. With this file saved as model.pml:"
-            .to_owned(),
-        String::new(),
-        "  spin -T model.pml".into(),
-        String::new(),
-        "simulates a run, and prints each activity with its time. To check the properties:".into(),
-        String::new(),
-        format!("  spin {} model.pml", SPIN_FLAGS.join(" ")),
-        format!("  gcc -O1 {} -o pan pan.c", compiler_flags.join(" ")),
-    ];
-    let pan = |name: &str| format!("  ./pan -a -b -n -m10000000 -N {name}");
-    let blocks = || program.claims.checks.iter().filter_map(|check| check.block.as_ref().ok());
-    lines.extend(translator.variables.can_fail.then(|| pan(NO_ERRORS)));
-    lines.extend(blocks().map(|block| {
-        pan(&block.name) + if block.negated { "   # `possible`: a violation shows it" } else { "" }
-    }));
-    lines.push(String::new());
-    lines.push(
-        "A block holds only if pan says `errors: 0` and does not say `Search not completed`. If it says"
-            .into(),
+    let (spin, gcc) = (SPIN_FLAGS.join(" "), compiler_flags.join(" "));
+    let mut text = format!(
+        "A Brahms model, translated by `brahms export --to promela`. With this file saved as model.pml:\n\n  \
+         spin -T model.pml\n\n\
+         simulates a run, and prints each activity with its time. To check the properties:\n\n  \
+         spin {spin} model.pml\n  gcc -O1 {gcc} -o pan pan.c\n"
     );
-    lines.push("`depth limit reached`, raise -m.".into());
-    if translator.variables.can_fail {
-        lines.push(format!(
-            "If {NO_ERRORS} fails, no property holds; give spin {PAST_ERRORS} to see which fail all the same."
-        ));
+    let pan = |name: &str, remark: &str| format!("  ./pan -a -b -n -m10000000 -N {name}{remark}\n");
+    let blocks = || program.claims.checks.iter().filter_map(|check| check.block.as_ref().ok());
+    text.extend(translator.variables.can_fail.then(|| pan(NO_ERRORS, "")));
+    for block in blocks() {
+        text += &pan(&block.name, if block.negated { "   # `possible`: a violation shows it" } else { "" });
     }
-    if translator.request.until.is_some() {
-        lines.push(
-            "A run is cut at the `until` time. A property fails only if its `whatever_follows` block does."
-                .into(),
+    text += "\nA block holds only if pan says `errors: 0` and does not say `Search not completed`. If it says\n\
+             `depth limit reached`, raise -m.\n";
+    if translator.variables.can_fail {
+        text += &format!(
+            "If {NO_ERRORS} fails, no property holds; give spin {PAST_ERRORS} to see which fail all the same.\n"
         );
     }
-    lines.extend(blocks().filter(|block| block.is_stricter).map(|block| {
-        format!(
-            "If {} fails, there may be no deadlock; there is one if {} fails.",
-            block.name, block.lenient_name
-        )
-    }));
-    let lines: String = lines.iter().map(|line| format!(" * {line}").trim_end().to_owned() + "\n").collect();
+    if translator.request.until.is_some() {
+        text +=
+            "A run is cut at the `until` time. A property fails only if its `whatever_follows` block does.\n";
+    }
+    for Block { name, lenient_name, .. } in blocks().filter(|block| block.is_stricter) {
+        text +=
+            &format!("If {name} fails, there may be no deadlock; there is one if {lenient_name} fails.\n");
+    }
+    let lines: String = text.lines().map(|line| format!(" * {line}").trim_end().to_owned() + "\n").collect();
     format!("/*\n{lines} */\n")
 }

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use brahms_model::ir::{
-    Action, BehaviourKey, Call, Composite, ConceptId, Expr, Frame, FrameKey, FrameKind, Name, Quantifier,
-    Step, TextId,
+    Action, BehaviourKey, Call, Composite, ConceptId, Frame, FrameKey, FrameKind, Name, Quantifier, Step,
+    TextId,
 };
 
 use super::code::{Code, Tag};
-use super::evaluate::{Scope, names_in};
+use super::evaluate::Scope;
 use super::solutions::Solution;
 use super::term::{Constant, Term};
 use super::translator::{Faults, Translator};
@@ -78,6 +78,11 @@ impl Status {
 }
 
 impl Level {
+    /// The outermost one of a performer, if it has frames.
+    pub fn of(performers: &[Performer], who: ConceptId) -> Option<&Self> {
+        performers.iter().find(|it| it.concept == who).map(|it| &it.level)
+    }
+
     /// This level, and all inside it.
     pub fn levels(&self) -> Vec<&Level> {
         let inner = self.work.iter().flat_map(|instance| instance.inner.values());
@@ -274,11 +279,10 @@ impl<'a> Translator<'a> {
         let key = outer.frame.expect("an instance has a frame");
         let frame = &self.model.frames[key];
         let values: Vec<String> = identity.iter().map(|&(_, value)| self.words(value)).collect();
-        let (kind, is_work) =
-            if frame.kind == FrameKind::Thoughtframe { ("thought", false) } else { ("work", true) };
-        let wanted = [&[kind.to_owned(), site.short_name().to_owned(), frame.name.clone()], &values[..]]
-            .concat()
-            .join("_");
+        let is_work = frame.kind != FrameKind::Thoughtframe;
+        let stem =
+            format!("{}_{}_{}", if is_work { "work" } else { "thought" }, site.short_name(), frame.name);
+        let wanted = [&[stem], &values[..]].concat().join("_");
         let name = self.variables.identifier(format!("{} {key:?} {identity:?}", site.stem), &wanted);
         let title = format!("{}.{}", site.title, frame.name)
             + &if values.is_empty() { String::new() } else { format!("({})", values.join(", ")) };
@@ -300,8 +304,7 @@ impl<'a> Translator<'a> {
                 values.dedup();
                 let member = |value: Constant| {
                     let wanted = format!("{name}_{}_has_{}", variable.name, self.words(value));
-                    let flag = self.variables.identifier(format!("{name} {index} {value:?}"), &wanted);
-                    (self.counter(&flag, 1), value)
+                    (self.flag(format!("{name} {index} {value:?}"), &wanted), value)
                 };
                 scope.sets.push((variable_name, values.into_iter().map(member).collect()));
             } else {
@@ -387,8 +390,4 @@ impl<'a> Translator<'a> {
             tag => (tag, "", value.1),
         }
     }
-}
-
-pub fn names_of(exprs: &[&Expr]) -> Vec<Name> {
-    names_in(|mut visit| exprs.iter().for_each(|expr| expr.walk(&mut visit)))
 }

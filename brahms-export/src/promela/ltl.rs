@@ -50,39 +50,26 @@ impl Ltl {
     /// With `lenient`, every flag and its negation count as true once the run is cut, so that the formula
     /// is false only if nothing that could follow would make it true.
     pub fn text(&self, positive: bool, lenient: bool) -> String {
-        let list = |parts: &[Ltl], both: bool| match parts {
-            [] => Self::Flag(both.to_string()).text(true, lenient),
-            _ => format!(
-                "({})",
-                parts.iter().map(|part| part.text(positive, lenient)).collect::<Vec<_>>().join(if both {
-                    " && "
-                } else {
-                    " || "
-                })
-            ),
-        };
+        let text = |part: &Ltl| part.text(positive, lenient);
+        let sign = |own, dual| if positive { own } else { dual };
         match self {
             Self::Flag(flag) => {
                 let literal = if positive { flag.clone() } else { format!("(!{flag})") };
                 if lenient { format!("({literal} || cut)") } else { literal }
             }
             Self::Not(inner) => inner.text(!positive, lenient),
-            Self::And(parts) => list(parts, positive),
-            Self::Or(parts) => list(parts, !positive),
-            Self::Always(inner) => {
-                format!("({} {})", if positive { "[]" } else { "<>" }, inner.text(positive, lenient))
+            Self::And(parts) | Self::Or(parts) => {
+                match (matches!(self, Self::And(_)) == positive, &parts[..]) {
+                    (both, []) => Self::Flag(both.to_string()).text(true, lenient),
+                    (both, _) => format!(
+                        "({})",
+                        Vec::from_iter(parts.iter().map(text)).join(if both { " && " } else { " || " })
+                    ),
+                }
             }
-            Self::Eventually(inner) => {
-                format!("({} {})", if positive { "<>" } else { "[]" }, inner.text(positive, lenient))
-            }
-            Self::Until(left, right) => {
-                format!(
-                    "({} {} {})",
-                    left.text(positive, lenient),
-                    if positive { "U" } else { "V" },
-                    right.text(positive, lenient)
-                )
-            }
+            Self::Always(inner) => format!("({} {})", sign("[]", "<>"), text(inner)),
+            Self::Eventually(inner) => format!("({} {})", sign("<>", "[]"), text(inner)),
+            Self::Until(left, right) => format!("({} {} {})", text(left), sign("U", "V"), text(right)),
         }
     }
 

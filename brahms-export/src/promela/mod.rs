@@ -157,7 +157,8 @@ impl Translator<'_> {
             let turn = self.variables.part(&performer.name, "turn");
             let mut has_work = Code::truth(false);
             let body = self.capture(|this| has_work = this.turn(performer, &Code::name(&turn)));
-            members.push(Member { performer, turn: Code::name(&turn), has_work });
+            let place = self.counter_of(&performer.name, "place", 2);
+            members.push(Member { performer, turn: Code::name(&turn), place, has_work });
             processes.push((performer.name.clone(), turn, body));
         }
         let body = self.capture(|this| this.scheduler(&members, &claims));

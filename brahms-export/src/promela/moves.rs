@@ -8,7 +8,7 @@ use petgraph::graph::{NodeIndex, UnGraph};
 
 use super::code::{Code, Tag};
 use super::evaluate::Scope;
-use super::instances::{Status, calls};
+use super::instances::{Level, Status, calls};
 use super::term::Term;
 use super::translator::Translator;
 use super::variables::Store;
@@ -125,11 +125,7 @@ impl Translator<'_> {
             }
         }
         let flag = |this: &mut Self, item: ConceptId| {
-            let name = this.variables.identifier(
-                format!("carried {item:?}"),
-                &format!("carried_{}", this.model.concept(item).name),
-            );
-            this.counter(&name, 1)
+            this.flag(format!("carried {item:?}"), &format!("carried_{}", this.model.concept(item).name))
         };
         let inner_holders: BTreeSet<_> =
             pairs.iter().map(|pair| pair.0).filter(|&outer| outer != holder).collect();
@@ -190,11 +186,7 @@ impl Translator<'_> {
     /// The mover's moves that are set aside count as not begun.
     fn undo_moves(&mut self, mover: ConceptId) {
         let performers = self.performers.clone();
-        for instance in performers
-            .iter()
-            .filter(|performer| performer.concept == mover)
-            .flat_map(|performer| performer.level.all_work())
-        {
+        for instance in Level::of(&performers, mover).into_iter().flat_map(Level::all_work) {
             let moves = calls(&self.model.frames[instance.frame]).filter(|(_, call)| {
                 matches!(self.model.activities[call.activity].kind, ActivityKind::Move { .. })
             });

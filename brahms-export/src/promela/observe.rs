@@ -14,9 +14,7 @@ use super::variables::Store;
 impl Translator<'_> {
     /// Brings the flags up to date, and sets `must_pause` if any changes. It also sets their first values.
     pub fn observe(&mut self, claims: &Claims) -> Vec<Statement> {
-        self.at_start = true;
-        let (values, _) = self.flag_values(claims);
-        self.at_start = false;
+        let (values, _) = self.flag_values(claims, true);
         let first = |flag: &Code| {
             claims.flags.iter().zip(&values).any(|((each, ..), value)| each == flag && value.is_true())
         };
@@ -35,7 +33,7 @@ impl Translator<'_> {
         }
         self.initially_true.extend(set.into_iter().map(|flag| flag.text(&|_| String::new())));
 
-        let (values, faults) = self.flag_values(claims);
+        let (values, faults) = self.flag_values(claims, false);
         self.capture(|this| {
             this.check(&faults);
             this.when(&(Code::truth(faults.0.is_empty()) | !Code::name("failed")), |this| {
@@ -48,14 +46,6 @@ impl Translator<'_> {
                 claims.deadlines.iter().for_each(|deadline| this.watch_deadline(deadline));
             });
         })
-    }
-
-    /// What is wrong with the atoms at the start.
-    pub fn first_faults(&mut self, claims: &Claims) -> Faults {
-        self.at_start = true;
-        let (_, faults) = self.flag_values(claims);
-        self.at_start = false;
-        faults
     }
 
     fn watch_deadline(&mut self, deadline: &Deadline) {
@@ -76,12 +66,13 @@ impl Translator<'_> {
         self.set_to(&deadline.spent, 0);
     }
 
-    fn flag_values(&mut self, claims: &Claims) -> (Vec<Code>, Faults) {
+    /// The truth of each flag, and what is wrong with the atoms.
+    pub fn flag_values(&mut self, claims: &Claims, at_start: bool) -> (Vec<Code>, Faults) {
         let mut faults = Faults::default();
-        (
-            claims.flags.iter().map(|(_, formula, _)| self.state_formula(formula, &mut faults)).collect(),
-            faults,
-        )
+        self.at_start = at_start;
+        let values = claims.flags.iter().map(|(_, it, _)| self.state_formula(it, &mut faults)).collect();
+        self.at_start = false;
+        (values, faults)
     }
 
     pub fn state_formula(&mut self, formula: &Formula, faults: &mut Faults) -> Code {
@@ -119,12 +110,7 @@ impl Translator<'_> {
             Who::Is(who) => who,
             Who::Member(variable) => members[variable as usize],
         };
-        let level_of = |who| {
-            performers
-                .iter()
-                .find(|performer| performer.concept == concept(who))
-                .map(|performer| &performer.level)
-        };
+        let level_of = |who| Level::of(&performers, concept(who));
         let scope = |who, store| {
             let names = (0..).map(Name::Variable).zip(members.iter().copied().map(Term::concept)).collect();
             Scope { names, ..Scope::new(who, store) }

@@ -19,6 +19,8 @@ pub struct Member<'p> {
     pub performer: &'p Performer,
     /// The value of `turn` that is its own.
     pub turn: Code,
+    /// `GONE`, `OWED` or `EXCUSED`, in this round.
+    pub place: Code,
     /// Whether a think turn would fire a rule.
     pub has_work: Code,
 }
@@ -28,7 +30,7 @@ impl Translator<'_> {
     pub fn scheduler(&mut self, members: &[Member], claims: &Claims) {
         let name = |word: &str| Code::name(word);
         let (round, settled) = (self.counter("round_kind", 3), self.counter("settled", 1));
-        let faults = self.first_faults(claims);
+        let (_, faults) = self.flag_values(claims, true);
         self.check(&faults);
         self.when(&faults.any(), |this| this.goto("leave"));
         self.when(&settled, |this| this.goto("Sch_rcvd"));
@@ -38,10 +40,7 @@ impl Translator<'_> {
 
         self.label("Sch_run");
         self.set(&round, &name("THINK"));
-        for member in members {
-            let place = self.place_of(member);
-            self.set(&place, &name("OWED"));
-        }
+        members.iter().for_each(|member| self.set(&member.place, &name("OWED")));
         self.label("think_round");
         let acted = self.counter("acted", 1);
         self.think_round(members, &acted);
@@ -54,8 +53,7 @@ impl Translator<'_> {
             let due = Code::any(
                 self.running(member.performer).into_iter().map(|(running, left, _)| running & left.is(0)),
             );
-            let place = self.place_of(member);
-            self.set(&place, &due.then(&name("OWED"), &name("GONE")));
+            self.set(&member.place, &due.then(&name("OWED"), &name("GONE")));
         }
         self.label("finish_round");
         self.finish_round(members);
@@ -73,10 +71,6 @@ impl Translator<'_> {
         self.stop_if_failed();
     }
 
-    fn place_of(&mut self, member: &Member) -> Code {
-        self.counter_of(&member.performer.name, "place", 2)
-    }
-
     fn give_turn(&mut self, member: &Member) {
         self.set(&Code::name("turn"), &member.turn);
         self.goto("leave");
@@ -86,9 +80,8 @@ impl Translator<'_> {
         let [gone, owed, excused] = ["GONE", "OWED", "EXCUSED"].map(Code::name);
         if self.request.order == Order::Declared {
             for member in members {
-                let place = self.place_of(member);
-                self.when(&place.equals(&owed), |this| {
-                    this.set(&place, &gone);
+                self.when(&member.place.equals(&owed), |this| {
+                    this.set(&member.place, &gone);
                     this.when(&member.has_work, |this| {
                         this.set_flag(acted, true);
                         this.give_turn(member);
@@ -97,27 +90,26 @@ impl Translator<'_> {
             }
             return;
         }
-        let places: Vec<Code> = members.iter().map(|member| self.place_of(member)).collect();
         let ready: Vec<Code> =
             members.iter().map(|member| self.counter_of(&member.performer.name, "ready", 1)).collect();
-        for ((member, place), ready) in members.iter().zip(&places).zip(&ready) {
-            self.when(&!place.equals(&gone), |this| {
+        for (member, ready) in members.iter().zip(&ready) {
+            self.when(&!member.place.equals(&gone), |this| {
                 this.branch(
                     &member.has_work,
                     |this| this.set_flag(ready, true),
-                    |this| this.set(place, &excused),
+                    |this| this.set(&member.place, &excused),
                 );
             });
         }
         let mut options = Vec::new();
-        for ((member, place), ready) in members.iter().zip(&places).zip(&ready) {
+        for (member, ready) in members.iter().zip(&ready) {
             let take = self.capture(|this| {
-                this.set(place, &gone);
+                this.set(&member.place, &gone);
                 this.set(&Code::name("turn"), &member.turn);
             });
             options.push((ready.clone(), take));
         }
-        options.push((Code::all(places.iter().map(|place| !place.equals(&owed))), Vec::new()));
+        options.push((Code::all(members.iter().map(|it| !it.place.equals(&owed))), Vec::new()));
         self.choose(options);
         ready.iter().for_each(|ready| self.set_flag(ready, false));
         self.when(&!Code::name("turn").equals(&Code::name("SCHEDULER")), |this| {
@@ -129,12 +121,11 @@ impl Translator<'_> {
     fn finish_round(&mut self, members: &[Member]) {
         let mut options = Vec::new();
         for member in members {
-            let place = self.place_of(member);
             let take = self.capture(|this| {
-                this.set(&place, &Code::name("GONE"));
+                this.set(&member.place, &Code::name("GONE"));
                 this.give_turn(member);
             });
-            options.push((place.equals(&Code::name("OWED")), take));
+            options.push((member.place.equals(&Code::name("OWED")), take));
             if self.request.order == Order::Declared {
                 self.choose(std::mem::take(&mut options));
             }
@@ -150,10 +141,7 @@ impl Translator<'_> {
     }
 
     fn settle(&mut self, members: &[Member]) {
-        for member in members {
-            let place = self.place_of(member);
-            self.set(&place, &Code::name("GONE"));
-        }
+        members.iter().for_each(|member| self.set(&member.place, &Code::name("GONE")));
         self.set_flag(&Code::name("settled"), true);
         self.note("Sch_Term");
         let running: Vec<_> = members.iter().flat_map(|member| self.running(member.performer)).collect();

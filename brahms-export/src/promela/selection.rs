@@ -19,7 +19,7 @@ pub struct Fresh<'i> {
     pub faults: Faults,
 }
 
-impl<'a> Translator<'a> {
+impl Translator<'_> {
     pub fn fresh<'i>(&mut self, instance: &'i Instance) -> Fresh<'i> {
         let frame = &self.model.frames[instance.frame];
         self.place = Some(frame.span);
@@ -125,26 +125,11 @@ impl<'a> Translator<'a> {
         if frame.priority.is_some() || frame.kind == FrameKind::Thoughtframe {
             return frame.priority.or(Some(0));
         }
-        let stated = |call| {
-            if let Expr::Value(Value::Integer(priority)) = self.priority_of(call) {
-                Some(*priority)
-            } else {
-                None
-            }
+        let stated = |call: &Call| match call.given(&self.model.activities[call.activity].priority) {
+            Expr::Value(Value::Integer(priority)) => Some(*priority),
+            _ => None,
         };
         Some(frame.calls().map(stated).collect::<Option<Vec<_>>>()?.into_iter().max().unwrap_or(0))
-    }
-
-    fn priority_of<'c>(&self, call: &'c Call) -> &'c Expr
-    where
-        'a: 'c,
-    {
-        match &self.model.activities[call.activity].priority {
-            Expr::Name(Name::Parameter(owner, index)) if *owner == call.activity => {
-                &call.arguments[*index as usize]
-            }
-            priority => priority,
-        }
     }
 
     /// The priority of an instance that is under way.
@@ -173,7 +158,8 @@ impl<'a> Translator<'a> {
         for solution in solutions {
             let (mut highest, mut met) = (None::<Term>, Faults::default());
             for call in frame.calls() {
-                let value = self.evaluate(&solution.scope, self.priority_of(call), &mut met);
+                let stated = call.given(&self.model.activities[call.activity].priority);
+                let value = self.evaluate(&solution.scope, stated, &mut met);
                 let value = value.given_number().or_else(&value.has(Tag::Number), &Term::integer(0));
                 highest = Some(highest.map_or(value.clone(), |other| {
                     value.or_else(&value.compare(Comparison::Greater, &other), &other)

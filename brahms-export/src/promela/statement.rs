@@ -1,7 +1,5 @@
 //! Promela statements, and their text.
 
-use std::fmt::Write;
-
 use super::code::{Code, Tag};
 
 #[derive(Clone, Debug)]
@@ -15,8 +13,8 @@ pub enum Statement {
     Label(String),
     Goto(String),
     Comment(String),
-    /// A format that is safe as it stands, and its arguments.
-    Print(String, Vec<Code>),
+    /// A line to follow the time, which is safe in a format as it stands.
+    Print(String),
     /// A call of an `inline` that does not branch, and its number of steps.
     Call(&'static str, usize),
 }
@@ -64,7 +62,7 @@ impl<'a, Namer: Fn(Tag) -> String> Printer<'a, Namer> {
     }
 
     pub fn line(&mut self, depth: usize, text: &str) {
-        writeln!(self.text, "{:indent$}{text}", "", indent = 2 * depth).expect("a string takes any text");
+        self.text += &format!("{}{text}\n", "  ".repeat(depth));
     }
 
     /// Each stretch that neither branches nor jumps becomes a `d_step`, which `pan` takes as one move.
@@ -148,10 +146,7 @@ impl<'a, Namer: Fn(Tag) -> String> Printer<'a, Namer> {
             Statement::Assign(variable, value) => format!("{variable} = {}", code(value)),
             Statement::Goto(label) => format!("goto {label}"),
             Statement::Call(name, _) => format!("{name}()"),
-            Statement::Print(format, arguments) => {
-                let arguments: String = arguments.iter().map(|each| format!(", {}", code(each))).collect();
-                format!("printf(\"{format}\\n\"{arguments})")
-            }
+            Statement::Print(text) => format!("printf(\"%d {text}\\n\", seconds)"),
             Statement::Raise(variable, limit) => {
                 format!(
                     "do :: {variable} < {} -> {variable}++ :: break od; skip",
@@ -170,10 +165,7 @@ impl<'a, Namer: Fn(Tag) -> String> Printer<'a, Namer> {
 
 /// A comment on one line that no text can end early.
 pub fn comment(text: &str) -> String {
-    let words = text
-        .split(|letter: char| letter.is_whitespace() || letter.is_control())
-        .filter(|word| !word.is_empty());
-    format!("/* {} */", words.collect::<Vec<_>>().join(" ").replace("*/", "* /").replace("/*", "/ *"))
+    format!("/* {} */", crate::one_line(text).replace("*/", "* /").replace("/*", "/ *"))
 }
 
 /// Text for a `printf` format, without the characters that Spin, the preprocessor or C would read.

@@ -206,6 +206,13 @@ impl<'a> Translator<'a> {
         }
     }
 
+    /// Goes to any label whose test is true.
+    pub fn jump<'l>(&mut self, options: impl IntoIterator<Item = (Code, &'l String)>) {
+        let options =
+            options.into_iter().map(|(test, label)| (test, self.capture(|this| this.goto(label)))).collect();
+        self.choose(options);
+    }
+
     pub fn note(&mut self, text: impl Into<String>) {
         self.emit(Statement::Comment(text.into()));
     }
@@ -234,16 +241,23 @@ impl<'a> Translator<'a> {
             self.has_faults = true;
             let place = self.request.sources.location(fault.span);
             let file = place.file.rsplit(['/', '\\']).next().unwrap_or_default();
-            let cause = fault.cause.unwrap_or("a number does not fit 32 bits");
-            let message = format!("%d error at {}:{}:{}: {cause}", printable(file), place.line, place.column);
+            let (cause, handler) = fault
+                .cause
+                .map_or(("a number does not fit 32 bits", "meet_overflow"), |it| (it, "meet_error"));
+            let message = format!("error at {}:{}:{}: {cause}", printable(file), place.line, place.column);
             self.when(&fault.test, |this| {
-                this.emit(Statement::Print(message, vec![Code::name("seconds")]));
-                this.emit(Statement::Call(
-                    if fault.cause.is_some() { "meet_error" } else { "meet_overflow" },
-                    8,
-                ));
+                this.emit(Statement::Print(message));
+                this.emit(Statement::Call(handler, 8));
             });
         }
+    }
+
+    /// The rule goes no further if it meets one.
+    pub fn stop_at(&mut self, faults: &Faults) {
+        self.when(&faults.any(), |this| {
+            this.check(faults);
+            this.goto("fired");
+        });
     }
 
     pub fn fail_if(&mut self, test: Code, cause: &'static str, span: Span) {

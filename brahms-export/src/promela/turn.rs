@@ -150,17 +150,12 @@ impl Translator<'_> {
     fn finish_turn(&mut self, performer: &Performer) {
         let mut options = Vec::new();
         for instance in performer.level.all_work() {
-            for (step, _) in calls(&self.model.frames[instance.frame])
-                .filter(|(step, _)| !instance.inner.contains_key(step))
-            {
-                let label = self.label_of(instance, Deed::Finish(step));
-                options.push((
-                    instance.is(Status::Current) & instance.in_step(step),
-                    self.capture(|this| this.goto(&label)),
-                ));
+            for step in self.timed_steps(instance) {
+                let is_due = instance.is(Status::Current) & instance.in_step(step);
+                options.push((is_due, self.label_of(instance, Deed::Finish(step))));
             }
         }
-        self.choose(options);
+        self.jump(options.iter().map(|(is_due, label)| (is_due.clone(), label)));
     }
 
     fn try_rule(&mut self, rule: Rule, depth: usize, Stage { faults, mut firings }: Stage) {
@@ -172,10 +167,7 @@ impl Translator<'_> {
         } else {
             format!("{}, {depth} deep in composites", rule.name())
         });
-        self.when(&faults.any(), |this| {
-            this.check(&faults);
-            this.goto("fired");
-        });
+        self.stop_at(&faults);
         if firings.iter().any(|firing| firing.priority.constant().is_none())
             && self.afford(firings.len().pow(2))
         {
@@ -189,20 +181,12 @@ impl Translator<'_> {
                     &other.test & other.priority.compare(beats, &firing.priority)
                 }))
             };
-            let options = firings.iter().map(|firing| {
-                (&firing.test & !beaten(firing), self.capture(|this| this.goto(&firing.label)))
-            });
-            let options = options.collect();
-            return self.choose(options);
+            return self.jump(firings.iter().map(|firing| (&firing.test & !beaten(firing), &firing.label)));
         }
         let rank = |firing: &Firing| std::cmp::Reverse((firing.priority.constant(), firing.standing));
         firings.sort_by_key(rank);
         for tied in firings.chunk_by(|left, right| rank(left) == rank(right)) {
-            let options = tied
-                .iter()
-                .map(|firing| (firing.test.clone(), self.capture(|this| this.goto(&firing.label))))
-                .collect();
-            self.choose(options);
+            self.jump(tied.iter().map(|firing| (firing.test.clone(), &firing.label)));
         }
     }
 

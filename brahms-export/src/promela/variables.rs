@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use brahms_model::ir::{AttributeId, ConceptId, Key, Slot};
+use brahms_model::ir::{AttributeId, ConceptId, Slot};
 
 use super::code::{Code, Tag};
 use super::statement::Statement;
@@ -195,17 +195,9 @@ impl Translator<'_> {
     }
 
     fn slot_words(&self, slot: Slot) -> String {
-        let words = format!(
-            "{}_{}",
-            self.model.concept(slot.subject).name,
-            self.model.attribute(slot.attribute).name
-        );
-        match slot.key {
-            Key::None => words,
-            key => {
-                format!("{words}_{}", Constant::from_key(key).map(|key| self.words(key)).unwrap_or_default())
-            }
-        }
+        let (subject, attribute) = (self.model.concept(slot.subject), self.model.attribute(slot.attribute));
+        let key = Constant::from_key(slot.key).map(|key| format!("_{}", self.words(key)));
+        format!("{}_{}{}", subject.name, attribute.name, key.unwrap_or_default())
     }
 
     /// A value as the model spells it.
@@ -228,6 +220,12 @@ impl Translator<'_> {
     pub fn counter_of(&mut self, owner: &str, part: &str, greatest: i64) -> Code {
         let name = self.variables.part(owner, part);
         self.counter(&name, greatest)
+    }
+
+    /// One that is 0 or 1, named as by [`Variables::identifier`].
+    pub fn flag(&mut self, key: String, wanted: &str) -> Code {
+        let name = self.variables.identifier(key, wanted);
+        self.counter(&name, 1)
     }
 
     /// Sets a variable that `counter` gave.

@@ -1,5 +1,7 @@
 //! What each rule does to an instance.
 
+use std::collections::BTreeSet;
+
 use brahms_model::ir::{Action, Frame, Step};
 
 use super::code::Code;
@@ -72,10 +74,8 @@ impl Translator<'_> {
                 this.when(&watcher.counts(), |this| this.set_flag(&watcher.watching, true));
             }
         });
-        let mut actions: Vec<Action> =
-            watchers.iter().map(|watcher| self.model.detectables[watcher.detectable].action).collect();
-        actions.sort();
-        actions.dedup();
+        let actions =
+            BTreeSet::from_iter(watchers.iter().map(|it| self.model.detectables[it.detectable].action));
         for action in actions.into_iter().filter(|&action| action != Action::Continue) {
             self.deed(instance, Deed::Act(action), |this| this.act(instance, frame, action));
         }
@@ -185,11 +185,9 @@ impl Translator<'_> {
     pub fn leave_activity(&mut self, instance: &Instance) {
         self.clear_activity(instance);
         self.forget_holding(instance);
-        for watcher in self
-            .watchers_of(instance)
-            .iter()
-            .skip(self.model.frames[instance.frame].detectables.len())
-            .take(1)
+        // The detectables that composites lend come after its own, and share a flag.
+        if let Some(watcher) =
+            self.watchers_of(instance).get(self.model.frames[instance.frame].detectables.len())
         {
             self.set_flag(&watcher.watching, false);
         }
