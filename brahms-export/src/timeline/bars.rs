@@ -29,11 +29,13 @@ impl Bars {
     pub fn workframe(
         &mut self,
         draft: &mut Draft,
-        (instance, label, frame): (&Instance, &str, FrameId),
+        system: &System,
+        instance: &Instance,
         depth: usize,
         phase: Phase,
     ) {
-        let row = 1 + 2 * depth;
+        let (row, label) = (1 + 2 * depth, &system.instance_text(instance));
+        let frame = draft.frame(system.model(), instance.frame);
         let was_aside = self.set_aside.iter_mut().find_map(|it| it.take_if(|(other, _)| other == instance));
         match (&was_aside, phase) {
             (Some((_, bar)), _) => end(draft, *bar, phase),
@@ -47,7 +49,7 @@ impl Bars {
                 self.set_aside.resize(self.set_aside.len().max(row + 1), None);
                 let kind = if phase == Phase::Suspend { "suspended" } else { "impasse" };
                 self.set_aside[row] =
-                    Some((instance.clone(), add(draft, self.lane, row, kind, label, Some(frame))));
+                    Some((instance.clone(), self.add(draft, row, kind, label, Some(frame))));
             }
             Phase::Abort | Phase::End => {}
         }
@@ -75,7 +77,8 @@ impl Bars {
                 _ => "activity",
             };
             self.begin(draft, row, kind, &label, None);
-        } else if self.bar_in(row).is_some_and(|bar| draft.run.texts[draft.run.bars[bar].3] == label) {
+        } else if matches!(self.open.get(row), Some(&Some(bar)) if draft.run.texts[draft.run.bars[bar].3] == label)
+        {
             // Otherwise it is the activity of a workframe that was set aside, and has no open bar.
             self.close(draft, row, phase);
         }
@@ -104,7 +107,7 @@ impl Bars {
 
     fn begin(&mut self, draft: &mut Draft, row: usize, kind: &str, label: &str, frame: Option<FrameId>) {
         self.open.resize(self.open.len().max(row + 1), None);
-        self.open[row] = Some(add(draft, self.lane, row, kind, label, frame));
+        self.open[row] = Some(self.add(draft, row, kind, label, frame));
     }
 
     fn close(&mut self, draft: &mut Draft, row: usize, phase: Phase) {
@@ -113,22 +116,11 @@ impl Bars {
         }
     }
 
-    fn bar_in(&self, row: usize) -> Option<usize> {
-        *self.open.get(row)?
+    fn add(&self, draft: &mut Draft, row: usize, kind: &str, label: &str, frame: Option<FrameId>) -> usize {
+        let bar = Bar(self.lane, row, draft.text(kind), draft.text(label), frame, draft.step(), None, None);
+        draft.run.bars.push(bar);
+        draft.run.bars.len() - 1
     }
-}
-
-fn add(
-    draft: &mut Draft,
-    lane: LaneId,
-    row: usize,
-    kind: &str,
-    label: &str,
-    frame: Option<FrameId>,
-) -> usize {
-    let bar = Bar(lane, row, draft.text(kind), draft.text(label), frame, draft.step(), None, None);
-    draft.run.bars.push(bar);
-    draft.run.bars.len() - 1
 }
 
 fn end(draft: &mut Draft, bar: usize, phase: Phase) {

@@ -2,16 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use brahms_model::ir::{AttributeId, BehaviourKey, ConceptId, FrameKey, FrameKind, Model};
+use brahms_model::ir::{AttributeId, BehaviourKey, ConceptId, FrameKey, FrameKind};
 use brahms_semantics::{Event, Holder, System};
 use brahms_sim::Obstacle;
 use rustc_hash::FxHashMap;
 
-use super::run::{Draft, FrameId, LaneId, ReasonId};
+use super::run::{Draft, LaneId, ReasonId};
 
 #[derive(Default)]
 pub(super) struct Obstacles {
-    frames: FxHashMap<FrameKey, FrameId>,
     reasons: FxHashMap<(FrameKey, Obstacle), ReasonId>,
     behaviours: FxHashMap<BehaviourKey, Vec<Watched>>,
     /// For each of a performer's frames, its latest reason, and whether only a slot can change that.
@@ -28,10 +27,6 @@ struct Watched {
 }
 
 impl Obstacles {
-    pub fn frame(&mut self, draft: &mut Draft, model: &Model, key: FrameKey) -> FrameId {
-        frame_id(&mut self.frames, draft, model, key)
-    }
-
     /// Begins to watch a performer's frames.
     pub fn add(&mut self, draft: &mut Draft, system: &System, who: ConceptId, lane: LaneId) {
         let (model, Some(behaviour)) = (system.model(), system.behaviour(who)) else { return };
@@ -129,24 +124,9 @@ impl Obstacles {
                 draft.run.reasons.len() - 1
             });
             if latest.replace((reason, waits_for_slot)).is_none_or(|(old, _)| old != reason) {
-                let row = (lane, frame_id(&mut self.frames, draft, model, frame.key), draft.step(), reason);
+                let row = (lane, draft.frame(model, frame.key), draft.step(), reason);
                 draft.run.obstacles.push(row);
             }
         }
     }
-}
-
-fn frame_id(
-    ids: &mut FxHashMap<FrameKey, FrameId>,
-    draft: &mut Draft,
-    model: &Model,
-    key: FrameKey,
-) -> FrameId {
-    *ids.entry(key).or_insert_with(|| {
-        let frame = &model.frames[key];
-        let kind = if frame.kind == FrameKind::Thoughtframe { "thoughtframe" } else { "workframe" };
-        let row = (draft.text(&frame.name), draft.text(kind), draft.source(frame.span));
-        draft.run.frames.push(row);
-        draft.run.frames.len() - 1
-    })
 }

@@ -2,7 +2,7 @@
 
 use std::ops::ControlFlow;
 
-use brahms_model::ir::{Action, AttributeId, ConceptId, ConceptKind, Slot, Value};
+use brahms_model::ir::{AttributeId, ConceptId, ConceptKind, Slot, Value};
 use brahms_model::program::Program;
 use brahms_semantics::{Ending, Event, Holder, Interest, Moment, Observer, Phase, Rule, System};
 use brahms_sim::Provenance;
@@ -102,9 +102,8 @@ impl<'a> Recorder<'a> {
         let model = system.model();
         let (who, kind, label) = match *event {
             Event::Workframe { who, ref instance, depth, phase } => {
-                let (lane, label) = (self.lane(system, who), system.instance_text(instance));
-                let frame = self.obstacles.frame(&mut self.draft, model, instance.frame);
-                return self.bars[lane].workframe(&mut self.draft, (instance, &label, frame), depth, phase);
+                let lane = self.lane(system, who);
+                return self.bars[lane].workframe(&mut self.draft, system, instance, depth, phase);
             }
             Event::Activity { who, activity, ref arguments, depth, phase } => {
                 let lane = self.lane(system, who);
@@ -132,14 +131,7 @@ impl<'a> Recorder<'a> {
             }
             Event::Detect { who, detectable } => {
                 let detectable = &model.detectables[detectable];
-                let action = match detectable.action {
-                    Action::Abort => "abort",
-                    Action::Impasse => "impasse",
-                    Action::Complete => "complete",
-                    Action::EndActivity => "end_activity",
-                    Action::Continue => "continue",
-                };
-                (who, "detection", format!("{} holds: {action}", detectable.name))
+                (who, "detection", format!("{} holds: {}", detectable.name, detectable.action.word()))
             }
             Event::Created { who, concept } => {
                 if system.kind(concept).is_performer() {

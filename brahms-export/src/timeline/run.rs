@@ -1,6 +1,6 @@
 //! A run as the page's script reads it. `page/types.d.ts` describes the same rows from the other side.
 
-use brahms_model::ir::Time;
+use brahms_model::ir::{FrameKey, FrameKind, Model, Time};
 use brahms_sim::{Point, Trace};
 use brahms_syntax::{SourceMap, Span};
 use rustc_hash::FxHashMap;
@@ -92,11 +92,13 @@ pub(super) struct Draft<'a> {
     map: &'a SourceMap,
     texts: FxHashMap<String, TextId>,
     sources: FxHashMap<Span, SourceId>,
+    frames: FxHashMap<FrameKey, FrameId>,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(map: &'a SourceMap) -> Self {
-        Self { run: Run::default(), map, texts: FxHashMap::default(), sources: FxHashMap::default() }
+        let (run, texts, sources, frames) = Default::default();
+        Self { run, map, texts, sources, frames }
     }
 
     /// The step being recorded.
@@ -120,6 +122,16 @@ impl<'a> Draft<'a> {
             let file = place.file.rsplit(['/', '\\']).next().unwrap_or_default();
             self.run.sources.push((format!("{file}:{}", place.line), text));
             self.run.sources.len() - 1
+        })
+    }
+
+    pub fn frame(&mut self, model: &Model, key: FrameKey) -> FrameId {
+        self.frames.get(&key).copied().unwrap_or_else(|| {
+            let frame = &model.frames[key];
+            let kind = if frame.kind == FrameKind::Thoughtframe { "thoughtframe" } else { "workframe" };
+            let row = (self.text(&frame.name), self.text(kind), self.source(frame.span));
+            self.run.frames.push(row);
+            *self.frames.entry(key).or_insert(self.run.frames.len() - 1)
         })
     }
 

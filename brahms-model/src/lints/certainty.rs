@@ -4,8 +4,7 @@ use brahms_syntax::Diagnostic;
 
 use super::{Linter, Suspects};
 
-pub(super) fn belief_only(linter: &Linter) -> Vec<Diagnostic> {
-    let mut suspects = Suspects::default();
+pub(super) fn belief_only(linter: &Linter, suspects: &mut Suspects) {
     for conclude in linter.model.frames.values().flat_map(|frame| frame.concludes()) {
         // `bc: 0` alone is the usual way to write only the fact.
         let is_certain = conclude.belief_certainty.number().is_some_and(|it| it == 0.0 || it == 100.0);
@@ -25,5 +24,4 @@ pub(super) fn belief_only(linter: &Linter) -> Vec<Diagnostic> {
             })
         });
     }
-    suspects.warnings()
 }

@@ -5,8 +5,7 @@ use brahms_syntax::Diagnostic;
 use super::{Linter, Suspects};
 use crate::ir::{Activity, ActivityKind, Call, Value};
 
-pub(super) fn faulty(linter: &Linter) -> Vec<Diagnostic> {
-    let mut suspects = Suspects::default();
+pub(super) fn faulty(linter: &Linter, suspects: &mut Suspects) {
     for (call, activity) in linter.casts.iter().flat_map(|cast| cast.calls(linter.model)) {
         let fields = [&activity.random, &activity.min_duration, &activity.max_duration];
         let place =
@@ -17,7 +16,6 @@ pub(super) fn faulty(linter: &Linter) -> Vec<Diagnostic> {
             Some(warning.with_label(place, "").with_hint(hint))
         });
     }
-    suspects.warnings()
 }
 
 fn fault(call: &Call, activity: &Activity) -> Option<(String, &'static str)> {

@@ -5,11 +5,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Linter, Suspects};
 use crate::analysis::{Domain, Way};
-use crate::ir::{ActivityKind, AttributeId, Direction, Expr, SlotRef, Step, Topic, Transfer, Value};
+use crate::ir::{
+    Activity, ActivityKind, AttributeId, Direction, Expr, SlotRef, Step, Topic, Transfer, Value,
+};
 
 /// A `send` whose right side is a value that the sender cannot then believe.
-pub(super) fn misleading_sends(linter: &Linter) -> Vec<Diagnostic> {
-    let mut suspects = Suspects::default();
+pub(super) fn misleading_sends(linter: &Linter, suspects: &mut Suspects) {
     for cast in &linter.casts {
         let own = cast.behaviour;
         let could_believe = |slot: &SlotRef, value: Value| {
@@ -32,7 +33,7 @@ pub(super) fn misleading_sends(linter: &Linter) -> Vec<Diagnostic> {
                     }
                     Step::Delete(..) => continue,
                 };
-                for (transfer, slot, written) in sends(&linter.model.activities[call.activity].kind) {
+                for (transfer, slot, written) in sends(&linter.model.activities[call.activity]) {
                     suspects.judge(transfer.span, || {
                         let written = call.given(written).constant().filter(|&it| it != Value::Unknown)?;
                         let differs = match just_set.get(&slot.attribute) {
@@ -50,7 +51,6 @@ pub(super) fn misleading_sends(linter: &Linter) -> Vec<Diagnostic> {
             }
         }
     }
-    suspects.warnings()
 }
 
 fn misleading(linter: &Linter, who: &str, transfer: &Transfer, slot: &SlotRef) -> Diagnostic {
@@ -62,24 +62,21 @@ fn misleading(linter: &Linter, who: &str, transfer: &Transfer, slot: &SlotRef) -
     .with_hint(format!("conclude the value before the activity, or write `send({slot} = ?)`"))
 }
 
-fn sends(kind: &ActivityKind) -> impl Iterator<Item = (&Transfer, &SlotRef, &Expr)> {
-    let about = match kind {
-        ActivityKind::Communicate { about, .. } | ActivityKind::Broadcast { about, .. } => &about[..],
-        _ => &[],
-    };
-    about.iter().filter_map(|transfer| match (transfer.direction, &transfer.topic, &transfer.written_value) {
-        (Direction::Send, Topic::Slots(slot), Some(written)) => Some((transfer, slot, written)),
-        _ => None,
+fn sends(activity: &Activity) -> impl Iterator<Item = (&Transfer, &SlotRef, &Expr)> {
+    activity.transfers().iter().filter_map(|transfer| {
+        match (transfer.direction, &transfer.topic, &transfer.written_value) {
+            (Direction::Send, Topic::Slots(slot), Some(written)) => Some((transfer, slot, written)),
+            _ => None,
+        }
     })
 }
 
 /// A broadcast with `to`, by a sender that has no location and does not move.
-pub(super) fn broadcasts_from_nowhere(linter: &Linter) -> Vec<Diagnostic> {
+pub(super) fn broadcasts_from_nowhere(linter: &Linter, suspects: &mut Suspects) {
     let model = linter.model;
     let mut placed: FxHashSet<_> = model.start.locations.iter().map(|&(who, _)| who).collect();
     let facts = model.start.facts.iter().map(|(slot, _)| slot);
     placed.extend(facts.filter(|slot| slot.attribute == AttributeId::LOCATION).map(|slot| slot.subject));
-    let mut suspects = Suspects::default();
     for cast in &linter.casts {
         let Some(&nowhere) = cast.members.iter().find(|who| !placed.contains(who)) else { continue };
         let mut concludes = cast.frames(model).flat_map(|frame| frame.concludes());
@@ -101,5 +98,4 @@ pub(super) fn broadcasts_from_nowhere(linter: &Linter) -> Vec<Diagnostic> {
             }
         }
     }
-    suspects.warnings()
 }

@@ -38,19 +38,25 @@ pub fn lint(model: &Model, map: &SourceMap) -> Vec<Diagnostic> {
     let casts = Cast::all(model);
     let values = Values::new(model);
     let linter = Linter { model, map, presence: Presence::new(model, &casts, &values), values, casts };
-    let mut warnings = never_held::in_guards(&linter);
-    warnings.extend(never_held::in_detectables(&linter));
-    warnings.extend(symbols::never_stored(&linter));
-    warnings.extend(messages::misleading_sends(&linter));
-    warnings.extend(certainty::belief_only(&linter));
-    warnings.extend(durations::faulty(&linter));
+    let mut warnings = Vec::new();
+    let mut apply = |lint: fn(&Linter, &mut Suspects)| {
+        let mut suspects = Suspects::default();
+        lint(&linter, &mut suspects);
+        warnings.extend(suspects.warnings());
+    };
+    apply(never_held::in_guards);
+    apply(never_held::in_detectables);
+    apply(symbols::never_stored);
+    apply(messages::misleading_sends);
+    apply(certainty::belief_only);
+    apply(durations::faulty);
     // A host may put anyone anywhere.
     if !model.is_hosted {
-        warnings.extend(messages::broadcasts_from_nowhere(&linter));
-        warnings.extend(routes::missing(&linter));
+        apply(messages::broadcasts_from_nowhere);
+        apply(routes::missing);
     }
-    warnings.extend(spinning::frames(&linter));
-    warnings.extend(stubs::binding_nothing(&linter));
+    apply(spinning::frames);
+    apply(stubs::binding_nothing);
     warnings.sort_by_key(Diagnostic::span);
     warnings
 }

@@ -6,14 +6,12 @@ use super::{Linter, Suspects};
 use crate::analysis::{Cast, Way};
 use crate::ir::{FrameKey, FrameKind, SlotRef};
 
-pub(super) fn in_guards(linter: &Linter) -> Vec<Diagnostic> {
-    let mut suspects = Suspects::default();
+pub(super) fn in_guards(linter: &Linter, suspects: &mut Suspects) {
     for cast in &linter.casts {
         for &frame in &cast.frames {
             suspects.judge(linter.model.frames[frame].span, || in_guard(linter, cast, frame));
         }
     }
-    suspects.warnings()
 }
 
 fn in_guard(linter: &Linter, cast: &Cast, key: FrameKey) -> Option<Diagnostic> {
@@ -50,9 +48,8 @@ fn in_guard(linter: &Linter, cast: &Cast, key: FrameKey) -> Option<Diagnostic> {
     Some(warning.with_label(slot.span, label).with_hint(hint))
 }
 
-pub(super) fn in_detectables(linter: &Linter) -> Vec<Diagnostic> {
+pub(super) fn in_detectables(linter: &Linter, suspects: &mut Suspects) {
     let model = linter.model;
-    let mut suspects = Suspects::default();
     for cast in &linter.casts {
         let own = cast.behaviour;
         let ways = [Way::Fact, Way::Own(own), Way::Told(Some(own)), Way::Told(None)];
@@ -72,5 +69,4 @@ pub(super) fn in_detectables(linter: &Linter) -> Vec<Diagnostic> {
             });
         }
     }
-    suspects.warnings()
 }

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Linter, Suspects};
 use crate::ir::{ActivityKind, AttributeId, Comparison, ConceptId, Expr, Frame, Slot, Step, Test, Value};
 
-pub(super) fn missing(linter: &Linter) -> Vec<Diagnostic> {
+pub(super) fn missing(linter: &Linter, suspects: &mut Suspects) {
     let model = linter.model;
     let mut networks = UnionFind::new(model.concepts.len());
     model.paths.iter().for_each(|path| _ = networks.union(path.areas[0].index(), path.areas[1].index()));
@@ -19,7 +19,6 @@ pub(super) fn missing(linter: &Linter) -> Vec<Diagnostic> {
         }
         _ => None,
     }));
-    let mut suspects = Suspects::default();
     for cast in &linter.casts {
         let starts = || cast.members.iter().filter_map(|who| homes.get(who).copied());
         // The networks of paths that a member can be in without having made such a move.
@@ -60,7 +59,6 @@ pub(super) fn missing(linter: &Linter) -> Vec<Diagnostic> {
             }
         }
     }
-    suspects.warnings()
 }
 
 /// The area in a condition `current.location = Area`.

@@ -6,8 +6,8 @@ use super::{Linter, Suspects};
 use crate::analysis::spinning;
 use crate::ir::FrameKind;
 
-pub(super) fn frames(linter: &Linter) -> Vec<Diagnostic> {
-    let (spinning, mut suspects) = (spinning(linter.model), Suspects::default());
+pub(super) fn frames(linter: &Linter, suspects: &mut Suspects) {
+    let spinning = spinning(linter.model);
     for (key, frame) in linter.model.frames.iter().filter(|(_, frame)| frame.repeat) {
         suspects.judge(frame.span, || {
             // While it is in an activity others take turns, and a host of theirs may falsify its guard.
@@ -26,5 +26,4 @@ pub(super) fn frames(linter: &Linter) -> Vec<Diagnostic> {
             })
         });
     }
-    suspects.warnings()
 }

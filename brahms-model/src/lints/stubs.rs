@@ -5,8 +5,8 @@ use brahms_syntax::Diagnostic;
 use super::{Linter, Suspects};
 use crate::ir::{ActivityKind, Expr, Frame, Model, Step};
 
-pub(super) fn binding_nothing(linter: &Linter) -> Vec<Diagnostic> {
-    let (model, mut suspects) = (linter.model, Suspects::default());
+pub(super) fn binding_nothing(linter: &Linter, suspects: &mut Suspects) {
+    let model = linter.model;
     for frame in linter.casts.iter().flat_map(|cast| cast.frames(model)) {
         for (index, step) in frame.body.iter().enumerate() {
             let Step::Call(call) = step else { continue };
@@ -34,7 +34,6 @@ pub(super) fn binding_nothing(linter: &Linter) -> Vec<Diagnostic> {
             });
         }
     }
-    suspects.warnings()
 }
 
 /// The first step after the call at `index` that needs the variable, if no guard, creation or host binds it.

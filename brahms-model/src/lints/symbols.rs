@@ -5,11 +5,10 @@ use brahms_syntax::{Diagnostic, did_you_mean};
 use super::{Linter, Suspects};
 use crate::ir::{Comparison, Expr, Test, Value};
 
-pub(super) fn never_stored(linter: &Linter) -> Vec<Diagnostic> {
+pub(super) fn never_stored(linter: &Linter, suspects: &mut Suspects) {
     let model = linter.model;
     let conditions = model.frames.values().flat_map(|frame| &frame.guard).map(|it| (&it.test, Some(it.span)));
     let patterns = model.detectables.values().map(|detectable| (&detectable.pattern, None));
-    let mut suspects = Suspects::default();
     for (test, span) in conditions.chain(patterns) {
         let Test::Compare(left, Comparison::Equal | Comparison::NotEqual, right) = test else { continue };
         let ((Expr::Slot(slot), &Expr::Value(Value::Text(symbol)))
@@ -31,5 +30,4 @@ pub(super) fn never_stored(linter: &Linter) -> Vec<Diagnostic> {
             )
         });
     }
-    suspects.warnings()
 }
