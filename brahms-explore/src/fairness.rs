@@ -42,18 +42,18 @@ pub(crate) fn overdue(
 }
 
 /// A graph in which nothing follows some nodes.
-pub(crate) struct Pruned<'g, G> {
+pub(crate) struct Pruned<'g, G, F> {
     pub graph: &'g G,
-    pub is_dead_end: Vec<bool>,
+    pub is_dead_end: F,
 }
 
-impl<G: Digraph> Digraph for Pruned<'_, G> {
+impl<G: Digraph, F: Fn(u32) -> bool> Digraph for Pruned<'_, G, F> {
     fn size(&self) -> usize {
         self.graph.size()
     }
 
     fn degree(&self, node: u32) -> u32 {
-        if self.is_dead_end[node as usize] { 0 } else { self.graph.degree(node) }
+        if (self.is_dead_end)(node) { 0 } else { self.graph.degree(node) }
     }
 
     fn target(&self, node: u32, edge: u32) -> Option<u32> {

@@ -57,11 +57,7 @@ impl<'a> Subject<'a> {
     }
 
     pub fn satisfies(&self, shape: &Shape, formula: &Formula) -> bool {
-        formula.is_true(&|atom| self.atom(shape, atom))
-    }
-
-    pub fn atom(&self, shape: &Shape, atom: AtomId) -> bool {
-        atom_in(shape, &self.graph.valuations()[shape.valuation as usize], atom)
+        formula.is_true(&|atom| atom_in(shape, &self.graph.valuations()[shape.valuation as usize], atom))
     }
 
     /// The clock at the last node of a path from the start.

@@ -15,16 +15,6 @@ use crate::limits::{Counts, Limit, Limits, Pace};
 use crate::space::{Coverage, Decision, Question, Space, Width};
 use states::{State, States};
 
-/// The graph is always at [`crate::space::Detail::Game`], with every slot. As it grows, `decided` is asked
-/// whether it is enough.
-pub fn explore<'a>(
-    question: Question<'a>,
-    limits: &dyn Limits,
-    decided: &mut dyn FnMut(&Graph) -> bool,
-) -> Box<dyn Space<'a> + 'a> {
-    Box::new(Unreduced::explore(question, limits, decided))
-}
-
 pub struct Unreduced<'a> {
     question: Question<'a>,
     /// The times at which a wait must stop, in ascending order. The clock stays at the last.
@@ -57,6 +47,8 @@ struct Outcome {
 }
 
 impl<'a> Unreduced<'a> {
+    /// The graph is always at [`crate::space::Detail::Game`], with every slot. As it grows, `decided` is asked
+    /// whether it is enough.
     pub fn explore(
         question: Question<'a>,
         limits: &dyn Limits,

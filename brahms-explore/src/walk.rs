@@ -188,8 +188,9 @@ pub(crate) fn components(
 
 /// An accepted path or lasso, with a stem through the fewest instants and a short loop.
 pub(crate) fn accepted(graph: &impl Digraph, from: u32, pace: &Pace) -> Result<Option<Path>, Stop> {
-    let mut pruned = Pruned { graph, is_dead_end: pace.table(false, graph.size())? };
+    let mut dead_ends = pace.table(false, graph.size())?;
     let (component, accepting) = loop {
+        let pruned = Pruned { graph, is_dead_end: |node| dead_ends[node as usize] };
         let (mut accepting, mut overdue) = (Vec::new(), Vec::new());
         let roots = if graph.has_timers() { 0..graph.size() as u32 } else { from..from + 1 };
         let component = components(&pruned, roots, pace, |members, component| {
@@ -202,7 +203,7 @@ pub(crate) fn accepted(graph: &impl Digraph, from: u32, pace: &Pace) -> Result<O
         if overdue.is_empty() {
             break (component, accepting);
         }
-        overdue.into_iter().for_each(|node| pruned.is_dead_end[node as usize] = true);
+        overdue.into_iter().for_each(|node| dead_ends[node as usize] = true);
     };
     let goal = |node| graph.accepts_at_once(node) || accepting[component.of(node)];
     let Some(mut path) = route_to(graph, from, pace, goal)? else { return Ok(None) };

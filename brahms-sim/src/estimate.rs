@@ -12,7 +12,7 @@ use crate::sample::RunResult;
 use crate::statistics::{Spread, proportion_interval};
 
 /// Its size does not grow with the number of runs.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Summary {
     pub runs: u64,
     pub endings: BTreeMap<Reason, u64>,
@@ -91,15 +91,9 @@ pub struct Estimate {
 impl Summary {
     pub fn new(properties: &Properties) -> Self {
         Self {
-            runs: 0,
-            endings: BTreeMap::new(),
-            problems: Vec::new(),
-            warnings: BTreeMap::new(),
-            time: Spread::default(),
-            activities: Spread::default(),
             estimators: properties.properties.iter().map(|it| Estimator::new(&it.claim)).collect(),
             erring_seeds: vec![None; properties.properties.len()],
-            figures: Vec::new(),
+            ..Self::default()
         }
     }
 

@@ -18,6 +18,7 @@ pub struct Figures<'a> {
 }
 
 /// Which figures a model has. It depends on the model alone, so all runs have the same columns.
+#[derive(Default)]
 pub struct FigureLayout<'a> {
     pub subjects: Vec<Subject>,
     /// How many figures there are in all.
@@ -102,13 +103,7 @@ impl Figure<'_> {
 
 impl<'a> FigureLayout<'a> {
     pub fn new(model: &'a Model) -> Self {
-        let mut layout = Self {
-            subjects: Vec::new(),
-            width: 0,
-            declared: FxHashMap::default(),
-            created: FxHashMap::default(),
-            behaviours: FxHashMap::default(),
-        };
+        let mut layout = Self::default();
         for who in model.performers() {
             let concept = model.concept(who);
             if concept.behaviour.is_some() || concept.cost_per_second != 0.0 {

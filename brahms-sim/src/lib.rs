@@ -41,7 +41,7 @@ pub use estimate::{Estimate, Estimator, Frequency, MeanTime, Problem, Summary, W
 pub use events::{EventLog, JsonEvent, Reason, json_value};
 pub use figures::{Figure, FigureLayout, Figures, Subject, TOTALS};
 pub use judge::Judge;
-pub use observers::{Brake, Silent, Together};
+pub use observers::{Brake, Silent, Together, watching};
 pub use obstacle::{FailedCondition, Obstacle};
 pub use provenance::{Change, ChangeId, Provenance};
 pub use record::{option_name, record, record_each};

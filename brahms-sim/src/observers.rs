@@ -18,6 +18,23 @@ impl Observer for Silent {
     }
 }
 
+/// An observer that stops the run once `goes_on` is false.
+pub fn watching(interest: Interest, goes_on: impl FnMut(&System, Moment, &[Event]) -> bool) -> impl Observer {
+    Watching(interest, goes_on)
+}
+
+struct Watching<F>(Interest, F);
+
+impl<F: FnMut(&System, Moment, &[Event]) -> bool> Observer for Watching<F> {
+    fn interest(&self) -> Interest {
+        self.0
+    }
+
+    fn observe(&mut self, system: &System, moment: Moment, events: &[Event]) -> ControlFlow<()> {
+        if self.1(system, moment, events) { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+    }
+}
+
 /// Several observers as one. Each hears all that any of them asks for, and any can stop the run.
 pub struct Together<'a>(pub Vec<&'a mut dyn Observer>);
 

@@ -81,14 +81,11 @@ impl Excerpt {
         self.only.is_empty() || self.only.iter().any(|it| it == name)
     }
 
-    pub fn has_time(&self, time: Time) -> bool {
-        self.from.is_none_or(|from| from <= time) && self.to.is_none_or(|to| time <= to)
-    }
-
     /// A message belongs to its hearers too.
     pub fn has(&self, line: &Line) -> bool {
         let mut names = line.hearers.iter().chain([&line.who]);
-        self.has_time(line.time) && names.any(|name| name.is_empty() || self.has_performer(name))
+        (self.from.unwrap_or(0)..=self.to.unwrap_or(Time::MAX)).contains(&line.time)
+            && names.any(|name| name.is_empty() || self.has_performer(name))
     }
 }
 

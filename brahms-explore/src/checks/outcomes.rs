@@ -2,10 +2,11 @@
 
 use rustc_hash::FxHashSet;
 
+use crate::fairness::Pruned;
 use crate::graph::{Branching, End, Graph, NodeId};
 use crate::interner::Interner;
 use crate::subject::{Finding, Run, Stop, Subject};
-use crate::walk::{self, Path, Restricted};
+use crate::walk::{self, Digraph, Path, Restricted};
 
 /// Two runs that part within one instant, and end it differently. The first settles.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -72,14 +73,15 @@ pub fn race_free(subject: &Subject) -> Result<Finding<Fork>, Stop> {
         possible != assured && flags & UNEXPLORED == 0
     };
     let goal = |node| is_root(graph, node) && races(node);
-    let Some(mut stem) = walk::route_to(&walk::whole(graph), Graph::START, pace, goal)? else {
+    let whole = walk::whole(graph);
+    let Some(mut stem) = walk::route_to(&whole, Graph::START, pace, goal)? else {
         return Ok(subject.unbroken());
     };
     let root = stem.last();
-    let Ends { possible, assured, .. } = outcomes.known(root);
+    let (Ends { possible, assured, .. }, instant) = (outcomes.known(root), within_instant(&whole, root));
     let has = |set: u32, end: NodeId| outcomes.sets.items[set as usize].binary_search(&end).is_ok();
     let lost = |end| graph.shape(end).settled && has(possible, end) && !has(assured, end);
-    let end = walk::route(&within_instant(graph, root, |_| true), root, pace, |_| true, |_, _, to| lost(to))?
+    let end = walk::route(&instant, root, pace, |_| true, |_, _, to| lost(to))?
         .expect("a possible end can be reached")
         .last();
     let safe =
@@ -87,8 +89,8 @@ pub fn race_free(subject: &Subject) -> Result<Finding<Fork>, Stop> {
 
     // The first edge into safety leaves a node that orders turns, and that has another edge which is not safe.
     let doubtful = |source, _, target| safe(target) && (source == root || !safe(source));
-    let mut approach = walk::route(&within_instant(graph, root, |_| true), root, pace, |_| true, doubtful)?
-        .expect("the end itself is safe");
+    let mut approach =
+        walk::route(&instant, root, pace, |_| true, doubtful)?.expect("the end itself is safe");
     let good = approach.nodes.pop().expect("a route has an edge");
     let good_edge = approach.edges.pop().expect("a route has an edge");
     let parting = approach.last();
@@ -107,38 +109,16 @@ fn is_root(graph: &Graph, node: NodeId) -> bool {
 }
 
 /// The graph up to the settled states that follow `root`.
-fn within_instant<F: Fn(NodeId) -> bool>(graph: &Graph, root: NodeId, keep: F) -> Instant<'_, F> {
-    Instant { inner: Restricted { graph, keep }, root }
-}
-
-struct Instant<'a, F> {
-    inner: Restricted<'a, F>,
-    root: NodeId,
-}
-
-impl<F: Fn(NodeId) -> bool> walk::Digraph for Instant<'_, F> {
-    fn size(&self) -> usize {
-        self.inner.size()
-    }
-
-    fn degree(&self, node: u32) -> u32 {
-        if node == self.root || !self.inner.takes_time(node) { self.inner.degree(node) } else { 0 }
-    }
-
-    fn target(&self, node: u32, edge: u32) -> Option<u32> {
-        self.inner.target(node, edge)
-    }
-
-    fn takes_time(&self, _node: u32) -> bool {
-        false
-    }
+fn within_instant<F: Fn(NodeId) -> bool>(kept: &Restricted<F>, root: NodeId) -> impl Digraph {
+    Pruned { graph: kept, is_dead_end: move |node| node != root && kept.takes_time(node) }
 }
 
 /// A way for an instant to go on over the nodes that are kept: to a settled state if it can, else to an error,
 /// else round a loop.
 fn rest_of_instant(subject: &Subject, from: NodeId, keep: impl Fn(NodeId) -> bool) -> Result<Path, Stop> {
     let Subject { graph, pace, .. } = subject;
-    let instant = within_instant(graph, from, &keep);
+    let kept = Restricted { graph, keep };
+    let instant = within_instant(&kept, from);
     if let Some(path) = walk::route(&instant, from, pace, |_| true, |_, _, to| graph.shape(to).settled)? {
         return Ok(path);
     }
@@ -171,8 +151,7 @@ impl Outcomes {
     fn new(subject: &Subject) -> Result<Self, Stop> {
         let Subject { graph, pace, .. } = subject;
         let mut outcomes =
-            Self { sets: Interner::default(), ends: pace.table(Ends::default(), graph.node_count())? };
-        outcomes.sets.intern(&Vec::new());
+            Self { sets: Interner::of(Vec::new()), ends: pace.table(Ends::default(), graph.node_count())? };
         let unsettled = Restricted { graph, keep: |node| !graph.shape(node).settled };
         walk::components(&unsettled, graph.nodes(), pace, |members, _| {
             let first = members[0];

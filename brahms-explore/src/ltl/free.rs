@@ -118,8 +118,7 @@ struct Edge {
 impl<'a> Free<'a> {
     fn new(properties: &'a Properties, automaton: &Automaton, duties: Vec<Duty>, clock: Time) -> Self {
         let boundaries = boundaries(properties, automaton);
-        let mut states = Interner::default();
-        states.intern(&(duties, clock.min(boundaries.last().copied().unwrap_or(0))));
+        let states = Interner::of((duties, clock.min(boundaries.last().copied().unwrap_or(0))));
         let (edges, solutions, letters) = Default::default();
         Self { properties, boundaries, states, edges, solutions, letters }
     }

@@ -1,6 +1,6 @@
 //! The checks against direct evaluation of formulas, on seeded random words and graphs.
 
-use brahms_model::ir::{Atom, AtomId, Comparison, Formula, Properties, Time};
+use brahms_model::ir::{Atom, AtomId, Claim, Comparison, Formula, Properties, Property, Time};
 use brahms_sim::monitor::{Ending, Monitor, Outcome, Reading, Word};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
@@ -233,7 +233,18 @@ fn the_monitor_agrees_with_direct_evaluation() {
     for round in 0..6_000 {
         let (graph, run) = random_line(rng, 3, Some(FINISH));
         let formula = random_formula(rng, round % 3, 6);
-        let (mut monitor, mut time) = (Monitor::of_formula(&properties, &formula), 0);
+        let property = Property {
+            name: "p".to_owned(),
+            text: String::new(),
+            span: Default::default(),
+            expected_to_fail: false,
+            assumptions: Vec::new(),
+            claim: Claim::Formula(formula.clone()),
+            assumed: Vec::new(),
+            definitions: Vec::new(),
+        };
+        let properties = Properties { properties: vec![property], ..properties.clone() };
+        let (mut monitor, mut time) = (Monitor::new(&properties), 0);
         for &node in &run.path {
             monitor.observe(time, &[0, 1, 2].map(|atom| graph.valuation(node).get(AtomId(atom))));
             time += graph.shape(node).delay;

@@ -22,6 +22,24 @@ pub trait Arena {
     fn nodes(&self) -> std::ops::Range<NodeId> {
         0..self.node_count() as NodeId
     }
+
+    fn predecessors(&self) -> Predecessors {
+        let mut first = vec![0; self.node_count() + 1];
+        for &target in self.nodes().flat_map(|node| self.successors(node)) {
+            first[target as usize] += 1;
+        }
+        for node in 1..first.len() {
+            first[node] += first[node - 1];
+        }
+        let mut sources = vec![0; first[self.node_count()] as usize];
+        for node in self.nodes() {
+            for &target in self.successors(node) {
+                first[target as usize] -= 1;
+                sources[first[target as usize] as usize] = node;
+            }
+        }
+        Predecessors { first, sources }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -140,15 +158,6 @@ struct Place {
 }
 
 impl Board {
-    pub fn copy(arena: &impl Arena) -> Self {
-        let mut board = Self::default();
-        for node in arena.nodes() {
-            let successors = arena.successors(node).iter().copied();
-            board.push(arena.role(node), arena.delay(node), successors, arena.odds(node));
-        }
-        board
-    }
-
     /// The odds are read for a chance node only.
     pub fn push(
         &mut self,
@@ -174,24 +183,6 @@ impl Board {
     pub fn stop(&mut self, node: NodeId, cost: f64) {
         let place = &mut self.places[node as usize];
         (place.role, place.degree, place.delay) = (Role::stop(cost), 0, 0.0);
-    }
-
-    pub fn predecessors(&self) -> Predecessors {
-        let mut first = vec![0; self.node_count() + 1];
-        for &target in self.nodes().flat_map(|node| self.successors(node)) {
-            first[target as usize] += 1;
-        }
-        for node in 1..first.len() {
-            first[node] += first[node - 1];
-        }
-        let mut sources = vec![0; first[self.node_count()] as usize];
-        for node in self.nodes() {
-            for &target in self.successors(node) {
-                first[target as usize] -= 1;
-                sources[first[target as usize] as usize] = node;
-            }
-        }
-        Predecessors { first, sources }
     }
 }
 

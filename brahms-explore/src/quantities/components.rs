@@ -1,6 +1,6 @@
 //! Strongly connected components, and end components.
 
-use super::arena::{Arena, Board, Role};
+use super::arena::{Arena, Role};
 use crate::graph::NodeId;
 use crate::limits::{Limit, Pace};
 use crate::walk::Components;
@@ -26,7 +26,7 @@ pub fn each_component<'a>(
 /// The largest sets of allowed nodes in which the players together can stay for ever, visiting every node,
 /// whatever chance does (de Alfaro's maximal end components).
 pub fn end_components(
-    board: &Board,
+    board: &impl Arena,
     allowed: impl Fn(NodeId) -> bool,
     pace: &Pace,
 ) -> Result<Vec<Vec<NodeId>>, Limit> {

@@ -22,7 +22,7 @@ pub use query::{Form, Query, prepare};
 
 use crate::graph::{Branching, End, Graph, NodeId, Shape};
 use crate::limits::{Limit, Limits, Pace};
-use arena::{Board, Bounds, Measure, Role, View};
+use arena::{Bounds, Measure, Role, View};
 use backward::Solution;
 use response::Product;
 
@@ -207,7 +207,7 @@ pub fn fails_only_with_probability_zero(graph: &Graph, claim: &Claim, limits: &d
             backward::solve(&view(f64::INFINITY), Measure::Time, limits).start.high.is_finite()
         }
         Claim::DivergenceFree => {
-            let board = Board::copy(&view(0.0));
+            let board = view(0.0);
             graph.nodes().all(|node| graph.end(node) != Some(End::Unexplored))
                 && components::end_components(&board, |node| graph.shape(node).delay == 0, &Pace::new(limits))
                     .is_ok_and(|loops| loops.is_empty())

@@ -36,7 +36,7 @@ pub use contrast::{Contrast, Difference};
 pub use plan::{Options, Plan, Reductions};
 pub use replay::Shown;
 pub use report::{Judgement, Place, Problem, ProblemKind, Quantity, Report, Searched, Verdict};
-pub use wording::{formula_text, limit_text, stop_text};
+pub use wording::{limit_text, stop_text};
 
 use crate::graph::Graph;
 use crate::limits::{Counts, Limit, Limits};
@@ -92,7 +92,7 @@ impl<'a> Verification<'a> {
         'a: 'q,
     {
         if self.plan.options.unreduced {
-            crate::unreduced::explore(question, self.search_limits, decided)
+            Box::new(crate::unreduced::Unreduced::explore(question, self.search_limits, decided))
         } else {
             crate::search::explore(question, self.search_limits, decided)
         }

@@ -1,10 +1,8 @@
 //! An instant that never ends though no state comes back, as when a repeating frame counts up.
 
-use std::ops::ControlFlow;
-
 use brahms_model::analysis::{failures, spinning};
-use brahms_semantics::{Ending, Event, Interest, Moment, Observer, RunOptions, System};
-use brahms_sim::{Seeded, divergence_text, time_of_day};
+use brahms_semantics::{Ending, Interest, RunOptions, simulate};
+use brahms_sim::{Seeded, divergence_text, time_of_day, watching};
 
 use super::judge::Judge;
 use super::witness::{Course, Witness};
@@ -23,8 +21,12 @@ pub(super) fn find(verification: Verification) -> Option<Problem> {
     let (spinning, values) = (spinning(model), program.values());
     let is_endless = |&(_, frame): &_| spinning.contains(&frame) && failures(model, values, frame).is_empty();
     (1..=RUNS).find_map(|seed| {
-        let (system, ending) =
-            brahms_semantics::simulate(program, options, &mut Seeded::new(seed), &mut Instants(0));
+        let mut moments = 0;
+        let mut brake = watching(Interest::Instants, |_, _, _| {
+            moments += 1;
+            moments < 2 * INSTANTS_OF_A_RUN
+        });
+        let (system, ending) = simulate(program, options, &mut Seeded::new(seed), &mut brake);
         let Ending::Diverged(divergence) = ending else { return None };
         if divergence.frames.is_empty() || !divergence.frames.iter().all(is_endless) {
             return None;
@@ -41,17 +43,4 @@ pub(super) fn find(verification: Verification) -> Option<Problem> {
             trace,
         })
     })
-}
-
-struct Instants(u64);
-
-impl Observer for Instants {
-    fn interest(&self) -> Interest {
-        Interest::Instants
-    }
-
-    fn observe(&mut self, _: &System, _: Moment, _: &[Event]) -> ControlFlow<()> {
-        self.0 += 1;
-        if self.0 < 2 * INSTANTS_OF_A_RUN { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
-    }
 }

@@ -6,7 +6,7 @@ use std::convert::Infallible;
 use brahms_model::analysis::Mirror;
 use brahms_model::ir::{Claim, Formula, Time};
 
-use super::wording::{formula_text, limit_text, stop_text, vacuity_text};
+use super::wording::{limit_text, stop_text, vacuity_text};
 use super::{Judgement, Quantity, Verdict, Verification};
 use crate::checks::{Seconds, TimeBounds};
 use crate::limits::Limit;
@@ -96,7 +96,7 @@ impl<'a> Verdicts<'a> {
         };
         let mut result = if lower == upper { self.blank(index) } else { self.open(index, bounds.err()) };
         if lower == upper && value.is_none() {
-            result.reason = Some(format!("`{}` is never true", formula_text(self.subject.properties, from)));
+            result.reason = Some(format!("`{}` is never true", from.text(&self.subject.properties.atoms)));
         }
         Judgement { quantity: Some(Quantity { value, lower, upper, in_seconds: true }), ..result }
     }

@@ -16,7 +16,7 @@ use rustc_hash::FxHashMap;
 
 use super::Verification;
 use super::script::Script;
-use crate::graph::{Branching, End, Graph, NodeId, Shape, Valuation};
+use crate::graph::{Branching, End, Graph, NodeId, Shape};
 use crate::limits::{Counts, Limit};
 use crate::space::{Coverage, Decision, Space, Width};
 
@@ -84,7 +84,7 @@ impl Witness {
             Ending::Until => (Some(End::Until), None),
             Ending::Error(error) => {
                 pending.borrow_mut().push(Decision::Rule);
-                clerk.add(clerk.nodes[clerk.nodes.len() - 1].valuation.clone(), false);
+                clerk.add(clerk.nodes[clerk.nodes.len() - 1].truths.clone(), false);
                 (Some(End::Error), Some(error))
             }
             _ => (None, None),
@@ -95,8 +95,10 @@ impl Witness {
         for (node, number) in clerk.nodes.iter().zip(0..) {
             let end = end.filter(|_| number + 1 == count);
             let next = clerk.loops_to.filter(|_| number + 1 == count).unwrap_or(number + 1);
-            let (valuation, branching) =
-                (graph.intern_valuation(&node.valuation), end.map_or(Branching::Plain, Branching::End));
+            let (valuation, branching) = (
+                graph.intern_valuation(&node.truths.iter().copied().collect()),
+                end.map_or(Branching::Plain, Branching::End),
+            );
             let shape = Shape {
                 valuation,
                 settled: node.settled,
@@ -181,7 +183,7 @@ struct Clerk<'a> {
 }
 
 struct Node {
-    valuation: Valuation,
+    truths: Vec<bool>,
     settled: bool,
     delay: Time,
     decisions: Vec<Decision>,
@@ -219,17 +221,10 @@ impl Observer for Clerk<'_> {
             return ControlFlow::Break(());
         }
         let begins = begins && self.loop_from.is_none();
-        let is_same = |last: &Node| {
-            !last.settled
-                && self
-                    .truths
-                    .iter()
-                    .zip(0..)
-                    .all(|(&it, atom)| last.valuation.get(brahms_model::ir::AtomId(atom)) == it)
-        };
+        let is_same = |last: &Node| !last.settled && last.truths == self.truths;
         if begins || settled || !self.nodes.last().is_some_and(is_same) {
             self.loop_from = self.loop_from.or(begins.then_some(number));
-            self.add(self.truths.iter().copied().collect(), settled);
+            self.add(self.truths.clone(), settled);
         }
         let is_over = !settled && (rules >= self.course.most_rules || time > self.course.until);
         if is_over { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -260,9 +255,9 @@ impl Clerk<'_> {
         }
     }
 
-    fn add(&mut self, valuation: Valuation, settled: bool) {
+    fn add(&mut self, truths: Vec<bool>, settled: bool) {
         self.close();
-        self.nodes.push(Node { valuation, settled, delay: 0, decisions: Vec::new() });
+        self.nodes.push(Node { truths, settled, delay: 0, decisions: Vec::new() });
     }
 
     fn close(&mut self) {

@@ -6,13 +6,8 @@ use crate::limits::Limit;
 use crate::ltl::{MAX_STEPS, Vacuity};
 use crate::subject::Stop;
 
-/// A formula as it could be written.
-pub fn formula_text(properties: &Properties, formula: &Formula) -> String {
-    formula.text(&properties.atoms)
-}
-
 pub(super) fn vacuity_text(properties: &Properties, vacuity: &Vacuity) -> String {
-    let text = |formula| formula_text(properties, formula);
+    let text = |formula: &Formula| formula.text(&properties.atoms);
     match vacuity {
         Vacuity::Valid => "it is true of any model at all".to_owned(),
         Vacuity::NeverTriggered { trigger, settled } => {

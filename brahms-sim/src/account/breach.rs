@@ -137,18 +137,14 @@ impl<'a> Course<'a> {
         Response { trigger, response, deadline }: Response,
         trace: &Trace,
     ) -> Option<Breach> {
-        let (mut open, mut late, mut answered) = (None::<usize>, None, None);
+        let (mut open, mut late, mut answered, mut memory) = (None::<usize>, None, None, false);
         let due = |open: usize| deadline.map(|deadline| self.states[open].0.time.saturating_add(deadline));
         for (state, &(point, _)) in self.states.iter().enumerate() {
             if open.and_then(due).is_some_and(|due| point.time > due) {
                 late = Some(point);
                 break;
             }
-            let is_triggered = match &trigger {
-                Trigger::Start => state == 0,
-                Trigger::While(it) => self.is_true(it, state),
-                Trigger::Rise(it) => self.is_true(it, state) && (state == 0 || !self.is_true(it, state - 1)),
-            };
+            let is_triggered = trigger.fires(&mut memory, |it| self.is_true(it, state));
             open = open.or(is_triggered.then_some(state));
             if self.is_true(&response, state) {
                 (open, answered) = (None, Some(point));

@@ -184,32 +184,26 @@ pub(crate) struct Noting<'a> {
     pub choices: &'a RefCell<Choices>,
 }
 
+impl Noting<'_> {
+    fn note(&self, system: &System, who: ConceptId, subject: Subject, asked: Asked, answer: u64) {
+        self.choices.borrow_mut().add(system.clock(), who, subject, asked, answer);
+    }
+}
+
 impl Chooser for Noting<'_> {
     fn choose(&mut self, system: &System, choice: &FreeChoice) -> usize {
         let index = self.chooser.choose(system, choice);
         let others = (0..).zip(choice.options).filter(|&(other, _)| other != index as u64).take(MOST_OPTIONS);
         let others = others.map(|(other, instance)| (other, instance.clone())).collect();
         let asked = Asked::Free { chosen: choice.options[index].clone(), others };
-        self.choices.borrow_mut().add(
-            system.clock(),
-            choice.who,
-            subject_of_choice(choice),
-            asked,
-            index as u64,
-        );
+        self.note(system, choice.who, subject_of_choice(choice), asked, index as u64);
         index
     }
 
     fn chance(&mut self, system: &System, draw: &Draw) -> bool {
         let succeeds = self.chooser.chance(system, draw);
         let asked = Asked::Draw { kind: draw.kind, slot: draw.slot, odds: draw.odds };
-        self.choices.borrow_mut().add(
-            system.clock(),
-            draw.who,
-            subject_of_draw(draw),
-            asked,
-            succeeds.into(),
-        );
+        self.note(system, draw.who, subject_of_draw(draw), asked, succeeds.into());
         succeeds
     }
 
@@ -217,7 +211,7 @@ impl Chooser for Noting<'_> {
         let seconds = self.chooser.duration(system, duration)?;
         let &RandomDuration { who, activity, min, max, .. } = duration;
         let asked = Asked::Duration { activity, min, max };
-        self.choices.borrow_mut().add(system.clock(), who, subject_of_duration(duration), asked, seconds);
+        self.note(system, who, subject_of_duration(duration), asked, seconds);
         Some(seconds)
     }
 

@@ -31,7 +31,6 @@ mod selection;
 mod telling;
 
 use std::cell::RefCell;
-use std::ops::ControlFlow;
 
 use brahms_model::analysis::Errorless;
 use brahms_model::ir::{Atom, Claim, Formula, Properties, Time};
@@ -45,6 +44,7 @@ use self::choices::Choices;
 use self::selection::Selection;
 use crate::judge::Judge;
 use crate::monitor::{Outcome, Reading};
+use crate::observers::watching;
 use crate::record::record;
 use crate::replay::{Mismatch, replay, replay_noting};
 use crate::story::{Line, Tone};
@@ -103,6 +103,7 @@ pub struct AtomChanges {
 }
 
 /// One property, with no atoms but those that it reads.
+#[derive(Default)]
 struct Question {
     properties: Properties,
     /// What the run makes false, unless the claim is about the run as a whole.
@@ -116,7 +117,20 @@ impl Inquiry<'_> {
     /// Makes a run, and stops it soon after it has shown what is asked about.
     pub fn record(&self, options: RunOptions, chooser: &mut dyn Ranker) -> Trace {
         let question = Question::new(self.topic);
-        let mut stopper = Stopper { judge: Judge::new(&question.properties), rules: 0, instants: 0 };
+        let (mut judge, mut rules, mut instants) = (Judge::new(&question.properties), 0, 0_u64);
+        let mut stopper = watching(Interest::Rules, |system, moment, events| {
+            _ = judge.observe(system, moment, events);
+            rules += u64::from(matches!(moment, Moment::Rule(..)));
+            instants += u64::from(moment == Moment::Settled);
+            // Judging a formula can take as long as the run has, so it is done ever more seldom.
+            let is_shown = moment == Moment::Settled
+                && (instants.is_power_of_two() || instants.is_multiple_of(1 << 12))
+                && matches!(
+                    judge.readings(system, &Ending::Stopped)[..],
+                    [Reading::Errs | Reading::Outcome(Outcome::Fails)]
+                );
+            !is_shown && rules <= MOST_RULES
+        });
         record(self.program, options, chooser, &mut stopper).2
     }
 
@@ -125,15 +139,23 @@ impl Inquiry<'_> {
         if trace.stop.rules > MOST_RULES {
             return Ok(None);
         }
-        let (question, choices) = (Question::new(self.topic), RefCell::default());
-        let mut witness = Witness {
-            point: Point::default(),
-            course: Course::new(&question),
-            causes: Causes::new(self.program),
-            choices: &choices,
+        let (question, choices) = (Question::new(self.topic), RefCell::<Choices>::default());
+        let (mut course, mut causes, mut point) =
+            (Course::new(&question), Causes::new(self.program), Point::default());
+        let witness = |system: &System, moment, events: &[Event]| {
+            point.advance(system, moment);
+            causes.record(system, point, events);
+            if let Moment::Rule(who, _) = moment {
+                choices.borrow_mut().after_rule(point.time, who);
+                causes.after_rule(who);
+            }
+            if !matches!(moment, Moment::TurnEnded(..)) {
+                course.observe(system, point, moment, &causes);
+            }
+            true
         };
-        let (system, ending) = replay_noting(self.program, trace, &mut witness, Some(&choices))?;
-        let Witness { course, causes, .. } = witness;
+        let (system, ending) =
+            replay_noting(self.program, trace, &mut watching(Interest::Events, witness), Some(&choices))?;
         let choices = choices.take();
         let breach = course.breach(&question, trace);
         let verdicts = match self.topic {
@@ -207,14 +229,7 @@ impl Inquiry<'_> {
 
 impl Question {
     fn new(topic: Topic) -> Self {
-        let Topic::Property(all, index) = topic else {
-            return Self {
-                properties: Properties::default(),
-                formula: None,
-                errorless: Vec::new(),
-                is_witness: false,
-            };
-        };
+        let Topic::Property(all, index) = topic else { return Self::default() };
         let mut property = all.properties[index].clone();
         let Errorless { assumptions, claim } = Errorless::of(all, &property);
         let is_witness = matches!(property.claim, Claim::Possible(_));
@@ -233,58 +248,5 @@ impl Question {
         }
         let properties = Properties { atoms, properties: vec![property] };
         Self { properties, formula, errorless: assumptions.into_iter().chain(claim).collect(), is_witness }
-    }
-}
-
-/// Takes down all that an account is made from.
-struct Witness<'a, 'p> {
-    point: Point,
-    course: Course<'a>,
-    causes: Causes<'p>,
-    choices: &'a RefCell<Choices>,
-}
-
-impl Observer for Witness<'_, '_> {
-    fn interest(&self) -> Interest {
-        Interest::Events
-    }
-
-    fn observe(&mut self, system: &System, moment: Moment, events: &[Event]) -> ControlFlow<()> {
-        self.point.advance(system, moment);
-        self.causes.record(system, self.point, events);
-        if let Moment::Rule(who, _) = moment {
-            self.choices.borrow_mut().after_rule(self.point.time, who);
-            self.causes.after_rule(who);
-        }
-        if !matches!(moment, Moment::TurnEnded(..)) {
-            self.course.observe(system, self.point, moment, &self.causes);
-        }
-        ControlFlow::Continue(())
-    }
-}
-
-struct Stopper<'a> {
-    judge: Judge<'a>,
-    rules: u64,
-    instants: u64,
-}
-
-impl Observer for Stopper<'_> {
-    fn interest(&self) -> Interest {
-        Interest::Rules
-    }
-
-    fn observe(&mut self, system: &System, moment: Moment, events: &[Event]) -> ControlFlow<()> {
-        self.judge.observe(system, moment, events)?;
-        self.rules += u64::from(matches!(moment, Moment::Rule(..)));
-        self.instants += u64::from(moment == Moment::Settled);
-        // Judging a formula can take as long as the run has, so it is done ever more seldom.
-        let is_shown = moment == Moment::Settled
-            && (self.instants.is_power_of_two() || self.instants.is_multiple_of(1 << 12))
-            && matches!(
-                self.judge.readings(system, &Ending::Stopped)[..],
-                [Reading::Errs | Reading::Outcome(Outcome::Fails)]
-            );
-        if is_shown || self.rules > MOST_RULES { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     }
 }

@@ -1,9 +1,7 @@
 //! Which choices mattered. Each is made another way, and the run goes on with every other answer as it was.
 
-use std::ops::ControlFlow;
-
 use brahms_model::host::Message;
-use brahms_model::ir::{ActivityKey, ConceptId, Formula, Order, Properties, Time};
+use brahms_model::ir::{ActivityKey, ConceptId, Order, Time};
 use brahms_model::program::Program;
 use brahms_semantics::{
     Chooser, Draw, Ending, Event, FreeChoice, Interest, Moment, Observer, RandomDuration, Ranker, RoundKind,
@@ -18,6 +16,7 @@ use super::choices::{
 };
 use crate::judge::Judge;
 use crate::monitor::{Outcome, Reading};
+use crate::observers::watching;
 use crate::trace::{Point, Trace};
 
 /// No further choice is tried once the trials have fired this many rules.
@@ -89,6 +88,7 @@ impl Trials<'_> {
     /// `change` is the index of a choice, and its new answer.
     fn avoids(&mut self, change: Option<(usize, u64)>) -> bool {
         let properties = &self.question.properties;
+        // A response that is still awaited at the changed choice, the step of that, and the deadline.
         let awaited = match (self.breach, change) {
             (Breach::Unanswered { since, response, due, .. }, Some((index, _))) => {
                 let step = self.choices.made[index].step;
@@ -107,33 +107,46 @@ impl Trials<'_> {
             Choice { asked: Asked::Duration { .. }, answer: before, .. } => answer.saturating_sub(*before),
             _ => 0,
         });
-        let mut referee = Referee {
-            not_before: self.end.time.saturating_add(delay),
-            margin: self.end.rules + MARGIN,
-            properties,
-            judge: Judge::new(properties),
-            awaited,
-            point: Point::default(),
-            failed_at: self.end.time,
-            instants: 0,
-            most_rules: 2 * self.end.rules + MARGIN,
-            has_come: false,
+        let (mut judge, mut point, mut has_come) = (Judge::new(properties), Point::default(), false);
+        // A longer duration may only put the failure off until then, so it takes as many rules again to tell.
+        let (end, not_before) = (self.end, self.end.time.saturating_add(delay));
+        let (mut most_rules, mut instants_since) = (2 * end.rules + MARGIN, 0_u64);
+        let referee = |system: &System, moment, events: &[Event]| {
+            point.advance(system, moment);
+            _ = judge.observe(system, moment, events);
+            let Point { time, rules, settled } = point;
+            let standing = Standing { time, settled, finished: moment == Moment::Finished };
+            has_come = awaited.is_some_and(|(response, step, due)| {
+                rules >= step
+                    && time <= due
+                    && response.is_true(&|atom| system.is_true(properties.atom(atom), standing))
+            });
+            if time > end.time && time <= not_before && rules < BUDGET / 16 {
+                most_rules = most_rules.max(rules + end.rules + MARGIN);
+            }
+            let is_over = moment == Moment::Settled && time >= end.time && {
+                instants_since += 1;
+                let fails = || judge.readings(system, &Ending::Stopped) == [Reading::Outcome(Outcome::Fails)];
+                rules > most_rules || (instants_since.is_power_of_two() && fails())
+            };
+            !has_come && !is_over && rules <= 2 * most_rules
         };
         // To move the failure beyond a cut is not to avoid it.
         let options = RunOptions { until: None, ..self.trace.options() };
-        let (system, ending) = simulate(self.program, options, &mut chooser, &mut referee);
+        let (system, ending) =
+            simulate(self.program, options, &mut chooser, &mut watching(Interest::Rules, referee));
         let lacks_a_host = chooser.lacks_a_host;
-        self.spent += referee.point.rules + system.concepts().count() as u64;
+        self.spent += point.rules + system.concepts().count() as u64;
         if lacks_a_host {
             self.lacked_a_host = true;
             return false;
         }
-        let has_got_past = referee.point.settled && referee.point.time >= referee.not_before;
+        let has_got_past = point.settled && point.time >= not_before;
         let ending = if ending == Ending::Stopped && has_got_past { Ending::Until } else { ending };
         let goes_well = matches!(ending, Ending::Finished | Ending::Until);
-        match referee.judge.readings(&system, &ending)[..] {
+        match judge.readings(&system, &ending)[..] {
             [Reading::Excluded | Reading::Errs] => false,
-            _ if referee.has_come => true,
+            _ if has_come => true,
             [Reading::Outcome(outcome)] if !matches!(self.breach, Breach::At { errs: true, .. }) => {
                 goes_well && outcome >= Outcome::HoldsUpToCut
             }
@@ -227,54 +240,5 @@ impl Ranker for Repeater<'_> {
         place.map_or(if round == choices.round { u64::MAX } else { 0 }, |place| {
             2 * place as u64 + 2 - u64::from(overtaken.is_some())
         })
-    }
-}
-
-struct Referee<'a> {
-    properties: &'a Properties,
-    judge: Judge<'a>,
-    /// A response that is still awaited at the changed choice, the step of that, and the deadline.
-    awaited: Option<(&'a Formula, u64, Time)>,
-    point: Point,
-    /// When the run itself failed, and how many instants there have been since.
-    failed_at: Time,
-    instants: u64,
-    most_rules: u64,
-    /// A longer duration may only put the failure off until then, so it takes this many rules more to tell.
-    not_before: Time,
-    margin: u64,
-    has_come: bool,
-}
-
-impl Observer for Referee<'_> {
-    fn interest(&self) -> Interest {
-        Interest::Rules
-    }
-
-    fn observe(&mut self, system: &System, moment: Moment, events: &[Event]) -> ControlFlow<()> {
-        self.point.advance(system, moment);
-        self.judge.observe(system, moment, events)?;
-        let Point { time, rules, settled } = self.point;
-        let standing = Standing { time, settled, finished: moment == Moment::Finished };
-        self.has_come = self.awaited.is_some_and(|(response, step, due)| {
-            rules >= step
-                && time <= due
-                && response.is_true(&|atom| system.is_true(self.properties.atom(atom), standing))
-        });
-        if time > self.failed_at && time <= self.not_before && rules < BUDGET / 16 {
-            self.most_rules = self.most_rules.max(rules + self.margin);
-        }
-        let is_over = moment == Moment::Settled && time >= self.failed_at && {
-            self.instants += 1;
-            let fails =
-                || self.judge.readings(system, &Ending::Stopped) == [Reading::Outcome(Outcome::Fails)];
-            rules > self.most_rules || (self.instants.is_power_of_two() && fails())
-        };
-        let is_endless = rules > 2 * self.most_rules;
-        if self.has_come || is_over || is_endless {
-            ControlFlow::Break(())
-        } else {
-            ControlFlow::Continue(())
-        }
     }
 }

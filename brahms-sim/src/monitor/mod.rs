@@ -11,12 +11,12 @@ use brahms_model::ir::{Atom, Claim, Formula, Optimum, Properties, Property, Time
 /// keeps each change of its atoms.
 ///
 /// ```
-/// use brahms_model::ir::{Atom, Formula, Properties};
+/// use brahms_model::load::{model_from_text, properties_from_formulas};
 /// use brahms_sim::monitor::{Ending, Monitor, Outcome, Reading};
 ///
-/// let mut properties = Properties::default();
-/// let served = Formula::Atom(properties.intern(Atom::Proposition("served".into()), "served"));
-/// let mut monitor = Monitor::of_formula(&properties, &Formula::Within(60, Box::new(served)));
+/// let mut model = model_from_text("agent Guest { attributes: public boolean served; }").unwrap();
+/// let properties = properties_from_formulas(&mut model, &["within 60 (fact (Guest.served = true))"]).unwrap();
+/// let mut monitor = Monitor::new(&properties);
 /// monitor.observe(0, &[false]);
 /// monitor.observe(61, &[true]);
 /// let readings = monitor.readings(Ending::Finished, false);
@@ -84,26 +84,7 @@ pub enum Measure {
 impl<'a> Monitor<'a> {
     /// Gives one reading for each property, in order.
     pub fn new(properties: &'a Properties) -> Self {
-        Self::with(
-            properties,
-            properties.properties.iter().map(|it| Watch::of_property(properties, it)).collect(),
-        )
-    }
-
-    pub fn of_formula(properties: &'a Properties, formula: &Formula) -> Self {
-        Self::with(
-            properties,
-            vec![Watch {
-                assumed: Vec::new(),
-                parts: parts(formula),
-                errorless: Default::default(),
-                race: None,
-                kind: Kind::Formula,
-            }],
-        )
-    }
-
-    fn with(properties: &'a Properties, watches: Vec<Watch>) -> Self {
+        let watches = properties.properties.iter().map(|it| Watch::of_property(properties, it)).collect();
         let mut boundaries = properties.time_boundaries(properties.atom_ids());
         boundaries.reverse();
         Self { properties, watches, boundaries, last_time: None, last_atoms: Vec::new() }
