@@ -19,11 +19,8 @@ pub struct SweepArguments {
 #[derive(Clone)]
 struct Sweep(Vec<Setting>);
 
-#[derive(Clone)]
-pub struct Setting {
-    pub slot: String,
-    pub value: String,
-}
+/// A slot and its value.
+pub type Setting = (String, String);
 
 /// One combination of values.
 pub struct Point {
@@ -48,8 +45,8 @@ impl SweepArguments {
             if points.len() * settings.len() > MOST_POINTS {
                 return Err(Failure::new(format!("a sweep can have at most {MOST_POINTS} combinations")));
             }
-            if points[0].settings.iter().any(|earlier| earlier.slot == settings[0].slot) {
-                return Err(Failure::new(format!("`{}` is swept twice", settings[0].slot)));
+            if points[0].settings.iter().any(|earlier| earlier.0 == settings[0].0) {
+                return Err(Failure::new(format!("`{}` is swept twice", settings[0].0)));
             }
             for setting in settings {
                 brahms::load(&model.path, &points[0].with(setting).model.options(Some(properties)))?;
@@ -62,14 +59,9 @@ impl SweepArguments {
 }
 
 impl Point {
-    /// Each slot that is swept, with its value.
-    pub fn pairs(&self) -> Vec<(String, String)> {
-        self.settings.iter().map(|it| (it.slot.clone(), it.value.clone())).collect()
-    }
-
-    fn with(&self, setting: &Setting) -> Self {
+    fn with(&self, setting @ (slot, value): &Setting) -> Self {
         let mut model = self.model.clone();
-        model.set.push(format!("{}={}", setting.slot, setting.value));
+        model.set.push(format!("{slot}={value}"));
         Self { settings: self.settings.iter().chain([setting]).cloned().collect(), model }
     }
 }
@@ -84,7 +76,7 @@ impl FromStr for Sweep {
         if values.iter().chain([&slot]).any(|part| part.trim().is_empty()) {
             return Err(FORM);
         }
-        let setting = |value: &str| Setting { slot: slot.trim().to_owned(), value: value.trim().to_owned() };
+        let setting = |value: &str| (slot.trim().to_owned(), value.trim().to_owned());
         Ok(Self(values.into_iter().map(setting).collect()))
     }
 }

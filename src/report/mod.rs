@@ -98,7 +98,7 @@ impl<'a> Basis<'a> {
                     .saying(format!("with {} taken to be pure", brahms_sim::listed(served, 4))),
             )
         });
-        let settings = self.point.map(Point::pairs).unwrap_or_default();
+        let settings = self.point.map(|point| point.settings.clone()).unwrap_or_default();
         Report {
             settings,
             conditions: set.chain(order).chain(strategy).chain(pure).chain(until).collect(),
@@ -266,11 +266,7 @@ impl<'a> Reports<'a> {
         let reports = Vec::from_iter(self.all.iter().map(|it| &it.report));
         match reports[..] {
             [report] if !self.is_sweep => writer.report(report)?,
-            _ => writer.sweep(
-                &swept::summary(&reports, &self.cut),
-                &swept::grid(&reports),
-                &swept::particulars(&reports),
-            )?,
+            _ => writer.sweep(&reports, &self.cut)?,
         }
         Ok(output.flush()?)
     }

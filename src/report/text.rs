@@ -7,6 +7,7 @@ use brahms_export::report::{Case, Condition, Finding, Report, Sentence, Tone};
 use brahms_model::ir::Time;
 use brahms_sim::{Excerpt, Line, Tone as LineTone, printable, time_of_day};
 
+use super::swept;
 use crate::table::write_table;
 use crate::terminal::{BAD, BOLD, DIM, DOUBTFUL, GOOD};
 
@@ -36,9 +37,7 @@ impl Writer<'_> {
             writeln!(self.output, "{name:names$}  {style}{text:answers$}{style:#}  {DIM}{claim}{DIM:#}")?;
             self.remarks(result, names + 4)?;
         }
-        if report.findings().next().is_some() {
-            writeln!(self.output)?;
-        }
+        self.gap(report.findings().next().is_some())?;
         self.conditions(&report.conditions)?;
         self.sentences(&report.summary)?;
         self.figures(report)
@@ -47,9 +46,7 @@ impl Writer<'_> {
     /// What follows the story of `run` or `replay`. The error of a problem goes to standard error.
     pub fn one_run(&mut self, report: &Report, follows_story: bool, tells_cases: bool) -> Result<()> {
         self.figures(report)?;
-        if follows_story || !report.figures.is_empty() {
-            writeln!(self.output)?;
-        }
+        self.gap(follows_story || !report.figures.is_empty())?;
         report.results.iter().filter(|_| tells_cases).try_for_each(|result| self.cases(result))?;
         for result @ Finding { name, answer: Sentence { text, tone }, .. } in &report.results {
             let style = style_of(*tone);
@@ -63,16 +60,10 @@ impl Writer<'_> {
     }
 
     /// The table has a row for each setting, or a column for each if that is narrower.
-    pub fn sweep(
-        &mut self,
-        summary: &[Sentence],
-        grid: &[Vec<Sentence>],
-        particulars: &[Sentence],
-    ) -> Result<()> {
-        self.sentences(summary)?;
-        if !summary.is_empty() {
-            writeln!(self.output)?;
-        }
+    pub fn sweep(&mut self, reports: &[&Report], cut: &Option<Sentence>) -> Result<()> {
+        let (summary, grid) = (swept::summary(reports, cut), swept::grid(reports));
+        self.sentences(&summary)?;
+        self.gap(!summary.is_empty())?;
         let (rows, columns) = (grid.len(), grid.first().map_or(0, Vec::len));
         let cell = |row: usize, column| {
             grid[row].get(column).map(|it: &Sentence| printable(&it.text)).unwrap_or_default()
@@ -83,10 +74,13 @@ impl Writer<'_> {
             (0..columns).map(|column| (0..rows).map(|row| cell(row, column)).collect()).collect()
         };
         write_table(&mut self.output, &table)?;
-        if !particulars.is_empty() {
-            writeln!(self.output)?;
-        }
-        self.sentences(particulars)
+        let particulars = swept::particulars(reports);
+        self.gap(!particulars.is_empty())?;
+        self.sentences(&particulars)
+    }
+
+    fn gap(&mut self, is_wanted: bool) -> Result<()> {
+        if is_wanted { writeln!(self.output) } else { Ok(()) }
     }
 
     fn remarks(&mut self, finding: &Finding, indent: usize) -> Result<()> {
@@ -95,7 +89,7 @@ impl Writer<'_> {
     }
 
     fn conditions(&mut self, conditions: &[Condition]) -> Result<()> {
-        self.sentences(&Vec::from_iter(super::swept::all_of_this(conditions.iter())))
+        self.sentences(&Vec::from_iter(swept::all_of_this(conditions.iter())))
     }
 
     fn sentences(&mut self, sentences: &[Sentence]) -> Result<()> {
@@ -106,9 +100,7 @@ impl Writer<'_> {
     }
 
     fn figures(&mut self, report: &Report) -> Result<()> {
-        if !report.figures.is_empty() {
-            writeln!(self.output)?;
-        }
+        self.gap(!report.figures.is_empty())?;
         write_table(&mut self.output, &report.figures)
     }
 

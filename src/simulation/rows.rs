@@ -38,13 +38,13 @@ impl<'a> Rows<'a> {
             let figures = layout.subjects.iter().flat_map(|subject| {
                 layout.figures_of(subject).map(|(_, figure)| format!("{}: {}", subject.name, figure.name()))
             });
-            let heading = (settings.iter().map(|it| it.slot.clone()))
+            let heading = (settings.iter().map(|(slot, _)| slot.clone()))
                 .chain(HEADINGS.map(str::to_owned))
                 .chain(estimated().map(|(property, _)| heading_of(&property.name)));
             self.record(heading.chain(figures).chain(conditions.map(|_| CONDITIONS.to_owned())))?;
         }
         let end = Reason::from(&run.ending).name().to_owned();
-        let row = (settings.iter().map(|it| it.value.clone()))
+        let row = (settings.iter().map(|(_, value)| value.clone()))
             .chain([
                 run.index.to_string(),
                 run.seed.to_string(),
