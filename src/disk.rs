@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use brahms_model::load::Sources;
-use brahms_syntax::limits::{MAX_FILE_BYTES, too_large};
+use brahms_syntax::limits::MAX_FILE_BYTES;
 use brahms_syntax::{Diagnostic, FileId, SourceMap};
 
 /// The file system, as a source of models.
@@ -36,15 +36,7 @@ impl Sources for Disk {
 
 /// Reads a text file into the source map, decoded as a model is.
 pub fn read_source(path: &Path, sources: &mut SourceMap) -> Result<FileId, Diagnostic> {
-    let name = path.display().to_string();
-    match Disk.read(path) {
-        Ok(bytes) if bytes.len() > MAX_FILE_BYTES => Err(too_large(&name)),
-        Ok(bytes) => Ok(sources.add_bytes(name, &bytes)),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => {
-            Err(Diagnostic::error(format!("there is no file `{name}`")))
-        }
-        Err(error) => Err(Diagnostic::error(format!("cannot read `{name}`: {error}"))),
-    }
+    Disk.add_to(sources, path)
 }
 
 fn or_current(folder: &Path) -> &Path {

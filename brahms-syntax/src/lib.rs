@@ -36,4 +36,4 @@ pub use render::{Colour, render_all};
 pub use source_map::{Location, SourceMap};
 pub use span::{FileId, Span};
 pub use suggest::{did_you_mean, one_of, suggest};
-pub use time::{Time, TimeError};
+pub use time::Time;

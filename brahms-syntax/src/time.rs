@@ -1,6 +1,5 @@
 //! Times as users write them.
 
-use std::fmt;
 use std::str::FromStr;
 
 use crate::limits::MAX_SECONDS;
@@ -23,12 +22,6 @@ pub enum Time {
     OfDay(u64),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum TimeError {
-    Malformed(String),
-    TooLarge(String),
-}
-
 impl Time {
     /// The clock's reading at this time, in a run that starts `start` seconds after midnight. A time of day
     /// before the start is on the next day.
@@ -43,18 +36,18 @@ impl Time {
 }
 
 impl FromStr for Time {
-    type Err = TimeError;
+    type Err = String;
 
-    fn from_str(text: &str) -> Result<Self, TimeError> {
+    fn from_str(text: &str) -> Result<Self, String> {
         let time = if text.contains(':') {
             time_of_day(text).map(Time::OfDay)
         } else {
             digits(text).or_else(|| duration(text)).map(Time::Seconds)
         };
         match time {
-            None => Err(TimeError::Malformed(text.to_owned())),
+            None => Err(format!("`{text}` is not a time, such as `90`, `90s`, `1h30m` or `17:00`")),
             Some(Time::Seconds(seconds)) if seconds > MAX_SECONDS => {
-                Err(TimeError::TooLarge(text.to_owned()))
+                Err(format!("`{text}` is more than {MAX_SECONDS} seconds"))
             }
             Some(time) => Ok(time),
         }
@@ -86,19 +79,6 @@ fn time_of_day(text: &str) -> Option<u64> {
     Some(hours * 3600 + minutes * 60 + seconds).filter(|&time| time <= DAY && parts.next().is_none())
 }
 
-impl fmt::Display for TimeError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            TimeError::Malformed(text) => {
-                write!(formatter, "`{text}` is not a time, such as `90`, `90s`, `1h30m` or `17:00`")
-            }
-            TimeError::TooLarge(text) => write!(formatter, "`{text}` is more than {MAX_SECONDS} seconds"),
-        }
-    }
-}
-
-impl std::error::Error for TimeError {}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -124,8 +104,8 @@ mod tests {
     #[test]
     fn refuses_what_is_no_time() {
         for text in ["", "m", "1m1h", "1h30", "+5", "1.5h", "5ms", "17:0", "17:60", "24:01", "1:00:00:00"] {
-            assert_eq!(text.parse::<Time>(), Err(TimeError::Malformed(text.into())));
+            assert!(text.parse::<Time>().unwrap_err().starts_with(&format!("`{text}` is not a time")));
         }
-        assert!(matches!("99999999999999999999h".parse::<Time>(), Err(TimeError::TooLarge(_))));
+        assert!("99999999999999999999h".parse::<Time>().unwrap_err().contains("is more than"));
     }
 }

@@ -1,11 +1,9 @@
 //! Finding and parsing the files that an entry file reaches.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use brahms_syntax::limits::{MAX_FILE_BYTES, too_large};
 use brahms_syntax::{Diagnostic, FileId, SourceMap, Span, ast, did_you_mean, parse_model};
 use rustc_hash::FxHashMap;
 
@@ -53,7 +51,7 @@ impl<'a> Files<'a> {
         };
         let mut entries = Vec::new();
         for name in names {
-            let file = parse(sources, &folder.join(&name), String::new(), map)?;
+            let file = ModelFile::parse(sources.add_to(map, &folder.join(&name))?, String::new(), map);
             entries.push((name, file));
         }
         let Some((_, first)) = entries.first() else {
@@ -180,7 +178,7 @@ impl<'a> Files<'a> {
             return Ok(file.clone());
         }
         let folder = path.rsplit_once('/').map_or("", |(folder, _)| folder).to_owned();
-        let file = Rc::new(parse(self.sources, &self.root.join(path), folder, map)?);
+        let file = Rc::new(ModelFile::parse(self.sources.add_to(map, &self.root.join(path))?, folder, map));
         self.parsed.insert(path.to_owned(), file.clone());
         Ok(file)
     }
@@ -210,28 +208,6 @@ impl<'a> Files<'a> {
         let list = || self.sources.list(&self.root.join(folder)).ok().map(model_files).map(Rc::new);
         self.listings.entry(folder.to_owned()).or_insert_with(list).clone()
     }
-}
-
-fn parse(
-    sources: &dyn Sources,
-    path: &Path,
-    folder: String,
-    map: &mut SourceMap,
-) -> Result<ModelFile, Diagnostic> {
-    let bytes = sources.read(path).map_err(|error| unreadable(path, &error))?;
-    if bytes.len() > MAX_FILE_BYTES {
-        return Err(too_large(&path.display().to_string()));
-    }
-    let id = map.add_bytes(path.display().to_string(), &bytes);
-    drop(bytes);
-    Ok(ModelFile::parse(id, folder, map))
-}
-
-fn unreadable(path: &Path, error: &io::Error) -> Diagnostic {
-    Diagnostic::error(match error.kind() {
-        io::ErrorKind::NotFound => format!("there is no file `{}`", path.display()),
-        _ => format!("cannot read `{}`: {error}", path.display()),
-    })
 }
 
 /// Editors and archivers leave hidden files, such as `._Robot.b`, beside the real ones.

@@ -292,8 +292,7 @@ impl<'p> Causes<'p> {
 
     /// That, and what the source at the place of an error read.
     pub fn of_error(&self, system: &System, who: ConceptId, place: Span) -> Vec<DeedId> {
-        let is_there =
-            |span: Span| span.file == place.file && span.start <= place.start && place.end <= span.end;
+        let is_there = |span: Span| span.contains(place);
         let mut read = Vec::new();
         for frame in system.model().frames.values() {
             read.extend(frame.guard.iter().filter(|it| is_there(it.span)).flat_map(|it| it.test.slots()));

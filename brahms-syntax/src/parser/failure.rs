@@ -44,13 +44,11 @@ impl Failure {
         }
         let shown = if at_end { "the end".to_owned() } else { format!("`{found:.60}`") };
         let wanted = one_of(self.expected.iter().copied());
+        let unexpected = format!("unexpected {}", shown.trim_start_matches("the "));
         let (message, hint) = match self.expected.len() {
-            0 => (format!("unexpected {}", shown.trim_start_matches("the ")), None),
+            0 => (unexpected, None),
             1..=MOST_ALTERNATIVES_IN_A_MESSAGE => (format!("expected {wanted}, found {shown}"), None),
-            _ => (
-                format!("unexpected {}", shown.trim_start_matches("the ")),
-                Some(format!("expected {wanted}")),
-            ),
+            _ => (unexpected, Some(format!("expected {wanted}"))),
         };
         let expects_a_verb = self.expected.contains(&"believes");
         let likely = suggest(found, self.expected).map(|likely| format!("did you mean `{likely}`?"));

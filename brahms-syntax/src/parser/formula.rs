@@ -199,7 +199,7 @@ fn time<'a>() -> Parse<'a, Time> {
         let time = source.text[span.start as usize..span.end as usize].parse::<Time>();
         (first..=last).for_each(|_| input.skip());
         Ok(time.unwrap_or_else(|error| {
-            input.emit(Failure::problem(first, Diagnostic::error(error.to_string()).with_label(span, "")));
+            input.emit(Failure::problem(first, Diagnostic::error(error).with_label(span, "")));
             Time::Seconds(0)
         }))
     })
