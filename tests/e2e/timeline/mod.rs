@@ -34,6 +34,7 @@ fn visit_all(browser: &Browser) {
         pick_a_frame,
         text_stays_text,
         counterexamples,
+        links_in_a_notebooks_frame,
         plots,
         a_long_run,
     ];
@@ -138,6 +139,18 @@ fn text_stays_text(browser: &Browser, folder: &Folder) {
     browser.type_keys(DOWN);
     browser.shows("#pane", "Clerk.motto </script><img src=x onerror=alert(1)><!--");
     assert_eq!(browser.evaluate("[document.images.length, document.scripts.length]"), json!([0, 2]));
+}
+
+fn links_in_a_notebooks_frame(browser: &Browser, folder: &Folder) {
+    folder.brahms(&["verify", "model.b", "-p", "always false", "--html", "page.html"]).exits(1);
+    let page = folder.read("page.html").replace('&', "&amp;").replace('"', "&quot;");
+    folder.write("notebook.html", format!("<meta charset=utf-8><iframe srcdoc=\"{page}\"></iframe>"));
+    browser.open(&folder.path().join("notebook.html"));
+    let hidden = "new Promise((done) => {
+        frames[0].addEventListener('hashchange', () => done(frames[0].document.getElementById('timeline').hidden));
+        frames[0].document.querySelector('a.open').click();
+    })";
+    assert_eq!(browser.evaluate(hidden), json!(false));
 }
 
 fn counterexamples(browser: &Browser, folder: &Folder) {

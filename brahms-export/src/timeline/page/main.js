@@ -107,6 +107,13 @@ class App {
     };
     new ResizeObserver(() => requestAnimationFrame(layOut)).observe(this.chart.scroller);
     addEventListener("hashchange", () => this.route());
+    // In a notebook's frame, the browser would take a link's `#…` for a place in the notebook.
+    addEventListener("click", (event) => {
+      const link = event.target instanceof Element ? event.target.closest("a[href^='#']") : null;
+      if (!(link instanceof HTMLAnchorElement) || location.href.split("#")[0] !== "about:srcdoc") return;
+      event.preventDefault();
+      location.hash = link.hash;
+    });
     bindToolbar();
     bindKeyboard();
     bindPointer();
