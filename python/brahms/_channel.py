@@ -8,6 +8,7 @@ from typing import Any
 Message = dict[str, Any]
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+_decode = json.JSONDecoder().raw_decode
 
 
 class Closed(BaseException):
@@ -26,7 +27,7 @@ class Channel:
         line = self._incoming.readline()
         if not line.endswith(b"\n"):
             raise Closed
-        message: Message = json.loads(line.decode())
+        message: Message = _decode(line.decode())[0]
         return message
 
     def queue(self, message: Message) -> None:
@@ -34,6 +35,14 @@ class Channel:
 
     def send(self, message: Message) -> None:
         self.queue(message)
+        self._flush()
+
+    def send_done(self) -> None:
+        """Encoding this would be a third of the cost of an empty call."""
+        self._unsent += b'{"type":"done"}\n'
+        self._flush()
+
+    def _flush(self) -> None:
         try:
             while self._unsent:
                 del self._unsent[: self._outgoing.write(self._unsent)]

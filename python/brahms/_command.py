@@ -15,7 +15,6 @@ from functools import cache
 from importlib import metadata
 from typing import NamedTuple
 
-from ._channel import Closed
 from ._errors import Diagnostic, Error
 from ._own_host import OwnHost
 
@@ -31,7 +30,7 @@ class Finished(NamedTuple):
 
     def accepted(self) -> Finished:
         if self.code == BAD_INPUT:
-            raise Error([Diagnostic("error", self.log.strip().removeprefix("error: "))])
+            raise Error([Diagnostic._from_log(self.log)])
         return self
 
 
@@ -46,6 +45,12 @@ def execute(arguments: Sequence[str], host: OwnHost | None = None) -> Finished:
         was_interrupted = True
         # A terminal has sent it SIGINT too, and a notebook may not have. It takes SIGTERM for the same request.
         process.terminate()
+
+    def notice_exit() -> None:
+        if callable(earlier):
+            earlier(signal.SIGCHLD, None)
+        if host and process.poll() is not None:
+            host.break_off()
 
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile("a+b") as log, ExitStack() as stack:
         pipes = stack.enter_context(host.open(log.fileno())) if host else []
@@ -62,7 +67,9 @@ def execute(arguments: Sequence[str], host: OwnHost | None = None) -> Finished:
         if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
             stack.enter_context(_handling(signal.SIGINT, interrupt))
         if host:
-            host.serve(_while_running(process))
+            earlier = signal.getsignal(signal.SIGCHLD)
+            with _handling(signal.SIGCHLD, notice_exit):
+                host.serve()
         code = process.wait()
         stack.close()
         output.seek(0)
@@ -73,24 +80,6 @@ def execute(arguments: Sequence[str], host: OwnHost | None = None) -> Finished:
             raise KeyboardInterrupt
         raise ChildProcessError(f"brahms ended with status {code}\n{finished.log}".rstrip())
     return finished
-
-
-@contextmanager
-def _while_running(process: subprocess.Popen[bytes]) -> Iterator[None]:
-    """Breaks into an activity that is still at work when the binary gives up on it."""
-    earlier, has_broken_in = signal.getsignal(signal.SIGCHLD), False
-
-    def check() -> None:
-        nonlocal has_broken_in
-        if callable(earlier):
-            earlier(signal.SIGCHLD, None)
-        if process.poll() is not None and not has_broken_in:
-            has_broken_in = True
-            signal.signal(signal.SIGCHLD, earlier)
-            raise Closed
-
-    with suppress(Closed), _handling(signal.SIGCHLD, check):
-        yield
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from typing import Any
@@ -21,6 +22,13 @@ class Diagnostic:
     @classmethod
     def _from_json(cls, data: dict[str, Any]) -> Diagnostic:
         return cls(**{field.name: data[field.name] for field in fields(cls) if field.name in data})
+
+    @classmethod
+    def _from_log(cls, log: str) -> Diagnostic:
+        """For a refusal that `check` cannot see, which a command gives only as text."""
+        message = re.sub(r"^[Ee]rror: ", "", log.strip()).replace("`--allow-code`", "`allow_code=True` to `load`")
+        place = re.search(r"╭─\[ (.+):(\d+):(\d+) \]", log)
+        return cls("error", message, place[1], int(place[2]), int(place[3])) if place else cls("error", message)
 
     def __str__(self) -> str:
         place = f"{self.file}:{self.line}:{self.column}: " if self.file else ""

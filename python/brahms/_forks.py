@@ -45,6 +45,8 @@ def _serve_run(server: Server, call: Any, inputs: dict[int, int], outputs: list[
             _reopen(descriptor, offset)
         following = server.serve_run(call)
     except Closed:
+        # Or the interpreter would not close the user's files as it exits.
+        gc.unfreeze()
         raise
     except BaseException:  # noqa: BLE001
         traceback.print_exc()

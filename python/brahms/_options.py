@@ -16,7 +16,7 @@ Path = Union[str, "os.PathLike[str]"]
 Paths = Union[Path, Iterable[Path]]
 Time = Union[int, str, timedelta]
 
-_AS_TYPED = re.compile(r'-?[\w.]+(-\w+)*|"([^"\\]|\\.)*"')
+_AS_TYPED = re.compile(r'-?\d+\.\d+|-\d+|\w+([-.]\w+)*|"([^"\\]|\\.)*"')
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
 
 
@@ -52,6 +52,7 @@ def settings(values: Mapping[str, object]) -> list[str]:
 
 def _literal(slot: str, value: object) -> str:
     if isinstance(value, str):
+        # A word stays bare, since it may name a concept, and so that a misspelt symbol is refused.
         return value if _AS_TYPED.fullmatch(value) else f'"{value.translate(_ESCAPES)}"'
     if value is UNKNOWN:
         return "unknown"

@@ -8,7 +8,7 @@ import signal
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from typing import NoReturn
 
 from ._call import ACTIVITIES
@@ -22,6 +22,7 @@ class OwnHost:
     def __init__(self, copies: int = 0) -> None:
         self._copies = copies
         self._channel: Channel | None = None
+        self._server: Server | None = None
         self._their_ends: list[int] = []
 
     @contextmanager
@@ -43,15 +44,23 @@ class OwnHost:
                     self._channel = channel
             yield pipes
 
-    def serve(self, while_running: AbstractContextManager[None]) -> None:
+    def serve(self) -> None:
         """Call it once the binary has started."""
         self._close_their_ends()
         if self._channel:
-            server = Server(self._channel, ACTIVITIES)
-            with server.generators.kept(), while_running:
+            server = self._server = Server(self._channel, ACTIVITIES)
+            with server.generators.kept(), suppress(Closed):
                 server.greet(resets=True)
-                server.serve_run(self._channel.receive())
-                raise RuntimeError("brahms began a second run, and this program cannot go back to its earlier state")
+                call = self._channel.receive()
+                # After a `reset`, `run` and `verify` call only pure activities, which have no state to reset.
+                while True:
+                    call = server.serve_run(call)
+
+    def break_off(self) -> None:
+        """For a signal handler: ends an activity that is still at work when the binary has given up on it."""
+        if self._server and self._server.is_in_call:
+            self._server.is_in_call = False
+            raise Closed
 
     def _fork(self, channel: Channel, log: int) -> int:
         from ._forks import flush_files  # Windows can import this module, though not that one.

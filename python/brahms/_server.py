@@ -17,6 +17,7 @@ class Server:
     def __init__(self, channel: Channel, activities: Iterable[Activity]) -> None:
         self.channel = channel
         self.activities = {it.name: it for it in activities}
+        self.is_in_call = False
         self.generators = Generators(it.function for it in self.activities.values())
 
     def greet(self, *, resets: bool) -> None:
@@ -33,8 +34,9 @@ class Server:
         is_seeded = False
         while message["type"] != "reset":
             activity, call = self.activities[message["class"]], Call(self.channel, message)
-            reply = {"type": "done"}
+            failure = None
             try:
+                self.is_in_call = True
                 if not (is_seeded or activity.pure):
                     self.generators.seed(call._seed())
                     is_seeded = True
@@ -42,9 +44,14 @@ class Server:
             except (Closed, KeyboardInterrupt):
                 raise
             except BaseException as error:  # noqa: BLE001
-                reply = {"type": "error", "message": describe(error, place_of(activity))}
-            call._end()
-            self.channel.send(reply)
+                failure = describe(error, place_of(activity))
+            finally:
+                self.is_in_call = False
+                call._end()
+            if failure:
+                self.channel.send({"type": "error", "message": failure})
+            else:
+                self.channel.send_done()
             message = self.channel.receive()
         return self.channel.receive()
 

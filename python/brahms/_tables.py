@@ -14,7 +14,7 @@ _EVENT_COLUMNS = {
     "time": "int64",
     **dict.fromkeys(["who", "event", "name", "phase", "slot"], "string"),
     "value": "object",
-    **dict.fromkeys(["from", "to", "action", "text", "message", "place"], "string"),
+    **dict.fromkeys(["class", "from", "to", "action", "text", "message", "place"], "string"),
     "depth": "int64",
     **dict.fromkeys(["bindings", "arguments"], "object"),
 }
@@ -46,7 +46,7 @@ def row_table(csv: bytes, results: list[dict[str, Any]]) -> pandas.DataFrame:
     asked = dict(zip(names[len(_RUN_COLUMNS) :], results))
     types: dict[Any, Any] = {name: "float64" for name in names if name.endswith(": cost")}
     types.update(_RUN_COLUMNS, **dict.fromkeys([*asked, "conditions"], "string"))
-    rows = pandas.read_csv(io.BytesIO(csv), dtype=types, na_filter=False, float_precision="round_trip")
+    rows = pandas.read_csv(io.BytesIO(csv), dtype=types, na_filter=False)
     columns: dict[str, Any] = {}
     for name in names:
         cells = rows[name]
