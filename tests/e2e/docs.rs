@@ -63,6 +63,10 @@ fn run_commands(page: &Path) -> usize {
         if command.contains("--with spin") && !has_peer("spin", &["-V"]) {
             continue;
         }
+        let runs_python = command.contains("--allow-code") || command.contains("--python");
+        if runs_python && !has_peer("python3", &["--version"]) {
+            continue;
+        }
         let expected = command.split_once("# exits ").map_or(0, |(_, code)| code[..1].parse().unwrap());
         let mut shell = Command::new("sh");
         let output =

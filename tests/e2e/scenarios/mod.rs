@@ -1,6 +1,7 @@
 //! The bundled scenarios: every verdict and value, the gist of each counterexample, and the peers' agreement.
 
 mod case_studies;
+mod hospital_courier;
 mod pages;
 mod peers;
 mod robot_house;

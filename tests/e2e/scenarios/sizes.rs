@@ -2,7 +2,7 @@
 
 use crate::support::brahms;
 
-const STATES: [(&str, u64); 17] = [
+const STATES: [(&str, u64); 19] = [
     ("chemical-detector", 112),
     ("chemical-detector/fixed.ron", 110),
     ("chemical-detector/scripted.ron", 38),
@@ -10,6 +10,8 @@ const STATES: [(&str, u64); 17] = [
     ("comet-lander/fixed.ron", 844),
     ("cooperative-transport", 10_536),
     ("cooperative-transport/fixed.ron", 6_759),
+    ("hospital-courier", 18_552),
+    ("hospital-courier/fixed.ron", 14_696),
     ("imaging-downlink", 1_908),
     ("imaging-downlink/fixed.ron", 1_186),
     ("mid-air-collision", 1_530_847),
