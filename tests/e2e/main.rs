@@ -11,6 +11,8 @@ mod explain;
 mod generator;
 #[cfg(unix)]
 mod hosts;
+#[cfg(unix)]
+mod java;
 mod loading;
 mod new;
 mod outputs;
