@@ -17,14 +17,6 @@ impl<B: Bits> Instant<'_, '_, B> {
         size >= CROWD && !self.careful && !self.turns.symmetry.is_trivial()
     }
 
-    /// Splits actors into sets, in each of which it does not matter who is who.
-    pub(super) fn interchangeable(&mut self, state: &B, actors: &[usize]) -> Vec<Vec<usize>> {
-        let cells = &self.turns.machine.cells;
-        let performers = actors.iter().map(|&actor| cells.actors[actor].who);
-        let sets = self.turns.symmetry.interchangeable(state.as_ref(), performers, false);
-        sets.iter().map(|set| set.iter().map(|who| cells.actor_of[who]).collect()).collect()
-    }
-
     /// Sorts all but the members of the groups that are still to come, unless those could tell.
     pub(super) fn sort_the_rest(
         &mut self,

@@ -106,12 +106,14 @@ impl<B: Bits> Turns<'_, '_, B> {
         if all_idle || !is_crowd {
             return pending.ones().take(if all_idle { 1 } else { usize::MAX }).collect();
         }
+        self.interchangeable(state, pending.ones()).iter().map(|set| set[0]).collect()
+    }
+
+    /// Splits actors into sets, in each of which it does not matter who is who.
+    pub fn interchangeable(&mut self, state: &B, actors: impl Iterator<Item = usize>) -> Vec<Vec<usize>> {
         let cells = &self.machine.cells;
-        let sets = self.symmetry.interchangeable(
-            state.as_ref(),
-            pending.ones().map(|it| cells.actors[it].who),
-            false,
-        );
-        sets.iter().map(|set| cells.actor_of[&set[0]]).collect()
+        let sets =
+            self.symmetry.interchangeable(state.as_ref(), actors.map(|it| cells.actors[it].who), false);
+        sets.iter().map(|set| set.iter().map(|who| cells.actor_of[who]).collect()).collect()
     }
 }
