@@ -104,6 +104,12 @@ impl<'a> Pace<'a> {
         limit.map_or(Ok(()), Err)
     }
 
+    /// For a search that has worked out so many states within one instant. It asks now and then, whatever the thread.
+    #[inline]
+    pub fn within_instant(&self, states: usize, bytes_each: usize) -> Result<(), Limit> {
+        if states % 256 == 255 { self.store(states, states * bytes_each) } else { Ok(()) }
+    }
+
     /// The first limit that it met.
     pub fn stopped_by(&self) -> Option<Limit> {
         self.stopped_by.get()

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use brahms_model::analysis::Alike;
 use brahms_model::ir::{
-    Action, AtomId, ConceptId, DetectableKey, Formula, FrameKey, Model, Order, Permutation, Properties, Slot,
-    Time,
+    Action, ActivityKey, AtomId, ConceptId, DetectableKey, Formula, FrameKey, Model, Order, Permutation,
+    Properties, Slot, Time,
 };
 use brahms_model::program::Program;
 use brahms_semantics::{Event, Holder, Phase, RoundKind, RunError, System};
@@ -91,6 +91,8 @@ pub enum Decision {
     /// The answer to the next rule's next question: the index of a free choice, 0 if a draw succeeds and 1
     /// if not, or the seconds by which a duration that cannot be hidden is above its minimum.
     Answer(u64),
+    /// The next rule's duration, though a `when(N)` needs it, is the one given or any that is longer.
+    LeftOpen,
     /// The performer whose turn it is fires a rule, or meets an error in one. A finish turn is one rule,
     /// and the end of a think turn is none.
     Rule,
@@ -98,6 +100,8 @@ pub enum Decision {
     Wait(Time),
     /// This performer's hidden duration is over. At the next round or wait, any other that might be is not.
     Over(ConceptId),
+    /// The performer's activity, which has just begun, is timed as one with the next.
+    Merge(ConceptId, ActivityKey),
     /// From here on, each of these two goes by the other's name.
     Swap(ConceptId, ConceptId),
     /// The clock advances by this much at least, and by as much as the rest of the path needs.

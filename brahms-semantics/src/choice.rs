@@ -14,8 +14,8 @@ pub trait Chooser {
     /// Whether the draw succeeds.
     fn chance(&mut self, system: &System, draw: &Draw) -> bool;
 
-    /// A length within the bounds. `None`, allowed only with `can_hide`, leaves it to be revealed as it
-    /// ends, which the literal scheduler can do and the quick one cannot.
+    /// A length within the bounds. `None` leaves it open: with `can_hide`, the literal scheduler reveals it as
+    /// it ends, which the quick one cannot.
     fn duration(&mut self, system: &System, duration: &RandomDuration) -> Option<Time>;
 
     /// For a host's own generator, if this run is drawn at random.
@@ -77,6 +77,8 @@ pub struct RandomDuration<'a> {
     pub max: Time,
     /// False if a `when(N)` detectable needs the length from the start.
     pub can_hide: bool,
+    /// The least length of one that is left open.
+    pub open_from: Time,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

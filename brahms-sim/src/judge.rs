@@ -16,7 +16,9 @@ use crate::trace::Trace;
 pub struct Judge<'a> {
     properties: &'a Properties,
     monitor: Monitor<'a>,
-    atoms: Vec<bool>,
+    pub(crate) atoms: Vec<bool>,
+    /// Atoms that may be taken for false until the state has settled.
+    pub(crate) settled_only: &'a [AtomId],
     /// The first error that each atom met.
     errors: BTreeMap<AtomId, RunError>,
     lasso: Option<Lasso>,
@@ -25,7 +27,14 @@ pub struct Judge<'a> {
 impl<'a> Judge<'a> {
     pub fn new(properties: &'a Properties) -> Self {
         let atoms = vec![false; properties.atoms.len()];
-        Self { properties, monitor: Monitor::new(properties), atoms, errors: BTreeMap::new(), lasso: None }
+        Self {
+            properties,
+            monitor: Monitor::new(properties),
+            atoms,
+            settled_only: &[],
+            errors: BTreeMap::new(),
+            lasso: None,
+        }
     }
 
     /// Says that the run is a replay of this trace, so that a loop in it is taken to repeat for ever.
@@ -83,7 +92,9 @@ impl Observer for Judge<'_> {
         for (truth, id) in self.atoms.iter_mut().zip(self.properties.atom_ids()) {
             let atom = self.properties.atom(id);
             // Who waits matters to one run only at its end.
-            *truth = !matches!(atom, Atom::Waits(_) | Atom::WaitsFrom(_)) && system.is_true(atom, standing);
+            let is_read = !matches!(atom, Atom::Waits(_) | Atom::WaitsFrom(_))
+                && (standing.settled || self.settled_only.binary_search(&id).is_err());
+            *truth = is_read && system.is_true(atom, standing);
             if *truth && let Some(error) = system.error_of(atom) {
                 self.errors.entry(id).or_insert(error);
             }

@@ -263,7 +263,7 @@ impl Story {
                 text += &format!("({})", each.collect::<Vec<_>>().join(", "));
             }
             let marks = system.innermost_workframe(who).and_then(|it| it.progress.as_ref()?.marks.as_ref());
-            match marks.map(|it| it.duration).or(system.time_left(who).map(|left| left.latest)) {
+            match marks.map(|it| it.duration).or(system.time_left(who)).map(|it| it.latest) {
                 Some(seconds) if seconds > 0 => format!("{text} for {}", duration_text(seconds)),
                 _ => text,
             }

@@ -83,6 +83,9 @@ pub struct SearchArguments {
     #[arg(long, hide = true)]
     no_hunting: bool,
 
+    /// Try the hulls of zones however few there are, to test the same
+    #[arg(long, hide = true)]
+    hulls: bool,
     /// Use zones however narrow the random durations are, to test the same
     #[arg(long, hide = true)]
     zones: bool,
@@ -186,7 +189,7 @@ pub fn verify(loaded: &Loaded, search: SearchArguments) -> Result<Report, Failur
     let mut plan = loaded.plan(search.unreduced)?;
     let zones_from = if search.zones { Some(0) } else { plan.options.reductions.zones_from };
     plan.options.reductions = Reductions {
-        hulls_from: Reductions::default().hulls_from,
+        hulls_from: if search.hulls { Some(0) } else { plan.options.reductions.hulls_from },
         symmetry: !search.no_symmetry,
         hunting_from: plan.options.reductions.hunting_from.filter(|_| !search.no_hunting),
         zones_from: zones_from.filter(|_| !search.no_zones),

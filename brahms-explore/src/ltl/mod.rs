@@ -18,7 +18,7 @@ use brahms_model::ir::{Atom, Formula, Properties, Time};
 
 pub use free::{Refutation, Step, prove};
 pub(crate) use product::Product;
-pub use vacuity::{Vacuity, atoms_seen_unsettled, outlines, vacuity};
+pub use vacuity::{Vacuity, outlines, vacuity};
 
 use crate::graph::Graph;
 use crate::limits::Pace;

@@ -1,7 +1,7 @@
 //! Whether a formula that holds says anything about the model.
 
-use brahms_model::analysis::{conjuncts, implication};
-use brahms_model::ir::{Atom, AtomId, Formula, NamedAtom, Outline, Properties};
+use brahms_model::analysis::{atoms_seen_unsettled, conjuncts, implication};
+use brahms_model::ir::{Formula, NamedAtom, Outline, Properties};
 
 use super::{MAX_OPTIONAL_STEPS, find_breach, free};
 use crate::subject::{Finding, SETTLED, Subject};
@@ -137,18 +137,5 @@ impl Inquiry<'_> {
             find_breach(self.subject, self.assumptions, &(self.of_all)(formula)),
             Ok(Finding::Holds | Finding::HoldsUpToCut)
         )
-    }
-}
-
-/// The atoms that a formula still reads once `settled` and `finished` are folded to false.
-pub fn atoms_seen_unsettled(properties: &Properties, formula: &Formula) -> Vec<AtomId> {
-    let unsettled = |atom: AtomId| match properties.atoms.get(atom.index()).map(|named| &named.atom) {
-        None | Some(Atom::Settled | Atom::Finished) => Some(false),
-        Some(_) => None,
-    };
-    match formula {
-        _ if !formula.is_temporal() && formula.truth(&unsettled).is_some() => Vec::new(),
-        Formula::Atom(atom) => vec![*atom],
-        _ => formula.operands().into_iter().flat_map(|each| atoms_seen_unsettled(properties, each)).collect(),
     }
 }

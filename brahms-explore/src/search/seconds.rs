@@ -30,15 +30,11 @@ pub fn explore<'a>(
     limits: &'a dyn Limits,
     decided: &mut dyn FnMut(&Graph) -> bool,
 ) -> Box<dyn Space<'a> + 'a> {
-    let mut hopeful = true;
-    let (shared, mut store, limit) = loop {
-        let shared = Shared::new(question, limits, hopeful);
+    let (shared, mut store, limit) = Shared::serve(question, limits, |shared| {
         let mut store = Store::new(question.detail);
-        match search(&shared, &mut store, decided).err() {
-            Some(Halt::Immodest) => hopeful = false,
-            halt => break (shared, store, halt.and_then(Halt::limit)),
-        }
-    };
+        let halt = search(&shared, &mut store, decided).err();
+        (halt != Some(Halt::Immodest)).then(|| (shared, store, halt.and_then(Halt::limit)))
+    });
     shared.retracing.store(true, Ordering::Relaxed);
     store.draw(&shared);
     store.close();
@@ -78,7 +74,7 @@ fn search(shared: &Shared, store: &mut Store, decided: &mut dyn FnMut(&Graph) ->
         let mut take_part = || {
             earlier[..earlier_count].iter().try_for_each(|expansion| store.add(shared, expansion))?;
             work(&mut own[0]);
-            Ok(())
+            Ok::<_, Halt>(())
         };
         if count < 64 {
             take_part()?;

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use brahms_model::analysis::{Alike, Need, Reach, Relevance};
-use brahms_model::ir::{Atom, AtomId, ConceptId, Slot, Time, Value};
+use brahms_model::ir::{ActivityKey, Atom, AtomId, ConceptId, FrameKey, Slot, Time, Value};
 use brahms_semantics::{Holder, RunError, Snapshot, System};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -13,7 +13,7 @@ use super::packing::machine::describe;
 use super::turns::visibility::Visibility;
 use crate::graph::{Shape, Valuation};
 use crate::interner::Interner;
-use crate::limits::{LONG_INSTANT, Limit, Limits};
+use crate::limits::{LONG_INSTANT, Limit, Limits, Pace, Unlimited};
 use crate::space::{Coverage, Question, Width};
 
 pub struct Shared<'a> {
@@ -21,8 +21,9 @@ pub struct Shared<'a> {
     pub limits: &'a dyn Limits,
     /// `None` if every slot is kept.
     pub relevance: Option<Arc<Relevance>>,
-    /// Whether the times left are kept in zones, whose search then sorts the members itself.
-    pub has_zones: bool,
+    /// If the times left are kept in zones, whose search then sorts the members itself: the activities that a `when(N)`
+    /// splits into each of their lengths even so.
+    pub zones: Option<Vec<ActivityKey>>,
     pub alike: Alike,
     pub visibility: Visibility,
     /// The atoms that are kept up to date after every rule, with the slots that each reads.
@@ -47,6 +48,9 @@ pub struct Findings {
     pub errors: Vec<RunError>,
     /// Each with its valuation, which it does not yet have a number for, and with its error if it is one.
     pub shapes: Interner<(Shape, Valuation, Option<u32>)>,
+    /// The workframes that have been suspended, and those whose location has changed by no activity of their own.
+    pub suspended: FxHashSet<FrameKey>,
+    pub carried: FxHashSet<ConceptId>,
     /// The most options that each performer's ties, and each random duration, have had.
     pub widths: FxHashMap<String, u64>,
 }
@@ -58,11 +62,17 @@ pub enum Halt {
     Stale,
     /// A number has outgrown what the relevance took for granted. Search again, without that.
     Immodest,
-    /// More turns conflict than the caller wanted to have tried.
+    /// The caller asked which turns are independent, and to tell would cost more than it could save.
     Crowded,
     /// An instant is very long, and the caller knows of a run that never leaves one.
     Runaway,
     Limit(Limit),
+}
+
+impl From<Limit> for Halt {
+    fn from(limit: Limit) -> Self {
+        Self::Limit(limit)
+    }
 }
 
 impl Halt {
@@ -72,6 +82,16 @@ impl Halt {
 }
 
 impl<'a> Shared<'a> {
+    /// Makes a search with all that the relevance may hope for, and again without it if the search says so.
+    pub fn serve<T>(
+        question: Question<'a>,
+        limits: &'a dyn Limits,
+        mut search: impl FnMut(Self) -> Option<T>,
+    ) -> T {
+        let mut attempts = [true, false].into_iter().map(|hopeful| Self::new(question, limits, hopeful));
+        attempts.find_map(&mut search).expect("with nothing taken for granted, no number is immodest")
+    }
+
     pub fn new(question: Question<'a>, limits: &'a dyn Limits, hopeful: bool) -> Self {
         let (program, properties) = (question.program, question.properties);
         let mut layout = Layout::default();
@@ -108,7 +128,7 @@ impl<'a> Shared<'a> {
                 .map(|(alike, it)| alike.under(model, it))
                 .unwrap_or_default(),
             relevance,
-            has_zones: false,
+            zones: None,
             visibility: Visibility::new(properties.atoms.len(), question.views),
             visible: watched.iter().flat_map(|(_, reaches)| reaches).copied().collect(),
             watched,
@@ -155,23 +175,19 @@ impl<'a> Shared<'a> {
         }) as u32
     }
 
-    /// Checks the limits now and then while `count` states within one instant are being worked out.
+    /// No limit stops what was done once from being done again.
     #[inline]
-    pub fn pace(&self, count: usize, bytes_each: usize) -> Result<(), Halt> {
-        if count % 256 != 255 {
-            return Ok(());
-        }
-        self.limit_within_instant(count as u64, (count * bytes_each) as u64)
-            .map_or(Ok(()), |it| Err(Halt::Limit(it)))
+    pub fn pace(&self) -> Pace<'a> {
+        Pace::new(if self.retracing.load(Ordering::Relaxed) { &Unlimited } else { self.limits })
     }
 
-    /// The same, where each state follows from another by a rule or a round, so that there may be no end to them.
+    /// As [`Pace::within_instant`], where each state follows from another by a rule or a round, so that there may be no end.
     #[inline]
     pub fn pace_chain(&self, count: usize, bytes_each: usize) -> Result<(), Halt> {
         if count == LONG_INSTANT && !self.retracing.load(Ordering::Relaxed) && self.limits.is_runaway() {
             return Err(Halt::Runaway);
         }
-        self.pace(count, bytes_each)
+        Ok(self.pace().within_instant(count, bytes_each)?)
     }
 
     /// What any of those who are alike does in some run, each does.
@@ -208,9 +224,5 @@ impl<'a> Shared<'a> {
             .collect();
         widths.sort_by(|left, right| right.values.cmp(&left.values).then_with(|| left.what.cmp(&right.what)));
         widths
-    }
-
-    pub fn limit_within_instant(&self, states: u64, extra_bytes: u64) -> Option<Limit> {
-        if self.retracing.load(Ordering::Relaxed) { None } else { self.limits.exceeded(states, extra_bytes) }
     }
 }

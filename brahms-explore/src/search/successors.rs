@@ -1,11 +1,12 @@
 //! The one interface through which every search asks what follows a state.
 
 use brahms_model::ir::ConceptId;
-use brahms_semantics::System;
+use brahms_semantics::{Enumerator, RoundKind, System};
 
 use super::instants::blocks::{Expansion, Recorder};
 use super::instants::{Instant, Step};
-use super::packing::bits::{self, Bits};
+use super::packing::bits::{self, Bits, Wide};
+use super::packing::machine::Fired;
 use super::shared::{Halt, Shared};
 use super::turns::Turns;
 use crate::limits::Limit;
@@ -16,8 +17,17 @@ pub enum Purpose {
     Observations,
     Blocks,
     Explanation,
-    /// Only to tell which turns are independent.
+    /// Only to ask what turns would do, in states that may not be reachable.
     Groups,
+}
+
+/// What must be free of one another, among sets of those who may be due.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Freedom {
+    /// Their finish turns. A set that is not free of all the others is left out.
+    Finishes,
+    /// All that follows, until the state settles. The first set is bound up with those who have finished.
+    Instants,
 }
 
 /// To find out whether more turns than this are free of the others would cost more than it could save.
@@ -54,9 +64,22 @@ impl<'s, 'a> Successors<'s, 'a> {
         self.ask(|expander| expander.system(state))
     }
 
-    /// The groups, among those who may be due, whose finish turns are free of all the others.
-    pub fn finish_groups(&mut self, state: &[u64], due: &[ConceptId]) -> Result<Vec<Vec<ConceptId>>, Halt> {
-        self.ask(|expander| expander.finish_groups(state, due))
+    /// Divides those who may be due. `None` if that is not cheap.
+    pub fn divide(
+        &mut self,
+        state: &[u64],
+        due: &[ConceptId],
+        by: Freedom,
+    ) -> Result<Option<Vec<Vec<ConceptId>>>, Halt> {
+        match self.ask(|expander| expander.divide(state, due, by)) {
+            Err(Halt::Crowded) => Ok(None),
+            sets => sets.map(Some),
+        }
+    }
+
+    /// The state after the performer's finish turn and the first rule of its think turn, unless one meets an error.
+    pub fn skip(&mut self, state: &[u64], who: ConceptId) -> Result<Option<Vec<u64>>, Halt> {
+        self.ask(|expander| expander.skip(state, who))
     }
 
     fn ask<T>(&mut self, question: impl Fn(&mut dyn Expand<'a>) -> Option<T>) -> T {
@@ -72,12 +95,10 @@ impl<'s, 'a> Successors<'s, 'a> {
         self.expander = None;
         let masks = {
             let layout = self.shared.layout();
-            (layout.words() * layout.actors.len()) as u64
+            layout.words() * layout.actors.len()
         };
         // Each actor has a mask, and the fragments of a round have several more.
-        if let Some(limit) = self.shared.limit_within_instant(0, masks * 128) {
-            return Err(limit);
-        }
+        self.shared.pace().reserve(masks * 128)?;
         self.expander = Some(self.fitting());
         Ok(())
     }
@@ -92,7 +113,7 @@ impl<'s, 'a> Successors<'s, 'a> {
             (..=2, ..=64) => Box::new(Expander::<[u64; 2]>::new(shared, purpose, 2, 1)),
             (..=4, ..=64) => Box::new(Expander::<[u64; 4]>::new(shared, purpose, 4, 1)),
             (..=8, ..=64) => Box::new(Expander::<[u64; 8]>::new(shared, purpose, 8, 1)),
-            _ => Box::new(Expander::<Vec<u64>>::new(shared, purpose, words + words / 2, actors / 32 + 1)),
+            _ => Box::new(Expander::<Wide<24>>::new(shared, purpose, words + words / 2, actors / 32 + 1)),
         }
     }
 }
@@ -103,10 +124,13 @@ trait Expand<'a>: Send {
 
     fn system(&mut self, state: &[u64]) -> Option<System<'a>>;
 
-    fn finish_groups(
+    fn skip(&mut self, state: &[u64], who: ConceptId) -> Option<Result<Option<Vec<u64>>, Halt>>;
+
+    fn divide(
         &mut self,
         state: &[u64],
         due: &[ConceptId],
+        by: Freedom,
     ) -> Option<Result<Vec<Vec<ConceptId>>, Halt>>;
 }
 
@@ -134,7 +158,7 @@ impl<'s, 'a, B: Bits> Expander<'s, 'a, B> {
         let detail = shared.question.detail;
         Self {
             purpose,
-            sorts: !shared.has_zones && !shared.alike.0.is_empty(),
+            sorts: shared.zones.is_none() && !shared.alike.0.is_empty(),
             usual: instant(detail, false),
             careful: instant(detail.max(Detail::Odds), true),
             recorder: Recorder::default(),
@@ -209,7 +233,7 @@ fn retry<B: Bits, T>(
                 // Each retry stands for a new state, which is how an instant that creates for ever is stopped.
                 retries += 1;
                 let states = if retries > 255 { retries } else { 0 };
-                if let Some(limit) = instant.turns.machine.shared.limit_within_instant(states, 0) {
+                if let Err(limit) = instant.turns.machine.shared.pace().store(states, 0) {
                     return Some(Err(Halt::Limit(limit)));
                 }
                 instant.turns.follow_layout()?;
@@ -234,14 +258,34 @@ impl<'a, B: Bits> Expand<'a> for Expander<'_, 'a, B> {
         Some(())
     }
 
-    fn finish_groups(
+    fn divide(
         &mut self,
         state: &[u64],
         due: &[ConceptId],
+        by: Freedom,
     ) -> Option<Result<Vec<Vec<ConceptId>>, Halt>> {
         self.usual.turns.follow_layout()?;
         let state = self.unpack(state);
-        retry(&mut self.usual, |instant| instant.finish_groups(&state, due))
+        retry(&mut self.usual, |instant| match by {
+            Freedom::Finishes => instant.finish_groups(&state, due),
+            Freedom::Instants => instant.sides(&state, due),
+        })
+    }
+
+    fn skip(&mut self, state: &[u64], who: ConceptId) -> Option<Result<Option<Vec<u64>>, Halt>> {
+        self.usual.turns.follow_layout()?;
+        let state = self.unpack(state);
+        retry(&mut self.usual, |Instant { turns, .. }| {
+            let (mut state, mut footprint) = (state.clone(), turns.no_footprint());
+            let actor = turns.machine.cells.actor_of[&who];
+            for kind in [RoundKind::Finish, RoundKind::Think] {
+                match turns.machine.fire(&state, actor, kind, &mut Enumerator::default(), &mut footprint)? {
+                    Fired::Rule(next) => state = next,
+                    Fired::Nothing | Fired::Error(_) => return Ok(None),
+                }
+            }
+            Ok(Some(state.as_ref().to_vec()))
+        })
     }
 
     fn system(&mut self, state: &[u64]) -> Option<System<'a>> {

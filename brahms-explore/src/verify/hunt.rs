@@ -17,6 +17,8 @@ use crate::subject::Subject;
 /// A hunt fires one rule for this many states of the search, which grows fourfold from one hunt to the next.
 const STATES_FOR_A_RULE: u64 = 24;
 const LEAST_EFFORT: u64 = 400;
+/// A search with over a quarter of its states still to expand will be large, and gets its first hunt this much sooner.
+const HEAD_START: u64 = 8;
 
 pub(super) struct Hunter<'a> {
     verification: Verification<'a>,
@@ -134,11 +136,19 @@ pub(super) struct Chase<'h, 'a> {
     /// How many hunts it has called for, and been left undecided by.
     hunts: AtomicU32,
     is_caught: AtomicBool,
+    is_widening: AtomicBool,
 }
 
 impl<'h, 'a> Chase<'h, 'a> {
     pub fn new(hunter: &'h Hunter<'a>, properties: Vec<usize>, weight: u64) -> Self {
-        Self { hunter, properties, weight, hunts: 0.into(), is_caught: false.into() }
+        Self {
+            hunter,
+            properties,
+            weight,
+            hunts: 0.into(),
+            is_caught: false.into(),
+            is_widening: false.into(),
+        }
     }
 
     /// What stopped a search, unless that was the hunt's success.
@@ -156,6 +166,7 @@ impl Limits for Chase<'_, '_> {
         let limit = self.hunter.verification.search_limits.exceeded(states, extra_bytes);
         let first = self.hunter.verification.plan.options.reductions.hunting_from.unwrap_or(Time::MAX);
         let hunts = (states * self.weight / first).checked_ilog(4).map_or(0, |more| 1 + more);
+        let hunts = hunts.max((self.is_widening.load(Relaxed) && states * HEAD_START >= first).into());
         if limit.is_some() || hunts <= self.hunts.load(Relaxed) {
             return limit;
         }
@@ -169,6 +180,7 @@ impl Limits for Chase<'_, '_> {
     }
 
     fn progress(&self, progress: Counts) {
+        self.is_widening.store(4 * progress.waiting > progress.states, Relaxed);
         self.hunter.verification.search_limits.progress(progress);
     }
 

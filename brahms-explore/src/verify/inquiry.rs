@@ -226,6 +226,15 @@ impl Inquiry<'_, '_, '_> {
             run.loop_from = Some(from + later);
         }
         let (mut decisions, blurred) = self.zones.decisions(&run.path);
+        // A loop must come back to the very activity that each is in.
+        let merged = decisions
+            .iter()
+            .flatten()
+            .filter_map(|it| if let Decision::Merge(_, first) = *it { Some(first) } else { None });
+        let merged: Vec<_> = merged.collect();
+        if run.loop_from.is_some() && !merged.is_empty() {
+            return Err(Doubt::Suspension(merged));
+        }
         if let Some((last, seconds)) = decisions.last_mut().zip(waited) {
             let before_marks =
                 last.iter().position(|it| matches!(it, Decision::Mark(_))).unwrap_or(last.len());

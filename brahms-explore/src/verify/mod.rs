@@ -11,6 +11,7 @@ mod hunt;
 mod inquiry;
 mod judge;
 mod likeness;
+mod open_lengths;
 mod parts;
 mod plan;
 mod rehearsal;

@@ -1,6 +1,6 @@
 //! What one search must keep, so as to answer every property.
 
-use brahms_model::analysis::{Alike, Errorless, Pattern, conjuncts, implication};
+use brahms_model::analysis::{Alike, Errorless, Pattern, conjuncts, implication, settled_only};
 use brahms_model::ir::{Atom, AtomId, Claim, Formula, Order, Properties, Property, Time};
 use brahms_model::program::Program;
 use brahms_syntax::Diagnostic;
@@ -166,25 +166,6 @@ fn detail_for(properties: &Properties, property: &Property) -> Detail {
         }
         _ => Detail::Paths,
     }
-}
-
-/// The atoms that no property reads once `settled` and `finished` are folded to false.
-fn settled_only(properties: &Properties) -> Vec<AtomId> {
-    let (mut read, mut read_unsettled) = (Vec::new(), vec![false; properties.atoms.len()]);
-    for property in &properties.properties {
-        let errorless = Errorless::of(properties, property);
-        for formula in property.formulas().into_iter().chain(errorless.formulas()) {
-            read.extend(formula.atoms());
-            for atom in ltl::atoms_seen_unsettled(properties, formula) {
-                read_unsettled[atom.index()] = true;
-            }
-        }
-    }
-    // The clock's atoms are left whole, since what can follow a cut depends on them.
-    read.retain(|&atom| !read_unsettled[atom.index()] && !properties.atom(atom).is_about_the_scheduler());
-    read.sort_unstable();
-    read.dedup();
-    read
 }
 
 /// The state formulas that each check reads together.

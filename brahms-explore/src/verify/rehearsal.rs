@@ -12,6 +12,7 @@ use brahms_semantics::{Chooser, Draw, FreeChoice, RandomDuration, RoundKind, Sys
 use brahms_sim::Point;
 use rustc_hash::FxHashMap;
 
+use super::open_lengths::{OpenLengths, Part};
 use super::script::{Answer, Script};
 use super::timing::{self, Constraint};
 use crate::graph::Graph;
@@ -60,9 +61,10 @@ struct Rehearsal<'p> {
     /// Swaps that the system has yet to make.
     unmade: Permutation,
     prompter: Prompter,
-    rounds: Vec<FxHashMap<ConceptId, u64>>,
+    rounds: Vec<(Time, FxHashMap<ConceptId, u64>)>,
     turn: (ConceptId, RoundKind),
     activities: Vec<Activity>,
+    open_lengths: OpenLengths,
     /// Its time is the number of the instant.
     point: Point,
     marks: FxHashMap<usize, usize>,
@@ -80,10 +82,14 @@ struct Activity {
     /// Whether it is known not to have been due at the last of those.
     has_outlasted: bool,
     is_over: bool,
+    /// How much of its duration is that of the next activity.
+    merged: Time,
+    /// If it is only the part up to a look, of one whose length is open.
+    part: Option<Part>,
 }
 
-/// The duration of each activity that is under way, and the stretches that it has run.
-type UnderWay = Vec<(Window, Vec<Range<usize>>)>;
+/// The duration of each activity that is under way, and the stretches that it has run; and the open lengths among them.
+type UnderWay = (Vec<(Window, Vec<Range<usize>>)>, Vec<usize>);
 
 impl<'p> Rehearsal<'p> {
     fn new(program: &'p Program) -> Self {
@@ -96,6 +102,7 @@ impl<'p> Rehearsal<'p> {
             rounds,
             turn,
             activities,
+            open_lengths: OpenLengths::default(),
             point,
             marks,
             constraints,
@@ -122,16 +129,18 @@ impl<'p> Rehearsal<'p> {
             }
             Decision::Round(kind) => {
                 self.turn.1 = kind;
-                self.rounds.push(FxHashMap::default());
+                self.rounds.push((self.point.time, FxHashMap::default()));
             }
             Decision::Turn(who) => {
                 self.turn.0 = who;
-                if let Some(round) = self.rounds.last_mut() {
+                if let Some((_, round)) = self.rounds.last_mut() {
                     round.insert(self.prompter.names.of(who), round.len() as u64 + 1);
                 }
             }
             Decision::Answer(answer) => self.prompter.waiting.push_back(answer),
+            Decision::LeftOpen => self.prompter.leaves_open = true,
             Decision::Rule => self.fire(),
+            Decision::Merge(who, _) => self.merge(who),
             Decision::Over(who) => self.end(who),
             Decision::Wait(seconds) => self.wait(seconds, seconds),
             Decision::WaitAtLeast(seconds) => self.wait(seconds, Time::MAX),
@@ -155,8 +164,11 @@ impl<'p> Rehearsal<'p> {
         let mut turn = Turn::new(&mut self.system, who, &mut self.prompter, None);
         self.point.rules +=
             u64::from(if kind == RoundKind::Think { turn.think() } else { turn.finish() }.is_ok());
-        let Prompter { asked, given, hidden, .. } = &mut self.prompter;
-        let answer = hidden.take().map(|index| (given.len(), index));
+        let Prompter { asked, given, hidden, leaves_open, .. } = &mut self.prompter;
+        let mut answer = hidden.take().map(|index| (given.len(), index));
+        if let Some(answer) = answer.take_if(|_| std::mem::take(leaves_open)) {
+            self.open_lengths.begin(&mut self.system, who, answer);
+        }
         given.extend((!asked.is_empty()).then(|| std::mem::take(asked)));
         if let Some(duration) = self.system.time_left(who).filter(|&left| activity_in(left).is_none()) {
             let number = LONGEST_DURATION + 1 + self.activities.len() as Time;
@@ -167,8 +179,24 @@ impl<'p> Rehearsal<'p> {
                 stretches: Vec::new(),
                 has_outlasted: false,
                 is_over: false,
+                merged: 0,
+                part: OpenLengths::part(&self.system, who),
             });
         }
+    }
+
+    /// The run will go on to the next activity in its own time, with nothing to decide.
+    fn merge(&mut self, who: ConceptId) {
+        self.make_swaps();
+        let Some(number) = self.system.time_left(who) else { return };
+        let mut turn = Turn::new(&mut self.system, who, &mut self.prompter, None);
+        self.point.rules += u64::from(turn.finish().is_ok()) + u64::from(turn.think().is_ok());
+        if let Some((index, next)) = activity_in(number).zip(self.system.time_left(who)) {
+            let Activity { duration, merged, .. } = &mut self.activities[index];
+            *duration = Window { earliest: duration.earliest.max(1), ..*duration }.after(next.latest);
+            *merged = next.latest;
+        }
+        self.system.restore_time_left(who, Some(number));
     }
 
     fn end(&mut self, who: ConceptId) {
@@ -201,7 +229,10 @@ impl<'p> Rehearsal<'p> {
         let set_aside = system.concepts().flat_map(|who| system.performer(who).work.begun());
         let all =
             self.running().into_iter().chain(set_aside.filter_map(|progress| activity_in(progress.left)));
-        all.map(|it| (self.activities[it].duration, self.activities[it].stretches.clone())).collect()
+        let each = all.map(|it| &self.activities[it]).map(|it| {
+            (it.part.map_or(it.duration, |part| self.open_lengths.window(part)), it.stretches.clone())
+        });
+        (each.collect(), OpenLengths::under_way(system))
     }
 
     fn make_swaps(&mut self) {
@@ -213,38 +244,55 @@ impl<'p> Rehearsal<'p> {
 
     /// A loop comes back to its state if each activity has then run as long as the one that was in its place.
     fn finish(mut self, beginning: Option<(Point, UnderWay)>) -> Option<Script> {
+        let instants = self.point.time as usize + 1;
         if !self.is_timed {
-            for Activity { duration, stretches, has_outlasted, is_over, .. } in
-                self.activities.iter().filter(|it| !it.stretches.is_empty())
+            for activity in self.activities.iter().filter(|it| !it.stretches.is_empty() || it.part.is_some())
             {
-                let least = if *is_over { duration.earliest } else { 0 };
-                let most = duration.latest.checked_sub((*has_outlasted && !is_over).into())?;
-                self.constraints.push(Constraint {
-                    added: stretches.clone(),
-                    taken: Vec::new(),
-                    least,
-                    most,
+                let Activity { duration, stretches, has_outlasted, is_over, part, .. } = activity;
+                let outlasts = *has_outlasted && !is_over;
+                self.constraints.push(match *part {
+                    Some(part) => self.open_lengths.spend(part, stretches, *is_over, outlasts, instants),
+                    None => {
+                        let least = if *is_over { duration.earliest } else { 0 };
+                        Constraint::sum(
+                            &[(1, stretches)],
+                            least,
+                            duration.latest.checked_sub(outlasts.into())?,
+                        )
+                    }
                 });
             }
-            let at_first = beginning.iter().flat_map(|(_, under_way)| under_way.clone());
-            for ((first, taken), (last, added)) in at_first.zip(self.under_way()) {
-                (first == last)
-                    .then(|| self.constraints.push(Constraint { added, taken, least: 0, most: 0 }))?;
+            if let Some((_, (at_first, open_at_first))) = &beginning {
+                let (at_last, open_at_last) = self.under_way();
+                for ((first, taken), (last, added)) in at_first.iter().zip(at_last) {
+                    (*first == last)
+                        .then(|| self.constraints.push(Constraint::sum(&[(1, &added), (-1, taken)], 0, 0)))?;
+                }
+                let pairs = open_at_first.iter().zip(open_at_last);
+                self.constraints.extend(pairs.map(|(&first, last)| OpenLengths::same(first, last, instants)));
             }
         }
-        let times = timing::solve(self.point.time as usize + 1, &self.constraints)?;
+        let bounds = self.open_lengths.bounds(instants);
+        let variables = instants + bounds.len();
+        self.constraints.extend(bounds);
+        let times = timing::solve(variables, &self.constraints)?;
         let mut answers = self.prompter.given;
-        for activity in self.activities.iter().filter(|activity| activity.is_over) {
-            if let Some((rule, index)) = activity.answer {
-                answers[rule][index] = Answer::Duration(timing::length(&activity.stretches, &times));
-            }
+        let hidden = self.activities.iter().filter(|it| it.is_over);
+        let hidden =
+            hidden.filter_map(|it| Some((it.answer?, timing::length(&it.stretches, &times) - it.merged)));
+        for ((rule, index), seconds) in hidden.chain(self.open_lengths.solved(&times, instants)) {
+            answers[rule][index] = Answer::Duration(seconds);
         }
         let timed = |point: Point| Point { time: times[point.time as usize], ..point };
         Some(Script {
             end: timed(self.point),
             loop_from: beginning.map(|(point, _)| timed(point)),
             is_renamed: self.is_renamed,
-            rounds: self.rounds,
+            rounds: self
+                .rounds
+                .into_iter()
+                .map(|(instant, places)| (times[instant as usize], places))
+                .collect(),
             answers: answers.into(),
             ..Script::default()
         })
@@ -264,6 +312,7 @@ struct Prompter {
     asked: Vec<Answer>,
     given: Vec<Vec<Answer>>,
     hidden: Option<usize>,
+    leaves_open: bool,
 }
 
 impl Chooser for Prompter {
@@ -288,8 +337,9 @@ impl Chooser for Prompter {
 
     fn duration(&mut self, _: &System, duration: &RandomDuration) -> Option<Time> {
         let above = if duration.can_hide { None } else { Some(self.waiting.pop_front().unwrap_or(0)) };
+        let above = above.filter(|_| !self.leaves_open);
         let seconds = above.map(|above| duration.min.saturating_add(above).min(duration.max));
-        self.hidden = duration.can_hide.then_some(self.asked.len());
+        self.hidden = seconds.is_none().then_some(self.asked.len());
         // One that is never seen to end takes as long as it can.
         self.asked.push(Answer::Duration(seconds.unwrap_or(duration.max)));
         seconds

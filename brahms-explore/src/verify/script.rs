@@ -16,11 +16,13 @@ pub(super) struct Script {
     pub loop_from: Option<Point>,
     /// Whether members of the path go by other names in the run.
     pub is_renamed: bool,
-    /// The place of each performer that is listed in each round.
-    pub rounds: Vec<FxHashMap<ConceptId, u64>>,
+    /// The time of each round, and the place of each performer that is listed in it. Between two activities that were
+    /// merged, the run has rounds that are not among these.
+    pub rounds: Vec<(Time, FxHashMap<ConceptId, u64>)>,
     /// For each rule that asks anything. Under other names, it may ask in another order.
     pub answers: VecDeque<Vec<Answer>>,
     pub rounds_begun: usize,
+    pub is_listed: bool,
     pub is_finishing: bool,
 }
 
@@ -74,15 +76,19 @@ impl Chooser for Script {
 }
 
 impl Ranker for Script {
-    fn round(&mut self, _: &System, kind: RoundKind) {
-        (self.rounds_begun, self.is_finishing) = (self.rounds_begun + 1, kind == RoundKind::Finish);
+    fn round(&mut self, system: &System, kind: RoundKind) {
+        self.is_listed = self.rounds.get(self.rounds_begun).is_some_and(|&(time, _)| time <= system.clock());
+        self.rounds_begun += usize::from(self.is_listed);
+        self.is_finishing = kind == RoundKind::Finish;
     }
 
     /// One that is not listed has nothing to do, and goes first; but in a round that the path leaves unfinished its
     /// turn may be still to come, and in a finish round it has been deleted by then.
     fn rank(&mut self, _: &System, who: ConceptId) -> u64 {
-        let is_last = self.is_finishing || (self.rounds_begun == self.rounds.len() && !self.end.settled);
-        let place = self.rounds.get(self.rounds_begun - 1).and_then(|round| round.get(&who));
+        let is_unfinished = self.is_listed && self.rounds_begun == self.rounds.len() && !self.end.settled;
+        let is_last = self.is_finishing || is_unfinished;
+        let round = self.rounds[..self.rounds_begun].last().filter(|_| self.is_listed);
+        let place = round.and_then(|(_, places)| places.get(&who));
         place.copied().unwrap_or(if is_last { u64::MAX } else { 0 })
     }
 }

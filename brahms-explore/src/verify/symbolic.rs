@@ -3,10 +3,8 @@
 //! A path that cannot be given a timing is a *doubt*. The search is then made again, more finely where that path
 //! went; and what the finest search leaves in doubt is handed back, to be searched by seconds.
 
-use std::cell::OnceCell;
-
 use brahms_model::analysis::{Errorless, Trigger};
-use brahms_model::ir::{Claim, Formula, Optimum, Property};
+use brahms_model::ir::{Atom, Claim, Formula, Optimum, Property};
 
 use super::hunt::Chase;
 use super::inquiry::{Doubt, Inquiry, sign_of_failure};
@@ -28,12 +26,15 @@ pub(super) fn answer(verification: Verification, chase: &Chase) -> Result<Outcom
         verification.plan.properties.properties.iter().map(|it| Untimed::of(&mut plan.properties, it, until));
     let untimed: Vec<Untimed> = untimed.collect::<Option<_>>().expect("each was found to suit zones");
     let plan = &plan;
+    let reads = |is_it: fn(&Atom) -> bool| plan.properties.atoms.iter().any(|named| is_it(&named.atom));
+    let counts_instants = reads(|atom| matches!(atom, Atom::Settled))
+        && (plan.detail > Detail::Reachable || reads(|atom| matches!(atom, Atom::Time(..))));
     let mut prover = Prover {
         verification: Verification { plan, ..verification },
         chase,
         untimed: &untimed,
         outcome: Outcome { results: vec![None; untimed.len()], ..Outcome::default() },
-        precision: Precision::default(),
+        precision: Precision { counts_instants, ..Precision::default() },
         stopwatches: untimed.iter().flat_map(|it| it.stopwatches.clone()).collect(),
     };
     if let [Property { claim: Claim::TimeFrom { optimum, from, to }, .. }] = &plan.properties.properties[..] {
@@ -75,7 +76,8 @@ impl Prover<'_, '_> {
             let open: Vec<usize> =
                 (0..self.untimed.len()).filter(|&it| self.outcome.results[it].is_none()).collect();
             let (chase, untimed, is_measuring) = (self.chase, self.untimed, self.is_measuring());
-            let (mut values, stray) = (None, OnceCell::new());
+            let mut values = None;
+            // It stops with every property decided, or with a doubt.
             let mut decided = |zones: &mut Zones| {
                 let narrow = zones.narrow_graph();
                 let subject = Subject::new(&narrow, &plan.properties, false, search_limits);
@@ -91,20 +93,19 @@ impl Prover<'_, '_> {
                         || formula.is_some_and(|it| super::has_breach(&subject, property, assumptions, &it))
                 };
                 if (subject.erring || !untimed.is_empty()) && open.iter().all(is_broken) {
-                    return true;
+                    return Some(None);
                 }
                 if zones.is_crowded() && hulls_from.take_if(|least| zones.counts().states >= *least).is_some()
                 {
-                    return stray.set(Doubt::Crowded).is_ok();
+                    return Some(Some(Doubt::Crowded));
                 }
                 // A forgotten time left can let a count grow for ever, which in the model is bounded.
                 let earlier = values.replace(zones.count_of_values());
                 if zones.blurred.is_empty() || earlier.is_none_or(|it| it == zones.count_of_values()) {
-                    return false;
+                    return None;
                 }
-                let newest = Run { path: zones.path_to(zones.newest()), loop_from: None };
-                let astray = Inquiry { zones, narrow, verification }.script(&newest, None).err();
-                astray.is_some_and(|doubt| stray.set(doubt).is_ok())
+                let newest = Run { path: zones.path_to(zones.newest), loop_from: None };
+                Inquiry { zones, narrow, verification }.script(&newest, None).err().map(Some)
             };
             let doubts = zones::explore(
                 question,
@@ -112,20 +113,20 @@ impl Prover<'_, '_> {
                 &precision,
                 verification.search_limits,
                 &mut decided,
-                |zones| {
+                |zones, stop| {
                     self.outcome.counts = self.outcome.counts + zones.counts();
-                    if stray.get().is_some() {
-                        return Vec::new();
+                    if !zones.disturbed().is_empty() {
+                        return vec![Doubt::Suspension(zones.disturbed())];
+                    } else if let Some(Some(doubt)) = stop {
+                        return vec![doubt];
                     } else if zones.is_astray {
                         return vec![Doubt::Inclusion];
                     }
                     self.conclude(&mut Inquiry { narrow: zones.narrow_graph(), zones, verification }, &open)
                 },
             );
-            let doubts: Vec<_> = doubts.into_iter().chain(stray.into_inner()).collect();
-            let may_be_hulls = |doubt: &Doubt| precision.hulls && !matches!(doubt, Doubt::Refusal(_));
-            if doubts.iter().any(|doubt| matches!(doubt, Doubt::Crowded) || may_be_hulls(doubt)) {
-                self.precision.hulls = !precision.hulls;
+            if let [Doubt::Crowded] = doubts[..] {
+                self.precision.hulls = true;
                 continue;
             }
             let is_sure = doubts.is_empty();
@@ -139,6 +140,7 @@ impl Prover<'_, '_> {
     /// Says whether there is a finer search that could settle some of these.
     fn sharpen(&mut self, doubts: Vec<Doubt>) -> Result<bool, Refusal> {
         let (before, mut is_finer, mut needs_every_zone) = (self.precision.clone(), false, false);
+        let may_be_hulls = before.hulls && !doubts.is_empty();
         for doubt in doubts {
             match doubt {
                 Doubt::Refusal(refusal) => return Err(refusal),
@@ -153,6 +155,10 @@ impl Prover<'_, '_> {
                 }
                 Doubt::Crowded | Doubt::Seconds => {}
             }
+        }
+        if may_be_hulls {
+            self.precision.hulls = is_finer;
+            return Ok(true);
         }
         self.precision.every_zone = !is_finer && !self.is_measuring();
         Ok(is_finer || (needs_every_zone && self.precision.every_zone && !before.every_zone))

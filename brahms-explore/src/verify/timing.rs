@@ -5,11 +5,10 @@ use std::ops::Range;
 use brahms_model::ir::Time;
 use microlp::{ComparisonOp, OptimizationDirection, Problem};
 
-/// Bounds on the time of some stretches between instants, less that of some others.
+/// Bounds on a sum of the times of some stretches between instants, each with a factor.
 #[derive(Clone, Debug)]
 pub(super) struct Constraint {
-    pub added: Vec<Range<usize>>,
-    pub taken: Vec<Range<usize>>,
+    pub terms: Vec<(i64, Range<usize>)>,
     pub least: Time,
     pub most: Time,
 }
@@ -26,12 +25,19 @@ pub(super) fn solve(instants: usize, constraints: &[Constraint]) -> Option<Vec<T
 
 impl Constraint {
     pub fn between(from: usize, to: usize, least: Time, most: Time) -> Self {
-        Self { added: std::iter::once(from..to).collect(), taken: Vec::new(), least, most }
+        Self { terms: vec![(1, from..to)], least, most }
+    }
+
+    /// With each list of stretches, its factor.
+    pub fn sum(lists: &[(i64, &[Range<usize>])], least: Time, most: Time) -> Self {
+        let terms = lists.iter().flat_map(|&(factor, list)| list.iter().map(move |it| (factor, it.clone())));
+        Self { terms: terms.collect(), least, most }
     }
 
     fn is_met(&self, times: &[Time]) -> bool {
-        let total = length(&self.added, times).checked_sub(length(&self.taken, times));
-        total.is_some_and(|total| (self.least..=self.most).contains(&total))
+        let seconds = |it: &Range<usize>| i128::from(times[it.end].saturating_sub(times[it.start]));
+        let total = self.terms.iter().map(|(factor, it)| i128::from(*factor) * seconds(it)).sum();
+        (i128::from(self.least)..=self.most.into()).contains(&total)
     }
 }
 
@@ -44,16 +50,19 @@ pub(super) fn length(stretches: &[Range<usize>], times: &[Time]) -> Time {
 /// By the constraints on one stretch alone, which are differences (Bellman and Ford).
 fn earliest(instants: usize, constraints: &[Constraint]) -> Option<Vec<Time>> {
     let mut times: Vec<Time> = vec![0; instants];
-    let mut simple: Vec<_> =
-        constraints.iter().filter(|it| it.added.len() == 1 && it.taken.is_empty()).collect();
-    simple.sort_by_key(|it| it.added[0].end);
+    let simple = constraints.iter().filter_map(|it| match &it.terms[..] {
+        [(1, stretch)] => Some((stretch, it.least, it.most)),
+        _ => None,
+    });
+    let mut simple: Vec<_> = simple.collect();
+    simple.sort_by_key(|it| it.0.end);
     for _ in 0..=instants.min(MOST_INSTANTS) {
         let before = times.clone();
-        for Constraint { added, least, .. } in &simple {
-            times[added[0].end] = times[added[0].end].max(times[added[0].start].saturating_add(*least));
+        for (stretch, least, _) in &simple {
+            times[stretch.end] = times[stretch.end].max(times[stretch.start].saturating_add(*least));
         }
-        for Constraint { added, most, .. } in simple.iter().rev() {
-            times[added[0].start] = times[added[0].start].max(times[added[0].end].saturating_sub(*most));
+        for (stretch, _, most) in simple.iter().rev() {
+            times[stretch.start] = times[stretch.start].max(times[stretch.end].saturating_sub(*most));
         }
         if times[0] > 0 || times == before {
             return (times[0] == 0).then_some(times);
@@ -62,17 +71,17 @@ fn earliest(instants: usize, constraints: &[Constraint]) -> Option<Vec<Time>> {
     None
 }
 
-/// A suspended activity runs in several stretches, and a loop ties the stretches at its two ends.
+/// A suspended activity runs in several stretches, a look comes after a share of the whole, and a loop ties the stretches at its two ends.
 fn linear_program(instants: usize, constraints: &[Constraint]) -> Option<Vec<Time>> {
     if instants > MOST_INSTANTS {
         return None;
     }
     let mut problem = Problem::new(OptimizationDirection::Minimize);
     let waits: Vec<_> = (1..instants).map(|_| problem.add_integer_var(1.0, (0.0, f64::INFINITY))).collect();
-    for Constraint { added, taken, least, most } in constraints {
+    for Constraint { terms, least, most } in constraints {
         let mut factors = std::collections::BTreeMap::<usize, f64>::new();
-        for (stretches, sign) in [(added, 1.0), (taken, -1.0)] {
-            stretches.iter().cloned().flatten().for_each(|wait| *factors.entry(wait).or_default() += sign);
+        for (factor, stretch) in terms {
+            stretch.clone().for_each(|wait| *factors.entry(wait).or_default() += *factor as f64);
         }
         let terms: Vec<_> = factors
             .into_iter()
@@ -112,12 +121,7 @@ mod tests {
     #[test]
     fn the_stretches_of_a_suspended_activity_add_up() {
         let between = Constraint::between;
-        let both = |seconds| Constraint {
-            added: vec![0..1, 2..3],
-            taken: Vec::new(),
-            least: seconds,
-            most: seconds,
-        };
+        let both = |seconds| Constraint::sum(&[(1, &[0..1, 2..3])], seconds, seconds);
         let waits = [between(0, 1, 1, 4), between(1, 2, 7, 7), between(2, 3, 1, 6)];
         assert_eq!(solve(4, &[&waits[..], &[both(10)]].concat()), Some(vec![0, 4, 11, 17]));
         assert_eq!(solve(4, &[&waits[..], &[both(11)]].concat()), None);

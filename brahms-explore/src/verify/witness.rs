@@ -1,7 +1,6 @@
 //! One run of the simulator as a graph, so that the checks can judge it as they would a search.
 
 use std::cell::RefCell;
-use std::hash::{Hash, Hasher};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
@@ -212,7 +211,7 @@ impl Observer for Clerk<'_> {
         let number = self.nodes.len() as NodeId;
         let [begins, ends] = self.course.lap.map_or([false; 2], |lap| lap.map(|point| point <= self.point));
         if settled && self.course.may_recur && time >= self.recurs_from {
-            self.loops_to = self.met.insert(hash(system), number);
+            self.loops_to = self.met.insert(system.fingerprint(), number);
         } else if ends {
             self.loops_to = self.loop_from;
         }
@@ -263,16 +262,6 @@ impl Clerk<'_> {
     fn close(&mut self) {
         self.nodes.last_mut().into_iter().for_each(|last| last.decisions = self.pending.take());
     }
-}
-
-fn hash(system: &System) -> u64 {
-    let mut hasher = std::hash::DefaultHasher::new();
-    for (who, performer) in system.concepts().map(|who| (who, system.performer(who))) {
-        (&performer.beliefs, &performer.work, system.time_left(who)).hash(&mut hasher);
-    }
-    system.facts().for_each(|fact| fact.hash(&mut hasher));
-    system.population().hash(&mut hasher);
-    hasher.finish()
 }
 
 /// Passes each question on, and notes the answer.

@@ -12,6 +12,7 @@ mod population;
 mod presence;
 mod reading;
 mod relevance;
+mod settled;
 mod spinning;
 mod values;
 
@@ -26,5 +27,6 @@ pub use population::{can_create, can_wait, created_behaviours};
 pub use presence::{Presence, Way};
 pub use reading::Errorless;
 pub use relevance::{Need, Relevance};
+pub use settled::{atoms_seen_unsettled, settled_only};
 pub use spinning::spinning;
 pub use values::{MOST_WRITES, Values, widest_spread};

@@ -96,8 +96,8 @@ impl<'p> Turn<'_, 'p> {
             }
             let mut left = self.duration(depth, call, &progress.arguments[..call.arguments.len()])?;
             if left.latest > 0 && self.program().frame(self.current(depth).instance.frame).marks {
-                let marks = self.first_mark(depth, left.latest);
-                left = Window::exactly(marks.next);
+                let marks = self.first_mark(depth, left);
+                left = marks.left_after(0);
                 progress.marks = Some(Box::new(marks));
             }
             self.system.set_schedule(who, Some(left));
@@ -180,10 +180,12 @@ impl<'p> Turn<'_, 'p> {
         }
         self.branched = true;
         let can_hide = !self.program().frame(instance.frame).marks;
-        let question = RandomDuration { who, instance, activity: call.activity, min, max, can_hide };
+        let open_from = if can_hide { min } else { self.marks_apart_from(depth).clamp(min, max) };
+        let question =
+            RandomDuration { who, instance, activity: call.activity, min, max, can_hide, open_from };
         Ok(match self.chooser.duration(self.system, &question) {
             Some(seconds) => Window::exactly(seconds.clamp(min, max)),
-            None if can_hide && self.system.agenda.is_none() => Window { earliest: min, latest: max },
+            None if self.system.agenda.is_none() => Window { earliest: open_from, latest: max },
             None => Window::exactly(max),
         })
     }

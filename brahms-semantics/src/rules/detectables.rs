@@ -176,15 +176,23 @@ impl Turn<'_, '_> {
     }
 
     /// The first moment at which the current workframe's `when(N)` detectables look at an activity.
-    pub(super) fn first_mark(&self, depth: usize, duration: Time) -> Marks {
-        let next = self.marks(depth, duration).map(|(_, mark)| mark).min().unwrap_or(duration);
-        Marks { duration, next, looked: false }
+    pub(super) fn first_mark(&self, depth: usize, duration: Window) -> Marks {
+        Marks { duration, next: self.marks(depth).map(|(_, mark)| mark).min().unwrap_or(100), looked: false }
+    }
+
+    /// The least duration from which looks at different percentages all come at different seconds.
+    pub(super) fn marks_apart_from(&self, depth: usize) -> Time {
+        let marks = || self.marks(depth).map(|(_, mark)| mark).chain([0, 100]);
+        let gaps = marks().flat_map(|one| marks().map(move |other| one.abs_diff(other)));
+        100_u8.div_ceil(gaps.filter(|&gap| gap > 0).min().unwrap_or(100)).into()
     }
 
     /// `Det_look`: the part of a finish turn in which `when(N)` detectables look. Says whether the activity finishes.
     pub(super) fn det_look(&mut self, depth: usize, marks: &Marks) -> Result<bool> {
         let model = self.model();
-        let due = self.marks(depth, marks.duration).filter(|&(_, mark)| mark == marks.next && !marks.looked);
+        let seconds = |mark| Marks::seconds(marks.duration.latest, mark);
+        let due =
+            self.marks(depth).filter(|&(_, mark)| seconds(mark) == seconds(marks.next) && !marks.looked);
         let due: Vec<DetectableKey> = due.map(|(key, _)| key).collect();
         due.iter().try_for_each(|&key| self.watch(depth, 0, key))?;
         let mut holding = Vec::new();
@@ -194,31 +202,30 @@ impl Turn<'_, '_> {
             }
         }
         let acting = holding.iter().copied().min_by_key(|&key| model.detectables[key].action);
-        if acting.is_none() && marks.next == marks.duration {
+        if acting.is_none() && marks.next == 100 {
             return Ok(true);
         }
-        let later = self.marks(depth, marks.duration).map(|(_, mark)| mark).filter(|&mark| mark > marks.next);
-        let next = later.min().unwrap_or(marks.duration);
+        let later =
+            self.marks(depth).map(|(_, mark)| mark).filter(|&mark| seconds(mark) > seconds(marks.next));
+        let next = later.min().unwrap_or(100);
+        let later = Marks { next, looked: next == marks.next, ..*marks };
         holding.retain(|&key| model.detectables[key].action == Action::Impasse);
-        self.system.set_schedule(self.who, Some(Window::exactly(next - marks.next)));
+        self.system.set_schedule(self.who, Some(later.left_after(marks.next)));
         let current = self.current_mut(depth);
         // What causes an impasse stays live, and it has just noticed.
         current.watching |= !holding.is_empty();
         current.held_by = (!holding.is_empty()).then(|| holding.into());
         if let Some(progress) = &mut current.progress {
-            let looked = next == marks.next;
-            progress.marks = Some(Box::new(Marks { duration: marks.duration, next, looked }));
+            progress.marks = Some(Box::new(later));
         }
         acting.map_or(Ok(()), |detectable| self.act(depth, detectable)).map(|()| false)
     }
 
-    /// Each `when(N)` detectable of the current workframe, with the seconds spent when it looks.
-    fn marks(&self, depth: usize, duration: Time) -> impl Iterator<Item = (DetectableKey, Time)> {
+    /// Each `when(N)` detectable of the current workframe, with its N.
+    fn marks(&self, depth: usize) -> impl Iterator<Item = (DetectableKey, u8)> {
         let model = self.model();
-        model.frames[self.current(depth).instance.frame].detectables.iter().filter_map(move |&key| {
-            let percent = model.detectables[key].at_percent?;
-            Some((key, (u128::from(duration) * u128::from(percent) / 100) as Time))
-        })
+        let detectables = &model.frames[self.current(depth).instance.frame].detectables;
+        detectables.iter().filter_map(|&key| Some((key, model.detectables[key].at_percent?)))
     }
 }
 

@@ -174,6 +174,18 @@ impl<'p> System<'p> {
         self.performer(who).work.active().filter_map(|level| level.current.as_ref()).last()
     }
 
+    /// A hash of all but the clock.
+    pub fn fingerprint(&self) -> u64 {
+        use std::hash::{Hash, Hasher};
+        let mut hasher = std::hash::DefaultHasher::new();
+        for (who, performer) in self.concepts().map(|who| (who, self.performer(who))) {
+            (&performer.beliefs, &performer.work, self.time_left(who)).hash(&mut hasher);
+        }
+        self.facts().for_each(|fact| fact.hash(&mut hasher));
+        self.population().hash(&mut hasher);
+        hasher.finish()
+    }
+
     pub fn has_work_under_way(&self) -> bool {
         self.performers.iter().any(|performer| !performer.work.is_empty())
     }

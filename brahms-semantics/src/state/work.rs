@@ -140,11 +140,28 @@ pub type Arguments = SmallVec<[Option<Value>; 1]>;
 /// How far an activity has come among the moments at which `when(N)` detectables look.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Marks {
-    pub duration: Time,
-    /// The seconds that will have been spent at the next finishing time.
-    pub next: Time,
+    /// A search by zones may leave it open. Each stretch between two looks is then known only by its own bounds.
+    pub duration: Window,
+    /// The percentage of it that will have been spent at the next finishing time; of several, the least.
+    pub next: u8,
     /// Whether the detectables due at `next` have had their look.
     pub looked: bool,
+}
+
+impl Marks {
+    pub fn seconds(duration: Time, percent: u8) -> Time {
+        (u128::from(duration) * u128::from(percent) / 100) as Time
+    }
+
+    /// The time to `next`. It grows by the same amount with each 100 seconds of the duration.
+    pub(crate) fn left_after(&self, percent: u8) -> Window {
+        let durations = self.duration.earliest..=self.duration.latest;
+        let left = |duration| Self::seconds(duration, self.next) - Self::seconds(duration, percent);
+        Window {
+            earliest: durations.clone().take(100).map(left).min().unwrap_or(0),
+            latest: durations.rev().take(100).map(left).max().unwrap_or(0),
+        }
+    }
 }
 
 /// A time that is equally likely to be any from `earliest` to `latest`. They differ for a hidden duration only.
@@ -164,7 +181,7 @@ impl Window {
         1.0 / (self.latest - self.earliest + 1) as f64
     }
 
-    pub(crate) fn after(self, clock: Time) -> Self {
+    pub fn after(self, clock: Time) -> Self {
         Self { earliest: self.earliest + clock, latest: self.latest + clock }
     }
 

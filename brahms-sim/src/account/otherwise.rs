@@ -1,13 +1,16 @@
 //! Which choices mattered. Each is made another way, and the run goes on with every other answer as it was.
 
+use std::hash::BuildHasher;
+
+use brahms_model::analysis::settled_only;
 use brahms_model::host::Message;
-use brahms_model::ir::{ActivityKey, ConceptId, Order, Time};
+use brahms_model::ir::{ActivityKey, AtomId, ConceptId, Order, Time};
 use brahms_model::program::Program;
 use brahms_semantics::{
     Chooser, Draw, Ending, Event, FreeChoice, Interest, Moment, Observer, RandomDuration, Ranker, RoundKind,
     RunOptions, Standing, System, simulate,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Question;
 use super::breach::Breach;
@@ -46,8 +49,19 @@ pub(super) fn try_choices(
         .enumerate()
         .for_each(|(index, it)| answers.entry(it.subject).or_default().push(index));
     let end = breach.end(trace).unwrap_or(trace.stop);
-    let mut trials =
-        Trials { program, trace, question, breach, choices, answers, end, spent: 0, lacked_a_host: false };
+    let mut trials = Trials {
+        settled_only: &settled_only(&question.properties),
+        program,
+        trace,
+        question,
+        breach,
+        choices,
+        answers,
+        end,
+        spent: 0,
+        course: FxHashMap::default(),
+        lacked_a_host: false,
+    };
 
     let is_choice = |asked: &Asked| trace.order == Order::Any || !matches!(asked, Asked::Turn { .. });
     // An error's rule is never completed.
@@ -74,12 +88,15 @@ struct Trials<'a> {
     program: &'a Program,
     trace: &'a Trace,
     question: &'a Question,
+    settled_only: &'a [AtomId],
     breach: &'a Breach,
     choices: &'a Choices,
     /// The choices on each subject, in order.
     answers: FxHashMap<Subject, Vec<usize>>,
     end: Point,
     spent: u64,
+    /// By each time at which the run itself settled before it failed, a hash of the state, and of its history.
+    course: FxHashMap<Time, [u64; 2]>,
     /// Whether a trial has come to a call that may not be made in a run that is only imagined.
     lacked_a_host: bool,
 }
@@ -96,6 +113,9 @@ impl Trials<'_> {
             }
             _ => None,
         };
+        let (mut course, changed_at) =
+            (std::mem::take(&mut self.course), change.map(|it| self.choices.made[it.0].time));
+        let (mut history, mut has_rejoined) = (History::default(), false);
         let mut chooser = Repeater {
             trials: self,
             change,
@@ -108,6 +128,7 @@ impl Trials<'_> {
             _ => 0,
         });
         let (mut judge, mut point, mut has_come) = (Judge::new(properties), Point::default(), false);
+        judge.settled_only = self.settled_only;
         // A longer duration may only put the failure off until then, so it takes as many rules again to tell.
         let (end, not_before) = (self.end, self.end.time.saturating_add(delay));
         let (mut most_rules, mut instants_since) = (2 * end.rules + MARGIN, 0_u64);
@@ -115,6 +136,18 @@ impl Trials<'_> {
             point.advance(system, moment);
             _ = judge.observe(system, moment, events);
             let Point { time, rules, settled } = point;
+            history.add(time, &judge.atoms);
+            // Most changes, and most of all those of order, make no difference by the end of their instant.
+            match changed_at {
+                _ if !settled || time >= end.time => {}
+                None if rules.saturating_mul(system.concepts().count() as u64) < BUDGET => {
+                    course.insert(time, [system.fingerprint(), history.hash]);
+                }
+                Some(then) if then == time => {
+                    has_rejoined = course.get(&time) == Some(&[system.fingerprint(), history.hash])
+                }
+                _ => {}
+            }
             let standing = Standing { time, settled, finished: moment == Moment::Finished };
             has_come = awaited.is_some_and(|(response, step, due)| {
                 rules >= step
@@ -129,7 +162,7 @@ impl Trials<'_> {
                 let fails = || judge.readings(system, &Ending::Stopped) == [Reading::Outcome(Outcome::Fails)];
                 rules > most_rules || (instants_since.is_power_of_two() && fails())
             };
-            !has_come && !is_over && rules <= 2 * most_rules
+            !has_come && !has_rejoined && !is_over && rules <= 2 * most_rules
         };
         // To move the failure beyond a cut is not to avoid it.
         let options = RunOptions { until: None, ..self.trace.options() };
@@ -137,8 +170,9 @@ impl Trials<'_> {
             simulate(self.program, options, &mut chooser, &mut watching(Interest::Rules, referee));
         let lacks_a_host = chooser.lacks_a_host;
         self.spent += point.rules + system.concepts().count() as u64;
-        if lacks_a_host {
-            self.lacked_a_host = true;
+        self.course = course;
+        self.lacked_a_host |= lacks_a_host;
+        if lacks_a_host || has_rejoined {
             return false;
         }
         let has_got_past = point.settled && point.time >= not_before;
@@ -151,6 +185,21 @@ impl Trials<'_> {
                 goes_well && outcome >= Outcome::HoldsUpToCut
             }
             _ => goes_well,
+        }
+    }
+}
+
+/// A hash of each change to the atoms so far.
+#[derive(Default)]
+struct History {
+    atoms: Vec<bool>,
+    hash: u64,
+}
+
+impl History {
+    fn add(&mut self, time: Time, atoms: &[bool]) {
+        if self.atoms != atoms {
+            (self.atoms, self.hash) = (atoms.to_vec(), FxBuildHasher.hash_one((self.hash, time, atoms)));
         }
     }
 }

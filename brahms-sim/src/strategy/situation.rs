@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use brahms_model::ir::{ConceptId, Time, Value};
-use brahms_semantics::{FreeChoice, Level, Position, Progress, Status, System, Window, Workframe};
+use brahms_semantics::{FreeChoice, Level, Marks, Position, Progress, Status, System, Window, Workframe};
 
 use super::Choice;
 
@@ -149,7 +149,8 @@ fn workframe_text(system: &System, workframe: &Workframe) -> String {
         }
         if let Some(marks) = marks {
             let look = if marks.looked { "has looked" } else { "looks" };
-            parts.push(format!("{look} at {} of {} s", marks.next, marks.duration));
+            let duration = marks.duration.latest;
+            parts.push(format!("{look} at {} of {duration} s", Marks::seconds(duration, marks.next)));
         }
     }
     let held_by = workframe.held_by.iter().flat_map(|detectables| detectables.iter());

@@ -63,6 +63,78 @@ fn many_may_finish_together_move_into_one_area_and_change_a_forall() {
     assert_eq!(report["searches"][0]["alike"][0].as_array().unwrap().len(), 24);
 }
 
+/// No two are alike, as each has a frame of its own.
+fn strangers(size: usize, chore: &str) -> String {
+    (1..=size).fold(porters(size, chore), |model, it| {
+        let own =
+            format!("Porter{it} memberof Porters {{ thoughtframes: thoughtframe own{it} {{ do {{}} }} }}");
+        model.replace(&format!("Porter{it} memberof Porters {{}}"), &own)
+    })
+}
+
+#[test]
+fn many_who_are_not_alike_may_see_one_another_arrive() {
+    let greet = "workframe greet { variables: foreach(Porters) other;
+        when (knownval(current.location = Home) and knownval(other.location = Home)) do {} }
+        workframe day {";
+    let model =
+        strangers(24, "max_duration: 60;").replace("workframe day {", greet).replace(", fc: 10", ", fc: 0");
+    let model = model.replace("foreach(Porters)", "collectall(Porters)");
+    for search in ["--zones", "--no-zones"] {
+        let options = ["--json", "--max-states", "2000", search];
+        let report = verify(&model, &["terminates"], &options).exits(0).json();
+        assert_eq!((&report["searches"][0]["alike"], &report["never_started"]), (&json!([]), &json!([])));
+    }
+}
+
+#[test]
+fn many_who_are_not_alike_may_set_off_at_any_time() {
+    let model = strangers(9, MINUTES).replace(
+        "chore(); conclude((current.spilt = true), bc: 0, fc: 10); conclude((current.done = true)); leave();",
+        "chore(); leave(); conclude((current.done = true));",
+    );
+    let soonest = "always (time < 65 -> not fact (Porter1.done = true))";
+    let report = verify(&model, &[ALL_DONE, soonest], &["--json", "--max-states", "25000"]).exits(0).json();
+    assert_eq!(report["searches"][0]["alike"], json!([]));
+}
+
+#[test]
+fn what_would_follow_an_activity_sooner_is_not_taken_to_happen() {
+    let model = "agent A {
+          attributes: public boolean early; public boolean done;
+          initial_beliefs: (current.early = true);
+          activities:
+            primitive_activity one() { random: true; min_duration: 40; max_duration: 60; }
+            primitive_activity two() { max_duration: 0; }
+          workframes:
+            workframe both { do { one(); two(); conclude((current.done = true)); } }
+            workframe never { when (knownval(current.done = true) and knownval(current.early = true)) do {} }
+        }
+        agent B {
+          initial_beliefs: (A.early = false);
+          activities: communicate tell() { max_duration: 10; with: A; about: send(A.early = false); }
+          workframes: workframe call { do { tell(); } }
+        }";
+    let report = verify(model, &["terminates"], &["--json", "--hulls"]).exits(0).json();
+    assert!(report["never_started"].to_string().contains("A.never"), "{report}");
+}
+
+#[test]
+fn a_look_in_mid_activity_costs_the_same_whatever_the_unit_of_time() {
+    let look = "workframe day { detectables: detectable glance { when(30) detect((Porter1.done = true)) then abort; }";
+    let [minutes, longer] = [1, 10].map(|unit| {
+        let chore = format!("random: true; min_duration: {}; max_duration: {};", 60 * unit, 600 * unit);
+        let model = porters(3, &chore).replace("workframe day {", look);
+        let longest = "max time from (time >= 0) to (fact (Porter1.done = true))";
+        let report = verify(&model, &["terminates", longest, ALL_DONE], &["--json"]).exits(1).json();
+        let results = &report["results"];
+        assert_eq!([&results[0]["verdict"], &results[2]["verdict"]], ["holds", "fails"]);
+        assert_eq!(results[1]["value"], 600 * unit);
+        states(&report)
+    });
+    assert!(minutes < 5_000 && 10 * longer <= 11 * minutes, "{minutes} and {longer}");
+}
+
 #[test]
 fn many_may_toss_coins_and_perhaps_finish_together() {
     let any = ["max probability (eventually (exists p in Porters: fact (p.spilt = true)))"];

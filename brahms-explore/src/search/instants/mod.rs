@@ -2,6 +2,7 @@
 
 pub mod blocks;
 mod crowds;
+mod independence;
 mod rounds;
 
 use brahms_model::ir::{Atom, ConceptId, Time};
@@ -39,6 +40,8 @@ pub struct Instant<'s, 'a, B: Bits> {
     truths: Vec<FxHashMap<B, bool>>,
     /// By the code of the population, who takes turns.
     present: Vec<Option<B::Actors>>,
+    /// If they are wanted, the fragments of which the last expansion was made.
+    trail: Option<Vec<u32>>,
 }
 
 /// How a state is left. A search by seconds waits; one by zones has the time itself, and takes the other steps.
@@ -54,6 +57,8 @@ pub enum Step {
     Finish { who: ConceptId, clock: Option<Time> },
     /// From the end of a finish round to the next settled states.
     Think,
+    /// From a settled state to the next ones, with only this one due.
+    Alone { who: ConceptId },
     /// The clock comes to a stop, with nobody due.
     Stop { clock: Time },
 }
@@ -79,18 +84,12 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
             rounds: FxHashMap::default(),
             time_left: Vec::new(),
             present: Vec::new(),
+            trail: None,
         }
     }
 
     pub fn expand(&mut self, step: Step, state: &B) -> Result<Entry, Halt> {
-        self.subgraph.clear();
-        self.open.clear();
-        self.branching.clear();
-        if self.rounds.capacity() > 1024 {
-            self.rounds = FxHashMap::default();
-        } else if !self.rounds.is_empty() {
-            self.rounds.clear();
-        }
+        self.clear();
         let source = match step {
             Step::Wait => self.wait(state)?,
             Step::Start => self.start(),
@@ -101,6 +100,7 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
                 self.enter(self.at(state, clock), Some(Phase::OneFinish(actor)))
             }
             Step::Think => self.enter(state.clone(), Some(Phase::Round(RoundKind::Think))),
+            Step::Alone { who } => self.enter_finishing(state, &[who], false),
             Step::Stop { clock } => {
                 let entry = self.look(state);
                 let later = self.subgraph.add(self.at(state, Some(clock)), Kind::NobodyDue);
@@ -109,6 +109,25 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
                 entry
             }
         };
+        self.close()?;
+        Ok(source)
+    }
+
+    #[inline]
+    fn clear(&mut self) {
+        self.subgraph.clear();
+        self.open.clear();
+        self.branching.clear();
+        if self.rounds.capacity() > 1024 {
+            self.rounds = FxHashMap::default();
+        } else if !self.rounds.is_empty() {
+            self.rounds.clear();
+        }
+    }
+
+    /// Gives every open node its edges.
+    #[inline]
+    fn close(&mut self) -> Result<(), Halt> {
         let mut next = 0;
         while let Some(open) = self.open.get(next).cloned() {
             next += 1;
@@ -118,7 +137,7 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
                 .pace_chain(next, 4 * size_of_val(self.turns.machine.cells.zero.as_ref()) + 128)?;
             self.go_on(open)?;
         }
-        Ok(source)
+        Ok(())
     }
 
     fn start(&mut self) -> Entry {
@@ -142,6 +161,16 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
             self.open.push(Open { node, phase, awake, pending });
         }
         Entry { settled: false, delay: 0, end: None }
+    }
+
+    /// Begins at a finish round of just these. Unless others have finished already, nobody else has anything to do.
+    fn enter_finishing(&mut self, state: &B, due: &[ConceptId], others_have_finished: bool) -> Entry {
+        let entry = self.enter(state.clone(), Some(Phase::Round(RoundKind::Finish)));
+        if !others_have_finished {
+            self.open[0].awake = self.turns.nobody.clone();
+        }
+        due.iter().for_each(|who| self.open[0].pending.put(self.turns.machine.cells.actor_of[who], true));
+        entry
     }
 
     /// `Sch_Term`. The delay is the least time left.
@@ -215,7 +244,7 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
         };
         let cells = &self.turns.machine.cells;
         for case in 0..sets.iter().fold(1_usize, |cases, set| cases.saturating_mul(set.len() + 1)) {
-            self.turns.machine.shared.pace(case, 2 * size_of_val(state.as_ref()) + 96)?;
+            self.turns.machine.shared.pace().within_instant(case, 2 * size_of_val(state.as_ref()) + 96)?;
             let (mut state, mut due, mut note, mut odds) = (state.clone(), due.clone(), Note::default(), 1.0);
             let mut digits = case;
             for set in &sets {
@@ -249,16 +278,6 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
         let mut state = state.clone();
         clock.into_iter().for_each(|clock| self.set_clock(&mut state, clock));
         state
-    }
-
-    /// The groups of finish turns that are free of the others. One that may fail is not, as it would hide what they do.
-    pub fn finish_groups(&mut self, state: &B, due: &[ConceptId]) -> Result<Vec<Vec<ConceptId>>, Halt> {
-        let (mut pending, nobody) = (self.turns.nobody.clone(), self.turns.nobody.clone());
-        due.iter().for_each(|who| pending.put(self.turns.machine.cells.actor_of[who], true));
-        self.turns.split_round(RoundKind::Finish, state, &pending, &nobody, &mut self.groups)?;
-        let actors = &self.turns.machine.cells.actors;
-        let free = self.groups.iter().filter(|group| !self.turns.fragments[group.fragment].may_not_end);
-        Ok(free.map(|group| group.members.ones().map(|it| actors[it].who).collect()).collect())
     }
 
     fn set_clock(&self, state: &mut B, clock: Time) {

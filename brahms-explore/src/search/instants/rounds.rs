@@ -69,6 +69,9 @@ impl<B: Bits> Instant<'_, '_, B> {
                         let takers =
                             if kind == RoundKind::Think { awake.and(&everyone) } else { pending.clone() };
                         self.turns.split_round(kind, &state, &takers, &everyone, &mut self.groups)?;
+                        if let Some(trail) = &mut self.trail {
+                            trail.extend(self.groups.iter().map(|group| group.fragment));
+                        }
                         branches = self.groups.iter().any(|group| !self.turns.fragments[group.fragment].sure);
                     }
                     unrecorded += 1;
@@ -107,7 +110,7 @@ impl<B: Bits> Instant<'_, '_, B> {
                     }
                     let end = self.branching.len() as u32;
                     let is_crowd =
-                        self.is_crowd((end - next) as usize) && !self.turns.machine.shared.has_zones;
+                        self.is_crowd((end - next) as usize) && self.turns.machine.shared.zones.is_none();
                     if is_crowd {
                         awake.add(&self.present(&state));
                     }

@@ -2,7 +2,9 @@
 
 use std::hash::Hash;
 
-/// Arrays serve the common narrow states without touching the heap; a `Vec` serves the rest.
+use smallvec::SmallVec;
+
+/// Arrays serve the common narrow states, and [`Wide`] the rest.
 /// Rows that meet in an operation have the same length.
 pub trait Bits: Clone + Eq + Hash + Send + AsRef<[u64]> + AsMut<[u64]> + 'static {
     /// A set of actors that goes with states of this width.
@@ -105,11 +107,36 @@ impl<const WORDS: usize> Bits for [u64; WORDS] {
     }
 }
 
-impl Bits for Vec<u64> {
-    type Actors = Self;
+/// For the states that are wider than any array, though most are not by much. Rows are copied all the time.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Wide<const INLINE: usize>(SmallVec<[u64; INLINE]>);
+
+impl<const INLINE: usize> Bits for Wide<INLINE> {
+    type Actors = Wide<2>;
 
     fn zero(words: usize) -> Self {
-        vec![0; words]
+        Self(SmallVec::from_elem(0, words))
+    }
+}
+
+impl<const INLINE: usize> Clone for Wide<INLINE> {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self(SmallVec::from_slice(&self.0))
+    }
+}
+
+impl<const INLINE: usize> AsRef<[u64]> for Wide<INLINE> {
+    #[inline]
+    fn as_ref(&self) -> &[u64] {
+        &self.0
+    }
+}
+
+impl<const INLINE: usize> AsMut<[u64]> for Wide<INLINE> {
+    #[inline]
+    fn as_mut(&mut self) -> &mut [u64] {
+        &mut self.0
     }
 }
 

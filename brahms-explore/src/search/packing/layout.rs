@@ -7,11 +7,12 @@
 use std::sync::Arc;
 
 use brahms_model::ir::{ConceptId, Slot, Value};
-use brahms_semantics::{Holder, Level, Population};
+use brahms_semantics::{Holder, Level, Population, Window};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::bits::Bits;
+use super::timers;
 use crate::interner::Interner;
 
 /// What a cell holds.
@@ -66,7 +67,7 @@ pub struct Cell {
 
 impl Cell {
     #[inline]
-    pub fn get<B: Bits>(&self, state: &B) -> u64 {
+    pub fn get(&self, state: &(impl AsRef<[u64]> + ?Sized)) -> u64 {
         let state = state.as_ref();
         self.fields
             .iter()
@@ -74,7 +75,7 @@ impl Cell {
     }
 
     #[inline]
-    pub fn set<B: Bits>(&self, state: &mut B, code: u64) {
+    pub fn set(&self, state: &mut impl AsMut<[u64]>, code: u64) {
         for field in &self.fields {
             let word = &mut state.as_mut()[field.word as usize];
             *word = *word & !(field.ones << field.shift) | (code >> field.from & field.ones) << field.shift;
@@ -156,6 +157,22 @@ impl Layout {
         self.make_room(cell, code);
         state.resize(state.len().max(self.words()), 0);
         self.cells[cell].set(state, code);
+    }
+
+    /// An actor's work, and its time left or its token, in a state of any length.
+    pub fn activity(&self, who: ConceptId, state: &mut Vec<u64>) -> (&Arc<Level>, Option<Window>) {
+        state.resize(state.len().max(self.words()), 0);
+        let first = self.cell_of(Part::Work(who));
+        let [work, left @ ..] = [0, 1, 2, 3].map(|it| self.cells[first + it].get(state));
+        let Codes::Work(levels) = &self.codes[first] else {
+            unreachable!("an actor's first cell is its work")
+        };
+        (&levels.items[work as usize], timers::window(left))
+    }
+
+    pub fn put_time_left(&mut self, who: ConceptId, state: &mut Vec<u64>, left: Window) {
+        let cells = self.cell_of(Part::Work(who)) + 1..;
+        cells.zip(timers::codes(Some(left))).for_each(|(cell, code)| self.put(cell, state, code));
     }
 
     /// Widens a cell, if need be, to hold a code.

@@ -4,7 +4,9 @@ use std::sync::Arc;
 
 use brahms_model::analysis::{Need, Relevance};
 use brahms_model::ir::{ActivityKey, AtomId, AttributeId, ConceptId, Slot, Value};
-use brahms_semantics::{Access, Chooser, Event, Holder, RoundKind, RunError, Standing, System, Turn};
+use brahms_semantics::{
+    Access, Cause, Chooser, Event, Holder, Phase, Region, RoundKind, RunError, Standing, System, Turn,
+};
 use rustc_hash::FxHashMap;
 
 use super::bits::Bits;
@@ -26,6 +28,8 @@ pub struct Machine<'s, 'a, B> {
     events: Vec<Event>,
     /// False where the states that it is given may not be reachable.
     pub notes_coverage: bool,
+    /// Who sees this one move, and whom it sees, is left out of what the rules read.
+    pub unseen: Option<ConceptId>,
     /// What this thread has already added to the findings.
     covered: Coverage,
     widths: FxHashMap<(ConceptId, Option<ActivityKey>), u64>,
@@ -36,6 +40,12 @@ pub struct Machine<'s, 'a, B> {
 pub struct Footprint<B> {
     pub reads: B,
     pub writes: B,
+}
+
+impl<B: Bits> Footprint<B> {
+    pub fn conflicts_with(&self, other: &Self) -> bool {
+        self.writes.meets(&other.reads) || self.reads.meets(&other.writes) || self.writes.meets(&other.writes)
+    }
 }
 
 pub enum Fired<B> {
@@ -59,6 +69,7 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
             accesses: Vec::new(),
             events: Vec::new(),
             notes_coverage: true,
+            unseen: None,
             covered: Coverage::default(),
             widths: FxHashMap::default(),
         }
@@ -170,6 +181,9 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
                         .into_iter()
                         .for_each(|&cell| cells.cells[cell].add_to(reads));
                 }
+                Access::Residents(_, mover @ Some(_)) if mover == self.unseen => {}
+                Access::Scan(Holder::Beliefs(who), region)
+                    if Some(who) == self.unseen && region == Region::named(AttributeId::LOCATION) => {}
                 Access::Scan(holder, region) => reads.add(cells.region(holder, region)),
                 Access::Residents(area, mover) => {
                     let matters =
@@ -373,6 +387,20 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
         let model = self.system.model();
         for event in self.events.iter().filter(|event| self.covered.note(model, event)) {
             self.shared.findings().coverage.note(model, event);
+        }
+        for event in self.events.iter().filter(|_| self.shared.zones.is_some()) {
+            match *event {
+                Event::Workframe { ref instance, phase: Phase::Suspend, .. } => {
+                    self.shared.findings().suspended.insert(instance.frame);
+                }
+                Event::Fact { who, slot, cause, .. }
+                    if slot.attribute == AttributeId::LOCATION
+                        && !(who == slot.subject && matches!(cause, Cause::Activity { .. })) =>
+                {
+                    self.shared.findings().carried.insert(slot.subject);
+                }
+                _ => {}
+            }
         }
     }
 }

@@ -82,9 +82,7 @@ impl Store {
             return Err(Halt::Limit(Limit::States));
         }
         let extra_bytes = self.table.bytes_to_reserve(count, stride) + 16 * count as u64;
-        if let Some(limit) = shared.limits.exceeded(self.table.len() as u64, extra_bytes) {
-            return Err(Halt::Limit(limit));
-        }
+        shared.pace().store(self.table.len(), extra_bytes as usize)?;
         self.table.reserve(count, stride);
         self.table.fetch(&expansion.hashes);
         let mut successors =

@@ -27,7 +27,7 @@ pub struct Fragment<B: Bits> {
     pub sure: bool,
     /// A property can see it, or it can fail, or go on for ever.
     pub visible: bool,
-    shifts: Vec<Shift>,
+    pub shifts: Vec<Shift>,
     pub may_not_end: bool,
     pub has_chance: bool,
     pub has_free_choice: bool,

@@ -61,7 +61,8 @@ impl<B: Bits> Turns<'_, '_, B> {
             next += 1;
             self.machine
                 .shared
-                .pace(next, (4 * size_of_val(state.as_ref()) + 128) * active.ones().count())?;
+                .pace()
+                .within_instant(next, (4 * size_of_val(state.as_ref()) + 128) * active.ones().count())?;
             let here = subgraph.nodes[node as usize].state.clone();
             let mut busy = self.nobody.clone();
             for actor in idle.or(&pending).ones() {
@@ -77,7 +78,11 @@ impl<B: Bits> Turns<'_, '_, B> {
             }
             all_idle &= busy.is_zero();
             let mut options = Vec::new();
-            for actor in self.worth_trying(&pending, &here, busy.is_zero(), is_crowd) {
+            let one_will_do = busy.is_zero()
+                || kind == RoundKind::Finish
+                    && pending.ones().count() > 1
+                    && self.is_gathering(&pending, &here)?;
+            for actor in self.worth_trying(&pending, &here, one_will_do, is_crowd) {
                 let (id, mut left) = (self.turn(actor, kind, &here)?, pending.clone());
                 left.put(actor, false);
                 let option = subgraph.add(here.clone(), Kind::Plain);
@@ -102,9 +107,15 @@ impl<B: Bits> Turns<'_, '_, B> {
         Ok(Ok(self.finish(&subgraph, footprint, wakes, all_idle)))
     }
 
-    fn worth_trying(&mut self, pending: &B::Actors, state: &B, all_idle: bool, is_crowd: bool) -> Vec<usize> {
-        if all_idle || !is_crowd {
-            return pending.ones().take(if all_idle { 1 } else { usize::MAX }).collect();
+    fn worth_trying(
+        &mut self,
+        pending: &B::Actors,
+        state: &B,
+        one_will_do: bool,
+        is_crowd: bool,
+    ) -> Vec<usize> {
+        if one_will_do || !is_crowd {
+            return pending.ones().take(if one_will_do { 1 } else { usize::MAX }).collect();
         }
         self.interchangeable(state, pending.ones()).iter().map(|set| set[0]).collect()
     }

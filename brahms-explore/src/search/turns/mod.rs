@@ -2,6 +2,7 @@
 //! that must be tried among those of a round.
 
 pub mod fragment;
+mod gatherings;
 mod groups;
 pub mod notes;
 pub mod rounds;
@@ -135,8 +136,12 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
         let (shared, who) = (self.machine.shared, self.machine.cells.actors[actor].who);
         let mut footprint = self.no_footprint();
         let visible = reduce.then_some(&shared.visible[..]);
-        let mut chooser =
-            TieBreaker { visible, keeps_odds: self.detail >= Detail::Odds, ..TieBreaker::default() };
+        let mut chooser = TieBreaker {
+            visible,
+            keeps_odds: self.detail >= Detail::Odds,
+            split: shared.zones.as_deref(),
+            ..TieBreaker::default()
+        };
         let mut subgraph = Subgraph::default();
         let mut known = FxHashMap::default();
         let mut reach = |subgraph: &mut Subgraph<B>, waiting: &mut Vec<u32>, state: B, over: bool| {
@@ -159,7 +164,7 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
             loop {
                 steps += 1;
                 shared.pace_chain(steps, 4 * size_of_val(here.as_ref()) + 128)?;
-                chooser.forced = None;
+                (chooser.forced, chooser.left_open) = (None, false);
                 let fired = self.machine.fire(&here, actor, kind, &mut chooser, &mut footprint)?;
                 idle &= matches!(fired, Fired::Nothing);
                 for (activity, options) in chooser.widths.drain(..) {
@@ -228,6 +233,9 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
         let answers = chooser.forced.into_iter().chain(asked.iter().map(|asked| asked.answer));
         let mut note =
             answers.fold(Note::default(), |note, answer| self.notes.then(note, Decision::Answer(answer)));
+        if chooser.left_open {
+            note = self.notes.then(note, Decision::LeftOpen);
+        }
         if !matches!(fired, Fired::Nothing) {
             note = self.notes.then(note, Decision::Rule);
         }
@@ -260,7 +268,7 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
         Fragment::new(simplified, cyclic, footprint, atoms, wakes, idle, shifts)
     }
 
-    fn no_footprint(&self) -> Footprint<B> {
+    pub fn no_footprint(&self) -> Footprint<B> {
         Footprint { reads: self.machine.cells.zero.clone(), writes: self.machine.cells.zero.clone() }
     }
 }

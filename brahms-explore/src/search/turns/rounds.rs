@@ -110,7 +110,9 @@ impl<B: Bits> Turns<'_, '_, B> {
                     }
                 }
             }
-            if members.ones().count() > self.largest_group {
+            if members.ones().count() > self.largest_group
+                && !(kind == RoundKind::Finish && self.is_gathering(&members, state)?)
+            {
                 return Err(Halt::Crowded);
             }
             let fragment = self.group(&members, kind, state)?;

@@ -16,6 +16,10 @@ pub struct TieBreaker<'a> {
     pub keeps_odds: bool,
     /// The answer to the tie of the last rule, if that was not enumerated.
     pub forced: Option<u64>,
+    /// With zones, the activities whose length is fixed as they begin if a `when(N)` needs it. The rest are left open.
+    pub split: Option<&'a [ActivityKey]>,
+    /// Whether the last rule left such a length open.
+    pub left_open: bool,
     /// The options of each free choice, and of each activity's random duration.
     pub widths: Vec<(Option<ActivityKey>, u64)>,
 }
@@ -37,7 +41,14 @@ impl Chooser for TieBreaker<'_> {
 
     fn duration(&mut self, system: &System, duration: &RandomDuration) -> Option<Time> {
         self.widths.push((Some(duration.activity), duration.max - duration.min + 1));
-        self.enumerator.duration(system, duration)
+        let may_stay_open = self.split.is_some_and(|split| !split.contains(&duration.activity));
+        if duration.can_hide || !may_stay_open || duration.open_from == duration.max {
+            return self.enumerator.duration(system, duration);
+        }
+        let length =
+            self.enumerator.duration(system, &RandomDuration { max: duration.open_from, ..*duration });
+        self.left_open = length == Some(duration.open_from);
+        length.filter(|_| !self.left_open)
     }
 }
 

@@ -4,6 +4,9 @@
 //! and a suspended activity forgets its ties to the rest. So what is true of all its paths is true of the model,
 //! while a path is a run only once it has been given a timing. Its delays say only whether time passes.
 
+mod arrivals;
+mod events;
+mod merges;
 mod moves;
 mod paths;
 mod stopwatch;
@@ -22,7 +25,7 @@ pub use stopwatch::{Purpose, Stopwatch};
 
 use self::moves::Moves;
 use self::store::{Found, Room, Store};
-use self::transitions::{Edge, Transitions};
+use self::transitions::{Edge, Successor, Transitions};
 use self::zone::Zone;
 use super::packing::layout::Codes;
 use super::shared::{Halt, Shared};
@@ -37,7 +40,11 @@ pub struct Precision {
     pub every_zone: bool,
     /// Keeps one zone of each situation, and the hull of the others. The hulls are explored last, and must show
     /// nothing new: so the order in which many finish is forgotten, wherever it turns out not to matter.
+    /// Likewise, finishes that are free of one another each get an instant of their own, though they share a second,
+    /// and activities that are not among the `suspensions` are merged with the next where they can be.
     pub hulls: bool,
+    /// Some formula could tell one instant from two.
+    pub counts_instants: bool,
     pub suspensions: FxHashMap<ActivityKey, Suspension>,
 }
 
@@ -49,11 +56,15 @@ pub enum Suspension {
     Forgotten,
     /// Its own bounds.
     Bounded,
-    /// Each number of seconds, as a state of its own.
+    /// Each number of seconds, as a state of its own. So too each length, if a `when(N)` looks at it.
     Split,
 }
 
 impl Precision {
+    fn skips_instants(&self) -> bool {
+        self.hulls && !self.counts_instants
+    }
+
     fn of(&self, activity: ActivityKey) -> Suspension {
         self.suspensions.get(&activity).copied().unwrap_or_default()
     }
@@ -77,7 +88,7 @@ pub struct Zones<'s, 'a> {
     examples: FxHashMap<Example, Vec<NodeId>>,
     /// The best wait so far: its seconds, and the edge by which a path shows it.
     pub measure: Option<(Time, [NodeId; 2])>,
-    /// The activities that have lost their ties on being suspended.
+    /// The activities that have lost their ties on being suspended, or between the looks of a `when(N)`.
     pub blurred: Vec<ActivityKey>,
     waiting: VecDeque<u32>,
     /// By state, how many activities have finished on the way there.
@@ -88,6 +99,8 @@ pub struct Zones<'s, 'a> {
     values_before_hulls: Option<usize>,
     /// A hull has shown something that no other zone did.
     pub is_astray: bool,
+    /// The latest state that is no hull.
+    pub newest: NodeId,
     transitions: Transitions,
     pub limit: Option<Limit>,
 }
@@ -102,28 +115,29 @@ const EXAMPLES_KEPT: usize = 8;
 /// `decided` is first asked at this many states.
 const FIRST_CHECK: usize = 2_000;
 
-/// Explores until `decided` is satisfied, and lends the result to `conclude`.
-pub fn explore<T>(
+/// Explores until `decided` gives a reason to stop, and lends the result to `conclude`.
+pub fn explore<R, T>(
     question: Question,
     stopwatches: &[Stopwatch],
     precision: &Precision,
     limits: &dyn Limits,
-    decided: &mut dyn FnMut(&mut Zones) -> bool,
-    conclude: impl FnOnce(&mut Zones) -> T,
+    decided: &mut dyn FnMut(&mut Zones) -> Option<R>,
+    mut conclude: impl FnMut(&mut Zones, Option<R>) -> T,
 ) -> T {
-    let mut hopeful = true;
-    loop {
-        let mut shared = Shared::new(question, limits, hopeful);
-        shared.has_zones = true;
+    Shared::serve(question, limits, |mut shared| {
+        let split = precision.suspensions.iter().filter(|it| *it.1 == Suspension::Split);
+        shared.zones = Some(split.map(|it| *it.0).collect());
         let mut zones = Zones::new(&shared, stopwatches, precision);
-        match zones.search(decided).err() {
-            Some(Halt::Immodest) => hopeful = false,
-            halt => {
-                zones.limit = halt.and_then(Halt::limit);
-                return conclude(&mut zones);
-            }
-        }
-    }
+        let mut reason = None;
+        let halt = zones
+            .search(&mut |zones| {
+                reason = decided(zones);
+                reason.is_some()
+            })
+            .err();
+        zones.limit = halt.and_then(Halt::limit);
+        (halt != Some(Halt::Immodest)).then(|| conclude(&mut zones, reason))
+    })
 }
 
 impl<'s, 'a> Zones<'s, 'a> {
@@ -149,6 +163,7 @@ impl<'s, 'a> Zones<'s, 'a> {
             hulls: BinaryHeap::new(),
             values_before_hulls: None,
             is_astray: false,
+            newest: Graph::START,
             transitions,
             limit: None,
         }
@@ -158,9 +173,10 @@ impl<'s, 'a> Zones<'s, 'a> {
         self.waiting.is_empty() && self.hulls.is_empty()
     }
 
-    /// Whether the situations have several zones each.
+    /// Whether the situations have several zones each, or many may finish together.
     pub fn is_crowded(&self) -> bool {
-        self.store.states.len() > 2 * self.moves.places.len()
+        let settled = self.moves.places.iter().filter(|place| place.settled).count();
+        self.store.states.len() > (2 * self.moves.places.len()).min(8 * settled)
     }
 
     /// Whether each path is a run.
@@ -178,6 +194,16 @@ impl<'s, 'a> Zones<'s, 'a> {
 
     pub fn has_clock_atoms(&self) -> bool {
         self.shared.question.properties.atoms.iter().any(|named| matches!(named.atom, Atom::Time(..)))
+    }
+
+    /// The first activities of the merges that may have lost runs.
+    pub fn disturbed(&self) -> Vec<ActivityKey> {
+        self.moves
+            .merges
+            .iter()
+            .filter(|merge| merge.is_disturbed(self.shared))
+            .map(|merge| merge.first)
+            .collect()
     }
 
     pub fn is_triggered(&self) -> bool {
@@ -208,10 +234,6 @@ impl<'s, 'a> Zones<'s, 'a> {
             Codes::Number | Codes::Work(_) => 0,
         };
         self.shared.layout().codes.iter().map(count).sum()
-    }
-
-    pub fn newest(&self) -> NodeId {
-        self.nodes[self.nodes.len() - 1]
     }
 
     pub fn error_place(&self, node: NodeId) -> brahms_syntax::Span {
@@ -252,12 +274,8 @@ impl<'s, 'a> Zones<'s, 'a> {
     fn search(&mut self, decided: &mut dyn FnMut(&mut Self) -> bool) -> Result<(), Halt> {
         let (mut zone, mut next_check) = (Zone::default(), FIRST_CHECK);
         while let Some(state) = self.next_state() {
-            let stored = self.store.states.len();
-            let growth = 8 * (self.graph.node_count() + self.graph.edge_count()) as u64;
-            self.shared
-                .limits
-                .exceeded(stored as u64, growth)
-                .map_or(Ok(()), |limit| Err(Halt::Limit(limit)))?;
+            let growth = 8 * (self.graph.node_count() + self.graph.edge_count());
+            self.shared.pace().store(self.store.states.len(), growth)?;
             if self.graph.node_count().max(self.graph.edge_count()) > super::store::table::MOST_STATES {
                 return Err(Halt::Limit(Limit::States));
             }
@@ -279,6 +297,7 @@ impl<'s, 'a> Zones<'s, 'a> {
             if state.is_multiple_of(256) {
                 self.shared.limits.progress(self.progress());
                 self.is_astray |= self.values_before_hulls.is_some_and(|it| self.count_of_values() > 2 * it);
+                self.is_astray |= !self.disturbed().is_empty();
             }
             if self.store.states.len() >= next_check && !self.is_complete() {
                 next_check = 3 * self.store.states.len();
@@ -327,7 +346,7 @@ impl<'s, 'a> Zones<'s, 'a> {
                     Edge::Node(target) => (first + *target as NodeId, false, None),
                     Edge::State(successor) => {
                         let (target, widens) = self.reach(
-                            successor.situation,
+                            successor,
                             &transitions.bounds[successor.bounds.clone()],
                             number,
                             self.finishes[state as usize],
@@ -352,15 +371,17 @@ impl<'s, 'a> Zones<'s, 'a> {
     }
 
     /// The node of a state, and whether its zone is larger than this one.
-    fn reach(&mut self, situation: u32, zone: &[i64], from: NodeId, finishes: u32) -> (NodeId, bool) {
+    fn reach(&mut self, successor: &Successor, zone: &[i64], from: NodeId, finishes: u32) -> (NodeId, bool) {
+        let Successor { situation, is_early, .. } = *successor;
         let room = match self.moves.precision {
+            _ if is_early => Room::NoMore,
             Precision { every_zone: true, .. } => Room::Every,
             Precision { hulls: false, .. } => Room::Largest,
             _ if self.values_before_hulls.is_none() => Room::One,
             _ => Room::NoMore,
         };
         let is_settled = self.moves.places[situation as usize].settled;
-        let finishes = finishes + u32::from(!is_settled);
+        let finishes = finishes + u32::from(successor.finishes);
         match self.store.insert(situation, zone, room) {
             Found::NoRoom => {
                 let is_explored = |hull| self.graph.end(self.nodes[hull as usize]) != Some(End::Unexplored);
@@ -371,10 +392,11 @@ impl<'s, 'a> Zones<'s, 'a> {
                 }
                 (self.nodes[hull as usize], true)
             }
-            Found::Equal(state) => (self.nodes[state as usize], false),
+            Found::Equal(state) => (self.nodes[state as usize], is_early),
             Found::Included(state) => (self.nodes[state as usize], true),
             Found::New(state, covered) => {
                 let node = self.add_state(from, finishes);
+                self.newest = node;
                 // What follows a smaller zone would soon be covered too, so it is best not explored.
                 if covered.iter().any(|&it| self.graph.end(self.nodes[it as usize]).is_none()) {
                     self.waiting.push_front(state);

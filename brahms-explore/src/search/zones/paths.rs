@@ -38,6 +38,7 @@ impl Zones<'_, '_> {
                     Edge::Node(node) => within = Some(*node),
                     Edge::State(successor) => {
                         blurred.extend(&successor.blurred);
+                        decisions.extend(successor.merges.iter().map(|it| Decision::Merge(it.who, it.first)));
                         decisions.extend(Decision::swaps(&successor.permutation));
                         let rows = &self.moves.places[successor.situation as usize].rows;
                         for (row, source) in rows.iter().zip(&transitions.sources[successor.sources.clone()])
@@ -57,7 +58,7 @@ impl Zones<'_, '_> {
                     transitions.fill(&mut self.moves, self.shared.question.order, situation, &zone, true);
                 filled.expect("no limit stops what was done before");
                 let (event, first, _) = transitions.events[edge];
-                if let Event::Step(step) = event {
+                if let Some(step) = event.step() {
                     let words = &self.moves.situations.items[situation as usize].words;
                     let words = if words.is_empty() { &[0] } else { &words[..] };
                     explainer.expand(words, words.len(), step, &mut block);
@@ -74,15 +75,19 @@ impl Zones<'_, '_> {
     fn before(&self, situation: u32, event: Event) -> Vec<Decision> {
         let place = &self.moves.places[situation as usize];
         let since = |mark, least: Time, most| Decision::Since { mark, least, most };
+        let event = event.step().map_or(event, Event::Step);
         let mut decisions = match event {
             Event::Step(Step::Think) => return vec![Decision::NobodyDue],
+            Event::Step(Step::Alone { who }) => {
+                vec![Decision::WaitAtLeast(1), Decision::NobodyDue, Decision::Over(who)]
+            }
             Event::Step(Step::Finish { .. }) if place.settled => {
                 vec![Decision::WaitAtLeast(1), Decision::Round(RoundKind::Finish)]
             }
             Event::Step(Step::Stop { .. }) => vec![Decision::WaitAtLeast(1), Decision::NobodyDue],
             Event::Late(_) if place.end.is_none() => vec![Decision::WaitAtLeast(0), Decision::NobodyDue],
             Event::Late(_) => Vec::new(),
-            Event::Step(_) | Event::End => return Vec::new(),
+            Event::Step(_) | Event::Early(_) | Event::End => return Vec::new(),
         };
         decisions.extend(match event {
             Event::Step(Step::Stop { clock } | Step::Finish { clock: Some(clock), .. }) => {

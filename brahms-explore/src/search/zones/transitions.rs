@@ -1,6 +1,4 @@
-//! What can happen first in a zone, and the zones that follow.
-//!
-//! Activities finish one at a time. The round is closed by requiring a second of all those that have not.
+//! The zones that follow each event.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -10,8 +8,11 @@ use brahms_semantics::Window;
 use smallvec::SmallVec;
 
 use super::Suspension;
-use super::moves::{Arrival, Event, Exit, Move, Moves, Place, Row, Target};
-use super::stopwatch::{Purpose, Wait};
+use super::arrivals::{Arrival, Exit};
+use super::events::events;
+use super::merges::Merge;
+use super::moves::{Event, Move, Moves, Place, Row, Target};
+use super::stopwatch::Wait;
 use super::zone::{Origin, Zone};
 use crate::search::instants::Step;
 use crate::search::shared::Halt;
@@ -49,11 +50,14 @@ pub struct Successor {
     pub sources: Range<usize>,
     pub waited: Option<Time>,
     pub blurred: Vec<ActivityKey>,
+    pub merges: Vec<Merge>,
+    /// Some may be due with no time passing, which is so of no settled state of a run.
+    pub is_early: bool,
+    /// Whether an activity has finished on the way.
+    pub finishes: bool,
     /// Worked out only on request: what each member has become.
     pub permutation: Permutation,
 }
-
-type Margins = SmallVec<[(usize, i64); 32]>;
 
 impl Transitions {
     pub fn fill(
@@ -77,7 +81,10 @@ impl Transitions {
             let clock = place.row(Row::Clock).filter(|_| stops);
             if part.require(now, &margins) && clock.is_none_or(|clock| part.require(clock, &[(now, 0)])) {
                 let found = moves.get(situation, event)?;
-                self.add(moves, &Happening { place: &place, found: &found, zone: &part, now, explains })?;
+                self.add(
+                    moves,
+                    &Happening { place: &place, found: &found, zone: &part, now, event, explains },
+                )?;
                 self.events.push((event, self.nodes.len() - found.nodes.len(), found));
             }
         }
@@ -119,7 +126,10 @@ impl Transitions {
         let Some(suspended) = exit.suspended.get(left.len()) else {
             let arrival = moves.arrive(exit, left)?;
             self.arrive(moves, happening, &arrival);
-            return moves.pace(self.edges.len(), 2 * size_of_val(happening.zone.bounds()));
+            return Ok(moves
+                .shared
+                .pace()
+                .within_instant(self.edges.len(), 2 * size_of_val(happening.zone.bounds()))?);
         };
         let (Happening { zone, now, .. }, row) = (*happening, suspended.row);
         let bounds = Window { earliest: -zone.most(now, row) as Time, latest: zone.most(row, now) as Time };
@@ -191,6 +201,9 @@ impl Transitions {
             sources: sources..self.sources.len(),
             waited: arrival.waited.map(|wait| happening.seconds(moves, wait)),
             blurred: arrival.blurred.clone(),
+            merges: arrival.merges.clone(),
+            is_early: matches!(happening.event, Event::Early(_)),
+            finishes: matches!(happening.event.step(), Some(Step::Finish { .. } | Step::Alone { .. })),
             permutation,
         }));
     }
@@ -204,6 +217,7 @@ struct Happening<'h> {
     zone: &'h Zone,
     /// The row that runs out.
     now: usize,
+    event: Event,
     explains: bool,
 }
 
@@ -223,80 +237,4 @@ impl Place {
     pub fn row(&self, row: Row) -> Option<usize> {
         self.rows.iter().rposition(|&it| it == row).map(|index| index + 1)
     }
-}
-
-/// Each event that may come next, with the row that then runs out, and by how much it may exceed each other.
-fn events(
-    moves: &mut Moves,
-    order: Order,
-    situation: u32,
-    place: &Place,
-    zone: &Zone,
-) -> Result<Vec<(Event, usize, Margins)>, Halt> {
-    if situation == 0 {
-        return Ok(vec![(Event::Step(Step::Start), 0, Margins::new())]);
-    }
-    let rows = || (1..).zip(place.rows.iter().copied());
-    let is_deadline = |index: usize| matches!(moves.stopwatches[index].purpose, Purpose::Deadline { .. });
-    // No deadline has passed, the clock is short of its stop by `clock`, and no activity is overdue.
-    let margins = |activity: &dyn Fn(usize) -> i64, clock: i64, is_now: bool| -> Margins {
-        let each = rows().filter_map(|(index, row)| match row {
-            Row::Activity(_) => Some((index, activity(index))),
-            Row::Clock => Some((index, clock)),
-            Row::Stopwatch(stopwatch) => is_deadline(stopwatch).then_some((index, 0)),
-        });
-        each.chain(is_now.then_some((0, 0))).collect()
-    };
-    let all_but = |row: usize, mut margins: Margins| {
-        margins.retain(|it| it.0 != row);
-        margins
-    };
-    let mut events = Vec::new();
-    if place.end.is_some() {
-        events.push((Event::End, 0, Margins::new()));
-    }
-    if !place.settled {
-        events.push((Event::Step(Step::Think), 0, margins(&|_| -1, -1, false)));
-    } else if !matches!(place.end, Some(crate::graph::End::Finished { .. })) {
-        for (index, row) in rows() {
-            let event = match (row, place.stop) {
-                (Row::Stopwatch(stopwatch), _) if is_deadline(stopwatch) => Event::Late(stopwatch),
-                (Row::Clock, Some(clock)) if place.end.is_none() => Event::Step(Step::Stop { clock }),
-                _ => continue,
-            };
-            events.push((event, index, all_but(index, margins(&|_| -1, -1, place.end.is_some()))));
-        }
-    }
-    let mut due = Vec::new();
-    for (index, row) in rows().filter(|_| place.end.is_none()) {
-        let Row::Activity(who) = row else { break };
-        let before = |other| -i64::from(order == Order::Declared && other < index);
-        for clock in [None].into_iter().chain(place.stop.filter(|_| place.settled).map(Some)) {
-            let margins =
-                all_but(index, margins(&before, if clock.is_some() { 0 } else { -1 }, !place.settled));
-            if zone.allows(index, &margins) {
-                due.push((who, index, Step::Finish { who, clock }, margins));
-            }
-        }
-    }
-    // One that is sure to be due may go before all whose turns are free of its own.
-    let is_sure = |row: usize| {
-        let mut others = rows().filter(|(_, it)| !matches!(it, Row::Stopwatch(_))).map(|(index, _)| index);
-        others.all(|other| zone.most(row, other) <= 0) && (place.settled || zone.most(row, 0) <= 0)
-    };
-    let sure: Vec<_> = due.iter().filter(|it| is_sure(it.1)).map(|it| it.0).collect();
-    let mut performers: Vec<_> = due.iter().map(|it| it.0).collect();
-    performers.dedup();
-    if order == Order::Any
-        && !sure.is_empty()
-        && performers.len() > 1
-        && let Some(groups) = moves.groups(situation, performers)?
-    {
-        let holding = groups.iter().filter(|group| group.iter().any(|who| sure.contains(who)));
-        if let Some(group) = holding.min_by_key(|group| (group.len(), group[0])) {
-            due.retain(|it| group.contains(&it.0));
-        }
-    }
-    events.extend(due.into_iter().map(|(_, row, step, margins)| (Event::Step(step), row, margins)));
-    Ok(events)
 }

@@ -22,6 +22,8 @@ enum Kind {
     Carry,
     Shout,
     Composite,
+    /// One activity straight after another.
+    Sequel,
 }
 
 /// One stage as it is being written.
@@ -60,6 +62,7 @@ impl Writer {
         sections.activities += "    primitive_activity pause(int seconds) { max_duration: seconds; }\n";
         let count = self.number(1..outline.most_stages + 1);
         let mut is_called = outline.interruption == Some(Interruption::Call) && team.name == "Crew";
+        let mut walks = false;
         for index in 0..count {
             let kind = match outline.detail {
                 Some(Detail::Location) if index == 0 => Kind::Walk,
@@ -67,6 +70,7 @@ impl Writer {
                 _ => self.kind(outline, team, count),
             };
             is_called |= kind == Kind::Visit;
+            walks |= matches!(kind, Kind::Walk | Kind::Sequel);
             let next = if outline.cycles { (index + 1) % count } else { index + 1 };
             let mut stage = Stage {
                 index,
@@ -82,7 +86,8 @@ impl Writer {
                 self.errand(kind, &mut stage, team, &mut sections);
                 next
             };
-            if outline.interruption == Some(Interruption::Alarm) {
+            if outline.interruption == Some(Interruption::Alarm) && (kind != Kind::Sequel || self.chance(30))
+            {
                 self.heed_alarm(&mut stage);
             }
             let Stage { range: (least, most), variables, guard, detectables, body, .. } = stage;
@@ -97,11 +102,23 @@ impl Writer {
             team.stages.push((format!("stage{index}"), least, most));
         }
         self.urgent_frames(outline, is_called, team, &mut sections);
+        if walks && team.are_agents && self.chance(50) {
+            self.greet(team, &mut sections);
+        }
         format!("  activities:\n{}  workframes:\n{}", sections.activities, sections.workframes)
     }
 
     fn kind(&mut self, outline: &Outline, team: &Team, stages: u32) -> Kind {
-        let mut kinds = vec![Kind::Work, Kind::Sign, Kind::Sign, Kind::Walk, Kind::Carry, Kind::Composite];
+        let mut kinds = vec![
+            Kind::Work,
+            Kind::Sign,
+            Kind::Sign,
+            Kind::Walk,
+            Kind::Carry,
+            Kind::Composite,
+            Kind::Sequel,
+            Kind::Sequel,
+        ];
         if team.members.len() > 1 && outline.seconds > 4 {
             kinds.push(Kind::Visit);
         }
@@ -149,6 +166,14 @@ impl Writer {
                     if by_route { "" } else { &time }
                 );
                 stage.body = format!("{task}(Yard);");
+                if self.chance(40) {
+                    let conclusion = self.pick(&[
+                        "Board.last = current",
+                        "Board.last = current",
+                        "current.location = Nook",
+                    ]);
+                    write!(stage.body, " conclude(({conclusion}));").unwrap();
+                }
                 if by_route {
                     stage.range = (1, 2);
                     write!(stage.body, " {task}(Hall);").unwrap();
@@ -178,6 +203,21 @@ impl Writer {
                      workframes: workframe inner {{ do {{ part(); conclude((Board.last = current)); }} }} }}"
                 );
                 self.pick(&["# does part", "fact (Board.last = #)"])
+            }
+            Kind::Sequel => {
+                let next = format!("sequel{}", stage.index);
+                let sequel = self.pick(&[
+                    "move #() { location: Yard; }",
+                    "move #() { location: Nook; }",
+                    "primitive_activity #() { max_duration: 1; }",
+                    "primitive_activity #() {}",
+                    "get #() { max_duration: 1; items: Cup; }",
+                ]);
+                write!(declaration, "\n    {}", sequel.replace('#', &next)).unwrap();
+                write!(stage.body, " {next}(); conclude((Board.seen(current) = true));").unwrap();
+                stage.range = (stage.range.0 + 1, stage.range.1 + 1);
+                team.atoms.extend(self.chance(20).then(|| format!("# does {next}")));
+                self.pick(&["fact (Board.seen(#) = true)", "fact (#.location = Hall)"])
             }
             Kind::Work | Kind::Claim => "# idle",
         };
@@ -229,14 +269,35 @@ impl Writer {
         9
     }
 
+    /// A frame for which it matters who has seen whom.
+    fn greet(&mut self, team: &mut Team, sections: &mut Sections) {
+        writeln!(
+            sections.workframes,
+            "    workframe greet {{ priority: {}; variables: forone({}) other;\n      \
+             when(knownval(other != current) and knownval(other.location = {}))\n      \
+             do {{ conclude((current.pal = other)); }} }}",
+            self.pick(&[0, 2]),
+            team.name,
+            self.pick(&["Yard", "Yard", "Nook"])
+        )
+        .unwrap();
+        team.atoms.push("(exists z in Crew: fact (z.pal = #))".into());
+    }
+
     fn heed_alarm(&mut self, stage: &mut Stage) {
         let action =
             self.pick(&["continue", "continue", "impasse", "impasse", "abort", "complete", "end_activity"]);
-        let looks_once = action != "continue" && self.chance(35);
-        let when =
-            if looks_once { format!("when({}) ", self.pick(&[0, 30, 50, 100])) } else { String::new() };
+        let looks_once = action != "continue" && self.chance(50);
+        let when = if looks_once {
+            format!("when({}) ", self.pick(&[0, 30, 50, 50, 75, 100]))
+        } else {
+            String::new()
+        };
         write!(stage.detectables, " detectable bell {{ {when}detect((Board.alarm = true)) then {action}; }}")
             .unwrap();
+        if looks_once && self.chance(25) {
+            stage.detectables += " detectable glance { when(50) detect((Board.alarm = true)) then impasse; }";
+        }
         // A frame that the alarm ends would otherwise start again at once, for ever.
         if !matches!(action, "continue" | "impasse") {
             stage.guard += " and not(Board.alarm = true)";
