@@ -118,6 +118,8 @@ class Call:
             raise ValueError("there is nothing to choose from")
         names = [_name(option) for option in listed]
         if len(set(names)) < len(names):
+            if isinstance(options, (set, frozenset)):
+                raise ValueError("the members of this set cannot be put in order by name, so give them as a list")
             names = [f"{name} #{number}" for number, name in enumerate(names, 1)]
         return listed[int(self._ask({"type": "choose", "options": names}))]
 

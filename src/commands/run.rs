@@ -97,6 +97,7 @@ impl Run {
             (system, ending, None)
         };
         drop(reminder);
+        loaded.audit_hosts(&brahms_explore::limits::Unlimited)?;
 
         let least = if ending == Ending::Stopped { Exit::Inconclusive } else { Exit::Done };
         let why_stopped = if brake.ran_too_long || system.clock() >= brahms_semantics::LONGEST_RUN {

@@ -95,7 +95,9 @@ impl Sample {
                 let own = own.transpose()?.map(|own| own.with_hosts_of(&first));
                 let batch =
                     Batch { point, loaded: own.as_ref().unwrap_or(&first), seed, progress: &progress };
-                if !self.sample(&batch, rows.as_mut(), &mut reports)? {
+                let is_whole = self.sample(&batch, rows.as_mut(), &mut reports)?;
+                batch.loaded.audit_hosts(&brahms_explore::limits::Unlimited)?;
+                if !is_whole {
                     break;
                 }
             }

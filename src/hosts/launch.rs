@@ -111,6 +111,17 @@ fn existing(paths: &[PathBuf], what: &str) -> Result<Vec<OsString>, Diagnostic> 
     paths.iter().map(full).collect()
 }
 
+/// A cache may be shared, and another user's code is not ours to run.
+fn is_own(folder: &Path) -> bool {
+    // SAFETY: it has no arguments, and cannot fail.
+    #[cfg(unix)]
+    return folder
+        .metadata()
+        .is_ok_and(|it| std::os::unix::fs::MetadataExt::uid(&it) == unsafe { libc::geteuid() });
+    #[cfg(not(unix))]
+    folder.is_dir()
+}
+
 /// The folder with these sources, as `build` leaves it. It is in the user's cache, or else temporary.
 fn unpack(
     sources: &[Source],
@@ -121,7 +132,8 @@ fn unpack(
     let cache = variable("XDG_CACHE_HOME").or_else(|| Some(variable("HOME")?.join(".cache")));
     let cache = cache.filter(|it| it.is_absolute()).map(|it| it.join("brahms"));
     let cached = cache.as_ref().map(|cache| cache.join(format!("{:016x}", hasher.finish())));
-    let is_whole = |folder: &&PathBuf| sources.iter().all(|(path, _)| folder.join(path).exists());
+    let is_whole =
+        |folder: &&PathBuf| is_own(folder) && sources.iter().all(|(path, _)| folder.join(path).exists());
     if let Some(cached) = cached.as_ref().filter(is_whole) {
         return Ok((cached.clone(), None));
     }

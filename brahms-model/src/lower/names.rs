@@ -167,9 +167,11 @@ impl<'a> Lowerer<'a> {
     }
 
     pub(super) fn intern_unmentioned(&mut self, text: &str) -> TextId {
+        // A host may make the same text, whose place among a map's keys must not depend on the properties.
+        let made = self.model.is_hosted.then(|| self.model.intern(text));
         let vocabulary = &mut self.model.vocabulary;
         vocabulary.texts.get(text).copied().unwrap_or_else(|| {
-            let id = TextId(self.model.texts.len() as u32);
+            let id = made.unwrap_or(TextId(self.model.texts.len() as u32));
             self.model.texts.push(text.to_owned());
             vocabulary.texts.insert(text.into(), id);
             vocabulary.unmentioned.insert(id);

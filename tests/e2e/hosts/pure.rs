@@ -104,6 +104,17 @@ fn a_strategy_makes_the_choices_of_a_host() {
 }
 
 #[test]
+fn a_strategy_is_not_followed_on_the_word_of_an_activity_that_is_not_pure() {
+    let Some(folder) = with_python(CART, true, "call.bind('after', 1)") else { return };
+    let query = "max probability (eventually Cart believes (Cart.charge = 1))";
+    python(&folder, "verify", &["-p", query, "--strategy", "best.ron"]).exits(0);
+    let fickle = "state.append(1); call.bind('after', len(state) % 2)";
+    folder.write("code.py", folder.read("code.py").replace("call.bind('after', 1)", fickle));
+    python(&folder, "sample", &["-p", query, "--strategy", "best.ron", "--runs", "50"]).exits(2).says("pure");
+    python(&folder, "run", &["--strategy", "best.ron"]).exits(2).says("pure");
+}
+
+#[test]
 fn a_counterexample_replays_with_no_host_and_a_graph_is_exported() {
     let Some(folder) = with_python(CART, true, ROUTES) else { return };
     let formula = "always not Cart believes (Cart.charge < 0)";

@@ -24,6 +24,22 @@ fn a_replay_needs_no_host_and_tells_what_the_run_told() {
 }
 
 #[test]
+fn a_run_is_the_same_though_a_property_names_a_text_that_a_host_makes() {
+    let model = r#"agent A { attributes: public map m;
+        activities: java fill() { max_duration: 5; class: "test.Code"; } primitive_activity look() { max_duration: 3; }
+        workframes: workframe first { priority: 2; do { fill(); } }
+          workframe second { detectables: detectable any { detect((current.m = ?), dc: 50); } do { look(); } } }"#;
+    let body = "for key in ('aa', 'bb', 'cc'): call.set_fact('A.m(\"%s\")' % key, 1)";
+    let Some(folder) = with_python(model, true, body) else { return };
+    for key in ["aa", "bb", "cc"] {
+        let never = format!("always not A believes (A.m(\"{key}\") = 1)");
+        python(&folder, "verify", &["-p", &never, "--traces", key]).exits(1);
+        let replayed = folder.brahms(&["replay", "model.b", &format!("{key}/p1.ron")]);
+        assert_ne!(replayed.code, 2, "{}", replayed.stderr);
+    }
+}
+
+#[test]
 fn a_stored_trace_of_format_2_opens_whole() {
     let folder = Folder::with_model(CART);
     folder.write("t.ron", include_str!("../../traces/format-2.ron"));
