@@ -131,7 +131,9 @@ impl Trials<'_> {
         judge.settled_only = self.settled_only;
         // A longer duration may only put the failure off until then, so it takes as many rules again to tell.
         let (end, not_before) = (self.end, self.end.time.saturating_add(delay));
-        let (mut most_rules, mut instants_since) = (2 * end.rules + MARGIN, 0_u64);
+        // A response that comes is seen to, so there a shorter trial can claim nothing false.
+        let margin = if awaited.is_some() { MARGIN / 4 } else { MARGIN };
+        let (mut most_rules, mut instants_since) = (2 * end.rules + margin, 0_u64);
         let referee = |system: &System, moment, events: &[Event]| {
             point.advance(system, moment);
             _ = judge.observe(system, moment, events);
