@@ -26,7 +26,7 @@ const MOST_STATES: u64 = 50_000;
 
 /// The quick batches in which the reductions are tested.
 const DYNAMIC_MODELS: u64 = 48;
-const TEAMS: u64 = 22;
+const TEAMS: u64 = 48;
 
 const RUN_UNTIL: u64 = 40;
 

@@ -44,7 +44,8 @@ fn rules_in(source: &str) -> BTreeSet<String> {
 fn the_page_and_the_code_have_the_same_rules() {
     let code = repository().join("brahms-semantics/src");
     let on_the_page = names_in(&read_to_string(repository().join("docs/semantics.md")).unwrap());
-    let files = code.join("rules").read_dir().unwrap().map(|entry| entry.unwrap().path());
+    let entries = ["rules", "rules/external"].into_iter().flat_map(|it| code.join(it).read_dir().unwrap());
+    let files = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
     let files = files.chain([code.join("scheduler/literal.rs")]);
     let in_the_code: BTreeSet<_> = files.flat_map(|path| rules_in(&read_to_string(path).unwrap())).collect();
     assert_eq!(on_the_page, in_the_code);
