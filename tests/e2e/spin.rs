@@ -43,6 +43,7 @@ fn options_of(case: &Case) -> brahms::Options {
             ("--order", "declared") => options.order = Some(brahms::semantics::ir::Order::Declared),
             ("--until", time) => options.until = Some(time.parse().unwrap()),
             ("--set", assignment) => options.set.push(assignment.to_owned()),
+            ("--zones", "--hulls") => {}
             other => panic!("{other:?}"),
         }
     }

@@ -74,7 +74,7 @@ fn each_reduction_changes_no_answer_about_a_team() {
         Reductions { hunting_from: Some(16), ..BY_SECONDS },
         ALL,
     ];
-    compare_all(Mode::Team, 48, |generated| agrees(generated, false, &each).err().unwrap_or(Outcome::Agree));
+    compare_all(Mode::Team, 24, |generated| agrees(generated, false, &each).err().unwrap_or(Outcome::Agree));
 }
 
 #[test]

@@ -69,6 +69,8 @@ struct Outline {
     /// The member of the first team that has the detail.
     odd: &'static str,
     interruption: Option<Interruption>,
+    /// Whether an alarm is sure to put the members in impasse, so that a short batch has that.
+    waits: bool,
     has_chief: bool,
     cycles: bool,
     /// About how many seconds a member's stages may take.
@@ -100,10 +102,12 @@ impl Writer {
         let sizes = self.pick(&sizes[..if needs_chief { 7 } else { 9 }]);
         let size = sizes[0] + sizes[1];
         let has_chief = needs_chief || self.chance([75, 35, 0][size - 2]);
+        let waits = seed.is_multiple_of(4);
         let interruption = match detail {
             Some(Detail::NamedInAFrame | Detail::BelievedAbout | Detail::InEarshot) => {
                 Some(Interruption::Call)
             }
+            _ if has_chief && waits => Some(Interruption::Alarm),
             _ if has_chief && self.chance(85) => {
                 Some(self.pick(&[Interruption::Alarm, Interruption::Alarm, Interruption::Call]))
             }
@@ -126,7 +130,7 @@ impl Writer {
             })
             .collect();
         let odd = self.pick(&teams[0].members);
-        (Outline { detail, odd, interruption, has_chief, cycles, seconds, most_stages }, teams)
+        (Outline { detail, odd, interruption, waits, has_chief, cycles, seconds, most_stages }, teams)
     }
 
     fn team_model(&mut self, outline: &Outline, teams: &mut [Team]) -> String {

@@ -88,7 +88,7 @@ impl Writer {
             };
             if outline.interruption == Some(Interruption::Alarm) && (kind != Kind::Sequel || self.chance(30))
             {
-                self.heed_alarm(&mut stage);
+                self.heed_alarm(&mut stage, outline.waits);
             }
             let Stage { range: (least, most), variables, guard, detectables, body, .. } = stage;
             writeln!(
@@ -284,10 +284,11 @@ impl Writer {
         team.atoms.push("(exists z in Crew: fact (z.pal = #))".into());
     }
 
-    fn heed_alarm(&mut self, stage: &mut Stage) {
+    fn heed_alarm(&mut self, stage: &mut Stage, waits: bool) {
         let action =
             self.pick(&["continue", "continue", "impasse", "impasse", "abort", "complete", "end_activity"]);
-        let looks_once = action != "continue" && self.chance(50);
+        let action = if waits { "impasse" } else { action };
+        let looks_once = !waits && action != "continue" && self.chance(50);
         let when = if looks_once {
             format!("when({}) ", self.pick(&[0, 30, 50, 50, 75, 100]))
         } else {
