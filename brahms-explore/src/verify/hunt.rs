@@ -18,7 +18,7 @@ use crate::subject::Subject;
 const STATES_FOR_A_RULE: u64 = 24;
 const LEAST_EFFORT: u64 = 400;
 /// A search with over a quarter of its states still to expand will be large, and gets its first hunt this much sooner.
-const HEAD_START: u64 = 8;
+const HEAD_START: u64 = 16;
 
 pub(super) struct Hunter<'a> {
     verification: Verification<'a>,
@@ -96,7 +96,7 @@ impl<'a> Hunter<'a> {
             };
             let witness = std::rc::Rc::new(Witness::new(self.verification, &mut guide, course));
             if shortest.is_some() && !open.is_empty() {
-                effort = effort.min(spent * 3);
+                effort = effort.min(spent * 2);
             }
             spent += (witness.rules + 32) * if shortest.is_some() { 1 + effort / 200_000 } else { 1 };
             let subject =
