@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use brahms_model::ir::{Claim, Properties};
+use brahms_model::ir::{self, Claim, Properties};
 use brahms_semantics::Ending;
 use brahms_syntax::Span;
 
@@ -131,14 +131,15 @@ impl Summary {
 
 impl Estimator {
     pub fn new(claim: &Claim) -> Self {
-        match claim {
-            Claim::Formula(_) => Self::Frequency(Frequency::default()),
-            Claim::Probability { team: None, .. } => {
+        match (claim, claim.lone_measure()) {
+            (Claim::Formula(_), _) => Self::Frequency(Frequency::default()),
+            (_, Some(ir::Measure::Probability(_))) => {
                 Self::Frequency(Frequency { is_query: true, ..Frequency::default() })
             }
-            Claim::ExpectedTime { team: None, .. } | Claim::TimeFrom { .. } => {
+            (_, Some(ir::Measure::Expected { reward, .. })) if reward.is_time() => {
                 Self::Time(MeanTime::default())
             }
+            (Claim::TimeFrom { .. }, _) => Self::Time(MeanTime::default()),
             _ => Self::NeedsVerify,
         }
     }

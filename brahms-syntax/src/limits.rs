@@ -13,6 +13,8 @@ pub const MAX_OPERATOR_DEPTH: usize = 256;
 pub const MAX_DIAGNOSTICS: usize = 100;
 /// About 31,000 years, which leaves sums of times far from overflow.
 pub const MAX_SECONDS: u64 = 1_000_000_000_000;
+/// A number in a reward or a bound, which leaves sums of them far from overflow.
+pub const MAX_AMOUNT: f64 = 1e15;
 
 /// The refusal of a file past [`MAX_FILE_BYTES`].
 pub fn too_large(path: &str) -> Diagnostic {

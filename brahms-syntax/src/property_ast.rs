@@ -1,7 +1,7 @@
 //! The syntax tree of a properties file, and of a formula from the command line.
 
 use crate::ast::{Comparison, Name, Path, Test};
-use crate::words::Optimum;
+use crate::words::{Earning, Optimum};
 use crate::{Span, Time};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -18,6 +18,10 @@ pub enum Statement {
         formula: Formula,
     },
     Assume(Formula),
+    Reward {
+        name: Name,
+        reward: Reward,
+    },
     /// A `property` or a `query`.
     Ask {
         name: Name,
@@ -29,6 +33,8 @@ pub enum Statement {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Question {
     pub kind: QuestionKind,
+    /// What makes a property of a query.
+    pub threshold: Option<Bound>,
     pub span: Span,
 }
 
@@ -41,22 +47,66 @@ pub enum QuestionKind {
     DivergenceFree,
     RaceFree,
     Deterministic,
-    Query(Query),
+    Query(Box<Query>),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Query {
     /// The performers between `<<` and `>>`.
     pub coalition: Option<Vec<Path>>,
-    pub optimum: Optimum,
+    pub objective: Objective,
+    /// The second objective: of `subject to` with its bound, or of `pareto`.
+    pub trade: Option<(Objective, Option<Bound>)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Objective {
+    pub optimum: Option<Optimum>,
     pub measure: Measure,
+    pub span: Span,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Measure {
     Probability(Formula),
     Time { from: Formula, to: Formula },
-    ExpectedTime(Formula),
+    Expected { reward: Reward, until: Formula },
+    LongRun { reward: Reward, per: Option<Reward> },
+    Quantile { until: Formula, probability: Number },
+    Waits { members: Option<(Name, Path)>, from: Formula, to: Formula },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bound {
+    pub comparison: Comparison,
+    pub number: Number,
+}
+
+/// Finite, and not negative.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Number {
+    pub value: f64,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Reward {
+    pub terms: Vec<Term>,
+    pub span: Span,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Term {
+    /// Each `sum x in Group:` before it, outermost first.
+    pub sums: Vec<(Name, Path)>,
+    pub kind: TermKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum TermKind {
+    /// `time`, or a name that `reward` defines.
+    Word(Name),
+    Earns(Number, Earning, Formula),
 }
 
 #[derive(Clone, Debug, PartialEq)]

@@ -107,6 +107,15 @@ pub enum Optimum {
     Max,
 }
 
+/// When a term of a reward is earned.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub enum Earning {
+    /// For each second that passes in a settled state where its formula is true.
+    PerSecond,
+    /// At each state where its formula becomes true, which may be the first.
+    EachTime,
+}
+
 fn word_for<T: PartialEq>(meaning: T, table: &[(&'static str, T)]) -> &'static str {
     table.iter().find(|entry| entry.1 == meaning).expect("each has its word").0
 }

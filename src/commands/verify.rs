@@ -156,7 +156,7 @@ impl Verify {
         for (result, property) in report.results.iter_mut().zip(&loaded.properties.properties) {
             if is_stopped
                 && result.verdict == Some(Verdict::Inconclusive)
-                && matches!(property.claim, Claim::Probability { .. } | Claim::ExpectedTime { .. })
+                && property.claim.lone_measure().is_some()
             {
                 let (command, asked) = (model.command_line("sample", loaded), self.properties.command_line());
                 result.notes.push(format!("to estimate it: {command}{asked} --runs 10000"));
@@ -176,8 +176,7 @@ impl Verify {
         outputs.claim(Kind::FIGURE, self.drawing.path())?;
         if let Some(folder) = &self.traces {
             let properties = loaded.properties.properties.iter();
-            let may_have_a_run = properties
-                .filter(|it| !matches!(it.claim, Claim::Probability { .. } | Claim::ExpectedTime { .. }));
+            let may_have_a_run = properties.filter(|it| !matches!(it.claim, Claim::Query(_)));
             outputs.clone().claim(Kind::TRACE, may_have_a_run.map(|it| trace_file(folder, &it.name)))?;
         }
         Ok(outputs)

@@ -347,8 +347,8 @@ fn failing_seed(property: &Property, estimator: &Estimator) -> Option<u64> {
 fn question(property: &Property) -> String {
     let text = property.text.clone();
     let rest = text.split_once(' ').map_or("", |(_, rest)| rest);
-    match property.claim {
-        Claim::Probability { team: None, .. } | Claim::ExpectedTime { team: None, .. } => rest.to_owned(),
+    match &property.claim {
+        Claim::Query(query) if query.lone_measure().is_some() => query.objective.text.clone(),
         Claim::TimeFrom { optimum: Optimum::Min, .. } => format!("mean of each run's shortest {rest}"),
         Claim::TimeFrom { optimum: Optimum::Max, .. } => format!("mean of each run's longest {rest}"),
         _ => text,

@@ -1,7 +1,7 @@
 //! The reports of a sweep side by side: what they share, a table, what each has of its own, and plots.
 
 use brahms_export::report::{Condition, ConditionKind, Plot, PlotData, Report, Sentence, Series, Tone};
-use brahms_model::ir::{Claim, Properties};
+use brahms_model::ir::{Properties, Unit};
 
 pub fn all_of_this<'a>(conditions: impl Iterator<Item = &'a Condition>) -> Option<Sentence> {
     let texts =
@@ -91,13 +91,16 @@ pub fn plots(reports: &[&Report], properties: &Properties) -> Vec<Plot> {
             series[place].points.push((labels.len() - 1, result.amount, result.answer.text.clone()));
         }
         let result = &first.results[index];
-        let is_time =
-            matches!(properties.properties[index].claim, Claim::ExpectedTime { .. } | Claim::TimeFrom { .. });
+        let unit = match properties.properties[index].claim.unit().unwrap_or_default() {
+            Unit::Chance => "chance",
+            Unit::Seconds => "seconds",
+            Unit::Amount => "value",
+        };
         let assumed = result.conditions.iter().filter(|it| it.kind == ConditionKind::Assumption);
         let conditions = all_of_this(assumed.chain(unswept(first))).map(|it| it.text);
         series.iter().flat_map(|it| &it.points).any(|point| point.1.is_some()).then(|| Plot {
             title: result.name.clone(),
-            axes: [first.settings[0].0.clone(), if is_time { "seconds" } else { "chance" }.to_owned()],
+            axes: [first.settings[0].0.clone(), unit.to_owned()],
             notes: [result.claim.clone()].into_iter().chain(conditions).collect(),
             data: PlotData::Sweep { labels, series },
         })

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use brahms_explore::verify::{self, Judgement, Place, ProblemKind, Quantity, Shown, Verdict, limit_text};
 use brahms_export::report::{Amount, Case, ConditionKind, Finding, Report, Tone};
-use brahms_model::ir::{Claim, Time};
+use brahms_model::ir::{Claim, Time, Unit};
 use brahms_sim::account::Topic;
 use brahms_sim::duration_text;
 use indicatif::HumanCount;
@@ -256,7 +256,7 @@ pub fn can_be_covered(claim: &Claim) -> bool {
 /// `None` if they rule nothing out.
 fn bounds_text(quantity: Quantity) -> Option<String> {
     let [lower, upper] = [quantity.lower, quantity.upper].map(|bound| amount_text(quantity, bound));
-    let most = if quantity.in_seconds { f64::INFINITY } else { 1.0 };
+    let most = Quantity::unknown(quantity.unit).upper?;
     match (quantity.lower? > 0.0, quantity.upper? < most) {
         (true, true) => Some(format!("from {lower} to {upper}")),
         (true, false) => Some(format!("at least {lower}")),
@@ -271,10 +271,10 @@ fn amount_text(quantity: Quantity, number: Option<f64>) -> String {
     let rounded: f64 = format!("{number:.6e}").parse().unwrap_or(number);
     match number {
         f64::INFINITY => "infinity".to_owned(),
-        60.0.. if quantity.in_seconds && number.fract() == 0.0 => {
+        60.0.. if quantity.unit == Unit::Seconds && number.fract() == 0.0 => {
             format!("{number} s ({})", duration_text(number as Time))
         }
-        _ if quantity.in_seconds => format!("{rounded} s"),
+        _ if quantity.unit == Unit::Seconds => format!("{rounded} s"),
         // Neither "never" nor "surely" may come of rounding.
         _ if 0.0 < number && number < 1e-6 => format!("{rounded:e}"),
         _ if rounded == 1.0 => number.to_string(),

@@ -78,7 +78,7 @@ fn heading_of(property: &str) -> String {
 
 /// What one run says of a property or a query. Times are in seconds.
 pub fn reading_text(claim: &Claim, reading: Reading) -> String {
-    let is_query = matches!(claim, Claim::Probability { .. });
+    let is_query = claim.is_query();
     let text = match reading {
         Reading::Outcome(Outcome::Holds) => "true",
         Reading::Outcome(Outcome::HoldsUpToCut) if !is_query => "true",

@@ -234,6 +234,7 @@ fn the_monitor_agrees_with_direct_evaluation() {
         let (graph, run) = random_line(rng, 3, Some(FINISH));
         let formula = random_formula(rng, round % 3, 6);
         let property = Property {
+            threshold: None,
             name: "p".to_owned(),
             text: String::new(),
             span: Default::default(),

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use brahms_model::analysis::{Pattern, Response, Trigger, normal_form};
-use brahms_model::ir::{Atom, Claim, Comparison, ConceptId, Formula, Optimum, Properties, Time};
+use brahms_model::ir::{Atom, Claim, Comparison, ConceptId, Formula, Measure, Optimum, Properties, Time};
 use brahms_syntax::Diagnostic;
 
 use crate::graph::Branching;
@@ -18,15 +18,26 @@ pub fn prepare(
     until: Option<Time>,
 ) -> Result<Option<Query>, Diagnostic> {
     let property = properties.properties[index].clone();
-    let (optimum, team, form) = match property.claim {
-        Claim::ExpectedTime { optimum, team, until } => (optimum, team, Form::Time { goal: until }),
-        Claim::Probability { optimum, team, mut formula } => {
+    let not_yet =
+        || Diagnostic::error("`verify` cannot answer this kind of query").with_label(property.span, "");
+    let mut query = match property.claim.clone() {
+        Claim::Query(query) if query.trade.is_none() && property.threshold.is_none() => query,
+        _ if property.threshold.is_some() => return Err(not_yet()),
+        Claim::Query(_) | Claim::Waits(_) => return Err(not_yet()),
+        _ => return Ok(None),
+    };
+    let (optimum, team) = (query.objective.optimum.ok_or_else(not_yet)?, query.team.clone());
+    let (optimum, team, form) = match query.objective.measure.clone() {
+        Measure::Expected { reward, until } if reward.is_time() => {
+            (optimum, team, Form::Time { goal: until })
+        }
+        Measure::Probability(mut formula) => {
             if let Formula::Within(deadline, goal) = normal_form(&formula) {
                 let atom = Atom::Time(Comparison::LessOrEqual, deadline);
                 let in_time = Formula::Atom(properties.intern(atom, &format!("time <= {deadline}")));
                 formula = Formula::Until(in_time.clone().into(), Formula::And(vec![in_time, *goal]).into());
-                properties.properties[index].claim =
-                    Claim::Probability { optimum, team: team.clone(), formula: formula.clone() };
+                query.objective.measure = Measure::Probability(formula.clone());
+                properties.properties[index].claim = Claim::Query(query);
             }
             let refuse = |cause: String| {
                 Diagnostic::error(format!("query `{}` cannot be answered exactly: {cause}", property.name))
@@ -44,7 +55,7 @@ pub fn prepare(
             }
             (optimum, team, form)
         }
-        _ => return Ok(None),
+        _ => return Err(not_yet()),
     };
     let over_by_until = match (&form, until) {
         (Form::Reach { goal, .. } | Form::Time { goal }, Some(until)) => {

@@ -124,17 +124,7 @@ impl<'a, 'q> Judge<'a, 'q> {
             }
             None => "it reads an atom that meets an error".to_owned(),
         });
-        let anything = |upper: f64| Quantity {
-            value: None,
-            lower: Some(0.0),
-            upper: Some(upper),
-            in_seconds: upper.is_infinite(),
-        };
-        result.quantity = match property.claim {
-            Claim::Probability { .. } => Some(anything(1.0)),
-            Claim::ExpectedTime { .. } | Claim::TimeFrom { .. } => Some(anything(f64::INFINITY)),
-            _ => None,
-        };
+        result.quantity = property.claim.unit().map(Quantity::unknown);
         Ok(Judgement { verdict: Some(Verdict::Inconclusive), trace: Some(trace), ..result })
     }
 
@@ -240,8 +230,7 @@ impl<'a, 'q> Judge<'a, 'q> {
     fn solve(&self, index: usize, query: &Query, claim: &Claim) -> Judgement {
         let answer = query.solve(self.space.graph(), self.verification.check_limits);
         let [value, lower, upper] = [answer.value, answer.lower, answer.upper].map(Some);
-        let quantity =
-            Some(Quantity { value, lower, upper, in_seconds: matches!(claim, Claim::ExpectedTime { .. }) });
+        let quantity = Some(Quantity { value, lower, upper, unit: claim.unit().unwrap_or_default() });
         let result = if answer.conclusive {
             self.verdicts.blank(index)
         } else {

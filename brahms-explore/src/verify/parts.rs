@@ -200,7 +200,7 @@ impl Divider<'_> {
             _ if needs_own_search(&property, options) => Method::EveryOrder,
             _ if options.unreduced => Method::Seconds,
             Claim::RaceFree | Claim::Deterministic => Method::WholeStates,
-            Claim::Probability { .. } | Claim::ExpectedTime { .. } => Method::Odds,
+            Claim::Query(_) => Method::Odds,
             _ if !self.is_wide => Method::Seconds,
             claim => match Untimed::of(&mut self.properties.clone(), &property, options.until) {
                 None => Method::Seconds,
@@ -220,7 +220,7 @@ impl Divider<'_> {
         });
         let alike = match &property.claim {
             Claim::RaceFree | Claim::Deterministic => Alike::default(),
-            Claim::Probability { team: Some(team), .. } | Claim::ExpectedTime { team: Some(team), .. } => {
+            Claim::Query(query) if let Some(team) = &query.team => {
                 alike.split(|who| team.contains(&who), |_, _| true)
             }
             _ => alike

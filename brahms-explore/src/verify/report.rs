@@ -1,6 +1,6 @@
 //! What a verification found. It serialises as the JSON of `brahms verify`.
 
-use brahms_model::ir::{Property, Time};
+use brahms_model::ir::{Property, Time, Unit};
 use serde::{Serialize, Serializer};
 
 use super::{Contrast, Shown};
@@ -101,6 +101,9 @@ pub struct Judgement {
     pub vacuous: Option<bool>,
     #[serde(flatten)]
     pub quantity: Option<Quantity>,
+    /// The curve of a `pareto`, by its first objective. An expected reward at either end may be infinite.
+    #[serde(skip_serializing_if = "Option::is_none", serialize_with = "points")]
+    pub points: Option<Vec<[f64; 2]>>,
     /// Why it fails, is vacuous or is inconclusive.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -151,7 +154,20 @@ pub struct Quantity {
     #[serde(serialize_with = "number")]
     pub upper: Option<f64>,
     #[serde(skip)]
-    pub in_seconds: bool,
+    pub unit: Unit,
+}
+
+impl Quantity {
+    pub fn unknown(unit: Unit) -> Self {
+        let most = if unit == Unit::Chance { 1.0 } else { f64::INFINITY };
+        Self { value: None, lower: Some(0.0), upper: Some(most), unit }
+    }
+}
+
+fn points<S: Serializer>(points: &Option<Vec<[f64; 2]>>, serializer: S) -> Result<S::Ok, S::Error> {
+    #[derive(Serialize)]
+    struct Number(#[serde(serialize_with = "number")] Option<f64>);
+    serializer.collect_seq(points.iter().flatten().map(|point| point.map(|it| Number(Some(it)))))
 }
 
 fn number<S: Serializer>(number: &Option<f64>, serializer: S) -> Result<S::Ok, S::Error> {

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::convert::Infallible;
 
 use brahms_model::analysis::Mirror;
-use brahms_model::ir::{Claim, Formula, Time};
+use brahms_model::ir::{Claim, Formula, Time, Unit};
 
 use super::wording::{limit_text, stop_text, vacuity_text};
 use super::{Judgement, Quantity, Verdict, Verification};
@@ -98,7 +98,7 @@ impl<'a> Verdicts<'a> {
         if lower == upper && value.is_none() {
             result.reason = Some(format!("`{}` is never true", from.text(&self.subject.properties.atoms)));
         }
-        Judgement { quantity: Some(Quantity { value, lower, upper, in_seconds: true }), ..result }
+        Judgement { quantity: Some(Quantity { value, lower, upper, unit: Unit::Seconds }), ..result }
     }
 
     pub fn open(&self, index: usize, stop: Option<Stop>) -> Judgement {

@@ -22,10 +22,12 @@ impl<'p> Mirror<'p> {
         Self { properties, ids }
     }
 
-    /// Of those who are alike, the sets whose swapping turns each formula of a list into one of that list.
+    /// Of those who are alike, the sets whose swapping changes only the order of each list.
     pub fn keeping(&self, alike: &Alike, lists: &[Vec<Formula>]) -> Alike {
-        let images = |list: &[Formula], permutation: &Permutation| -> Option<BTreeSet<_>> {
-            list.iter().map(|formula| self.image(formula, permutation)).collect()
+        let images = |list: &[Formula], permutation: &Permutation| {
+            let mut images = list.iter().map(|it| self.image(it, permutation)).collect::<Option<Vec<_>>>()?;
+            images.sort_unstable();
+            Some(images)
         };
         let lists: Vec<_> = lists.iter().map(|list| (list, images(list, &Permutation::default()))).collect();
         let keeps =

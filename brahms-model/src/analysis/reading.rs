@@ -2,7 +2,7 @@
 //!
 //! Nothing is read after a breach. So whoever judges the beginning of a run takes no error to come after it.
 
-use crate::ir::{Formula, Properties, Property};
+use crate::ir::{Formula, Measure, Properties, Property};
 
 /// That a run reads no such atom. Each is `None` where no run could.
 #[derive(Clone, Debug, Default)]
@@ -18,19 +18,26 @@ impl Errorless {
             return Self::default();
         }
         let assumed = property.assumptions.iter().map(|it| reads_an_error(properties, it));
-        Self {
-            assumptions: any(assumed).map(Formula::negated),
-            claim: property
-                .claim
-                .formula()
-                .and_then(|it| reads_an_error(properties, &it))
-                .map(Formula::negated),
-        }
+        let claimed = match &property.claim.measures()[..] {
+            [] => property.claim.formula().and_then(|it| reads_an_error(properties, &it)),
+            measures => any(measures.iter().map(|it| measures_an_error(properties, it))),
+        };
+        Self { assumptions: any(assumed).map(Formula::negated), claim: claimed.map(Formula::negated) }
     }
 
     pub fn formulas(&self) -> impl Iterator<Item = &Formula> {
         self.assumptions.iter().chain(&self.claim)
     }
+}
+
+/// A reward is read for as long as its goal is awaited.
+fn measures_an_error(properties: &Properties, measure: &Measure) -> Option<Formula> {
+    let earners = measure.terms().into_iter().flat_map(|term| &term.formulas);
+    let earned = any(earners.map(|it| reads_an_error(properties, it))).map(|error| match measure.subject() {
+        Some(goal) => Formula::Until(goal.clone().negated().into(), error.into()),
+        None => error.eventually(),
+    });
+    any([measure.formula().and_then(|it| reads_an_error(properties, &it)), earned])
 }
 
 /// What has a temporal operator is not known in time to spare the reading of anything else.

@@ -8,8 +8,8 @@ pub fn settled_only(properties: &Properties) -> Vec<AtomId> {
     let (mut read, mut read_unsettled) = (Vec::new(), vec![false; properties.atoms.len()]);
     for property in &properties.properties {
         let errorless = Errorless::of(properties, property);
-        for formula in property.formulas().into_iter().chain(errorless.formulas()) {
-            read.extend(formula.atoms());
+        read.extend(property.formulas().into_iter().chain(errorless.formulas()).flat_map(Formula::atoms));
+        for formula in property.formulas_of_every_state().into_iter().chain(errorless.formulas()) {
             for atom in atoms_seen_unsettled(properties, formula) {
                 read_unsettled[atom.index()] = true;
             }

@@ -3,7 +3,9 @@
 use brahms_syntax::Span;
 use serde::Serialize;
 
-use super::{Atom, AtomId, ConceptId, Formula, NamedAtom, Optimum, Time};
+use super::{
+    Atom, AtomId, Bound, ConceptId, Earning, Formula, Measure, NamedAtom, Optimum, Query, Time, Unit, Wait,
+};
 
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Properties {
@@ -69,10 +71,12 @@ pub struct Property {
     /// The `assume` lines before it in its file, for the kinds of claim that they restrict.
     pub assumptions: Vec<Formula>,
     pub claim: Claim,
+    /// What makes a property of a query.
+    pub threshold: Option<Bound>,
     /// Those assumptions, as written.
     #[serde(skip)]
     pub assumed: Vec<String>,
-    /// The `let` lines that it or they use, at any remove, as `name = formula`.
+    /// The `let` and `reward` lines that it or they use, at any remove, as `name = formula`.
     #[serde(skip)]
     pub definitions: Vec<String>,
 }
@@ -81,23 +85,29 @@ impl Property {
     /// Those of its claim, and its assumptions.
     pub fn formulas(&self) -> Vec<&Formula> {
         let claimed = match &self.claim {
-            Claim::Formula(formula)
-            | Claim::Possible(formula)
-            | Claim::Probability { formula, .. }
-            | Claim::ExpectedTime { until: formula, .. } => vec![formula],
+            Claim::Formula(formula) | Claim::Possible(formula) => vec![formula],
+            Claim::Query(query) => query.objectives().flat_map(|it| it.measure.formulas()).collect(),
             Claim::TimeFrom { from, to, .. } => vec![from, to],
+            Claim::Waits(waits) => waits.iter().flat_map(|it| [&it.from, &it.to]).collect(),
             _ => Vec::new(),
         };
         claimed.into_iter().chain(&self.assumptions).collect()
     }
 
+    /// All but the rates of its rewards, which only settled states earn.
+    pub fn formulas_of_every_state(&self) -> Vec<&Formula> {
+        let Claim::Query(query) = &self.claim else { return self.formulas() };
+        let measures = || query.objectives().map(|it| &it.measure);
+        let lumps = measures().flat_map(Measure::terms).filter(|term| term.earning == Earning::EachTime);
+        measures().filter_map(Measure::subject).chain(lumps.flat_map(|term| &term.formulas)).collect()
+    }
+
     pub fn formulas_mut(&mut self) -> Vec<&mut Formula> {
         let claimed = match &mut self.claim {
-            Claim::Formula(formula)
-            | Claim::Possible(formula)
-            | Claim::Probability { formula, .. }
-            | Claim::ExpectedTime { until: formula, .. } => vec![formula],
+            Claim::Formula(formula) | Claim::Possible(formula) => vec![formula],
+            Claim::Query(query) => query.objectives_mut().flat_map(|it| it.measure.formulas_mut()).collect(),
             Claim::TimeFrom { from, to, .. } => vec![from, to],
+            Claim::Waits(waits) => waits.iter_mut().flat_map(|it| [&mut it.from, &mut it.to]).collect(),
             _ => Vec::new(),
         };
         claimed.into_iter().chain(&mut self.assumptions).collect()
@@ -113,39 +123,56 @@ pub enum Claim {
     DivergenceFree,
     RaceFree,
     Deterministic,
-    /// `team` is the list between `<<` and `>>`. The solver refuses a formula that it does not support.
-    Probability {
-        optimum: Optimum,
-        team: Option<Vec<ConceptId>>,
-        formula: Formula,
-    },
-    /// `until` has no temporal operator.
-    ExpectedTime {
-        optimum: Optimum,
-        team: Option<Vec<ConceptId>>,
-        until: Formula,
-    },
+    Query(Box<Query>),
     /// Neither formula has a temporal operator.
     TimeFrom {
         optimum: Optimum,
         from: Formula,
         to: Formula,
     },
+    /// One for each member, or just one.
+    Waits(Vec<Wait>),
 }
 
 impl Claim {
-    /// What it looks for on one run. For a time, that is that each wait ends.
+    /// What it looks for on one run. For a time, that is that each wait ends; for two objectives, it is the first's.
     pub fn formula(&self) -> Option<Formula> {
+        let ends = |from: Formula, to: Formula| Formula::Whenever(from.into(), to.eventually().into());
         Some(match self.clone() {
-            Self::Formula(formula) | Self::Probability { formula, .. } => formula,
-            Self::Possible(goal) | Self::ExpectedTime { until: goal, .. } => goal.eventually(),
-            Self::TimeFrom { from, to, .. } => Formula::Whenever(from.into(), to.eventually().into()),
+            Self::Formula(formula) => formula,
+            Self::Possible(goal) => goal.eventually(),
+            Self::Query(query) => query.objective.measure.formula()?,
+            Self::TimeFrom { from, to, .. } => ends(from, to),
+            Self::Waits(waits) => Formula::And(waits.into_iter().map(|it| ends(it.from, it.to)).collect()),
             _ => return None,
         })
     }
 
     pub fn is_query(&self) -> bool {
-        matches!(self, Self::Probability { .. } | Self::ExpectedTime { .. } | Self::TimeFrom { .. })
+        self.unit().is_some()
+    }
+
+    /// That of a query's value.
+    pub fn unit(&self) -> Option<Unit> {
+        match self {
+            Self::Query(query) => Some(query.objective.measure.unit()),
+            Self::TimeFrom { .. } | Self::Waits(_) => Some(Unit::Seconds),
+            _ => None,
+        }
+    }
+
+    /// Those of a [`Query`].
+    pub fn measures(&self) -> Vec<&Measure> {
+        if let Self::Query(query) = self {
+            query.objectives().map(|it| &it.measure).collect()
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// See [`Query::lone_measure`].
+    pub fn lone_measure(&self) -> Option<&Measure> {
+        if let Self::Query(query) = self { query.lone_measure() } else { None }
     }
 }
 

@@ -22,6 +22,8 @@ pub struct FormulaLowerer<'a> {
     pub atoms: Atoms,
     /// Each `let` so far; a faulty one has no formula.
     pub definitions: FxHashMap<&'a str, (Span, Option<&'a tree::Formula>)>,
+    /// The same of each `reward`.
+    pub rewards: FxHashMap<&'a str, (Span, Option<&'a tree::Reward>)>,
     /// The declared members of each type, and whether a run can create more.
     pub members: FxHashMap<Type, (Vec<ConceptId>, bool)>,
     /// The names of the variables of the counts that are open, outermost first.
@@ -54,8 +56,20 @@ impl Atoms {
 
 impl<'a> FormulaLowerer<'a> {
     pub fn new(names: Lowerer<'a>, has_model: bool, start: Time) -> Self {
-        let (atoms, definitions, members, variables, outermost) = Default::default();
-        Self { names, has_model, atoms, definitions, members, variables, start, size: 0, depth: 0, outermost }
+        let (atoms, definitions, rewards, members, variables, outermost) = Default::default();
+        Self {
+            names,
+            has_model,
+            atoms,
+            definitions,
+            rewards,
+            members,
+            variables,
+            start,
+            size: 0,
+            depth: 0,
+            outermost,
+        }
     }
 
     /// Reports a formula's errors but keeps none of its atoms, since each atom costs the explorer states.
@@ -83,8 +97,22 @@ impl<'a> FormulaLowerer<'a> {
     }
 
     pub fn formula(&mut self, formula: &'a tree::Formula, scope: &Scope<'a>) -> Option<Formula> {
+        self.part(formula.span, |this| match &formula.kind {
+            FormulaKind::Word(name) => this.word(*name),
+            FormulaKind::Prefix(prefix, operand) => this.prefixed(*prefix, operand, scope),
+            FormulaKind::Binary(connective, sides) => this.joined(*connective, sides, scope),
+            _ if !this.has_model => this.needs_a_model(formula.span),
+            FormulaKind::Quantified { quantifier, variable, over, body } => {
+                this.quantified(*quantifier, *variable, over, body, scope)
+            }
+            _ => this.atom(formula, scope),
+        })
+    }
+
+    /// Writes out one more part, if that keeps within the limits.
+    pub fn part<T>(&mut self, span: Span, lower: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         if self.depth == 0 {
-            self.outermost = (formula.span, self.size > MAX_FORMULA_SIZE);
+            self.outermost = (span, self.size > MAX_FORMULA_SIZE);
         }
         self.size += 1;
         if self.outermost.1 {
@@ -103,16 +131,7 @@ impl<'a> FormulaLowerer<'a> {
             ));
         }
         self.depth += 1;
-        let lowered = match &formula.kind {
-            FormulaKind::Word(name) => self.word(*name),
-            FormulaKind::Prefix(prefix, operand) => self.prefixed(*prefix, operand, scope),
-            FormulaKind::Binary(connective, sides) => self.joined(*connective, sides, scope),
-            _ if !self.has_model => self.needs_a_model(formula.span),
-            FormulaKind::Quantified { quantifier, variable, over, body } => {
-                self.quantified(*quantifier, *variable, over, body, scope)
-            }
-            _ => self.atom(formula, scope),
-        };
+        let lowered = lower(self);
         self.depth -= 1;
         lowered
     }

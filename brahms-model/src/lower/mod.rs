@@ -18,6 +18,7 @@ mod formula;
 mod frame;
 mod inheritance;
 mod link;
+mod measure;
 mod names;
 mod property;
 mod quantifier;

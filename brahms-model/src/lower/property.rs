@@ -1,14 +1,14 @@
 //! The statements of a properties file, and the questions that they ask.
 
-use brahms_syntax::property_ast::{self as tree, Measure, QuestionKind, Statement};
+use brahms_syntax::property_ast::{self as tree, QuestionKind, Statement};
 use brahms_syntax::{Diagnostic, FileId, SourceMap, Span, ast, has_errors, parse_properties, parse_question};
 use rustc_hash::FxHashMap;
 
 use super::expression::Scope;
 use super::formula::{FormulaLowerer, WORDS};
-use super::{Lowerer, all, error_at};
+use super::{Lowerer, error_at};
 use crate::analysis::{can_wait, created_behaviours};
-use crate::ir::{Atom, AtomId, Claim, ConceptId, Formula, Model, NamedAtom, Properties, Property, Time, Who};
+use crate::ir::{Atom, AtomId, Claim, ConceptId, Formula, Model, NamedAtom, Properties, Property, Time};
 
 /// `deadlock free` looks at this many created concepts at first, and at more if a later one waits.
 const CREATED_WAITERS: u32 = 8;
@@ -93,6 +93,7 @@ impl<'a> Asker<'a> {
                 self.formulas.check(formula, &Scope::default());
                 self.assumptions.push(formula);
             }
+            Statement::Reward { name, reward } => self.formulas.define_reward(*name, reward),
             Statement::Ask { name, expected_to_fail, question } => {
                 self.ask(self.formulas.names.text(*name).to_owned(), *name, *expected_to_fail, question);
             }
@@ -119,6 +120,7 @@ impl<'a> Asker<'a> {
         }
         self.formulas.atoms.of_this_property.clear();
         let Some(claim) = self.claim(question) else { return };
+        let threshold = question.threshold.and_then(|bound| self.formulas.threshold(&claim, bound));
         let restricted = matches!(
             claim,
             Claim::Formula(_)
@@ -133,8 +135,17 @@ impl<'a> Asker<'a> {
             assumptions.filter_map(|formula| self.formulas.formula(formula, &Scope::default())).collect();
         let (text, span) = (self.formulas.one_line(question.span), question.span);
         let definitions = self.definitions_in(assumed.iter().chain([&text]).cloned().collect());
-        let property =
-            Property { name, text, span, expected_to_fail, assumptions, claim, assumed, definitions };
+        let property = Property {
+            name,
+            text,
+            span,
+            expected_to_fail,
+            assumptions,
+            claim,
+            threshold,
+            assumed,
+            definitions,
+        };
         self.properties.push(property);
     }
 
@@ -142,12 +153,15 @@ impl<'a> Asker<'a> {
         let mut used = std::collections::BTreeMap::new();
         while let Some(text) = texts.pop() {
             for word in text.split(|it: char| !it.is_alphanumeric() && !"_.".contains(it)) {
-                let Some(&(name, Some(formula))) = self.formulas.definitions.get(word) else { continue };
-                used.entry(name).or_insert_with(|| {
-                    let text = self.formulas.one_line(formula.span);
-                    texts.push(text.clone());
-                    format!("{word} = {text}")
-                });
+                let formula = self.formulas.definitions.get(word).and_then(|it| Some((it.0, it.1?.span)));
+                let reward = self.formulas.rewards.get(word).and_then(|it| Some((it.0, it.1?.span)));
+                for (name, meaning) in formula.into_iter().chain(reward) {
+                    used.entry(name).or_insert_with(|| {
+                        let text = self.formulas.one_line(meaning);
+                        texts.push(text.clone());
+                        format!("{word} = {text}")
+                    });
+                }
             }
         }
         used.into_values().collect()
@@ -165,42 +179,8 @@ impl<'a> Asker<'a> {
             QuestionKind::DivergenceFree => Claim::DivergenceFree,
             QuestionKind::RaceFree => Claim::RaceFree,
             QuestionKind::Deterministic => Claim::Deterministic,
-            QuestionKind::Query(query) => self.query(query)?,
+            QuestionKind::Query(query) => self.formulas.query(query)?,
         })
-    }
-
-    fn query(&mut self, query: &'a tree::Query) -> Option<Claim> {
-        let optimum = query.optimum;
-        let team = query.coalition.as_ref().map_or(Some(None), |players| self.team(players).map(Some));
-        let mut state = |formula, place| self.formulas.state_formula(formula, place, &Scope::default());
-        match &query.measure {
-            Measure::Probability(formula) => {
-                Some(Claim::Probability { formula: self.formula(formula)?, optimum, team: team? })
-            }
-            Measure::ExpectedTime(until) => Some(Claim::ExpectedTime {
-                until: state(until, "`expected time until`")?,
-                optimum,
-                team: team?,
-            }),
-            Measure::Time { from, to } => {
-                let (from, to) = (state(from, "`time from`"), state(to, "`time from`"));
-                if let Some(players) = &query.coalition {
-                    let error = error_at(players[0].span(), "`time from` cannot be a game");
-                    return self
-                        .formulas
-                        .names
-                        .fail(error.with_hint("ask for `expected time until`, or leave out `<<...>>`"));
-                }
-                Some(Claim::TimeFrom { optimum, from: from?, to: to? })
-            }
-        }
-    }
-
-    fn team(&mut self, players: &[ast::Path]) -> Option<Vec<ConceptId>> {
-        all(players.iter().map(|player| match self.formulas.performer(player, &Scope::default())?.0 {
-            Who::Is(player) => Some(player),
-            Who::Member(_) => unreachable!("no quantifier is around a team"),
-        }))
     }
 
     fn formula(&mut self, formula: &'a tree::Formula) -> Option<Formula> {

@@ -7,7 +7,9 @@ use super::expression::Scope;
 use super::formula::FormulaLowerer;
 use super::{error_at, warning_at};
 use crate::analysis::{Pattern, can_create, conjuncts, implication};
-use crate::ir::{Atom, AtomId, Comparison, Count, Expr, Formula, Name, NamedAtom, Outline, Type, Value};
+use crate::ir::{
+    Atom, AtomId, Comparison, ConceptId, Count, Expr, Formula, Name, NamedAtom, Outline, Type, Value,
+};
 
 /// Each `time`, `settled` or `finished` inside a count doubles the number of counts.
 const MOST_CASES: usize = 8;
@@ -31,10 +33,7 @@ impl<'a> FormulaLowerer<'a> {
         scope: &Scope<'a>,
     ) -> Option<Formula> {
         let of_type = self.names.concept_type(over)?;
-        let model = &self.names.model;
-        let declared = || model.concept_ids().filter(|&id| of_type.ranges_over(model.concept(id))).collect();
-        let (members, grows) =
-            self.members.entry(of_type).or_insert_with(|| (declared(), can_create(model, of_type))).clone();
+        let (members, grows) = self.members_of(of_type);
         let mut scope = scope.clone();
         let member = Expr::Name(Name::Variable(self.variables.len() as u32));
         scope.locals.push((self.names.text(variable), member, of_type));
@@ -59,6 +58,13 @@ impl<'a> FormulaLowerer<'a> {
             format!("{} has no declared members, so this is {truth}", self.names.quote(over.span()));
         self.names.report.add(warning_at(over.span(), message));
         Some(Formula::Constant(truth))
+    }
+
+    /// Those that are declared, and whether a run can create more.
+    pub(super) fn members_of(&mut self, of_type: Type) -> (Vec<ConceptId>, bool) {
+        let model = &self.names.model;
+        let declared = || model.concept_ids().filter(|&id| of_type.ranges_over(model.concept(id))).collect();
+        self.members.entry(of_type).or_insert_with(|| (declared(), can_create(model, of_type))).clone()
     }
 
     /// Lowers a body in which the variable stays one.

@@ -5,7 +5,7 @@ mod word;
 pub use word::Word;
 
 use brahms_model::analysis::{Errorless, Pattern, Response, Trigger};
-use brahms_model::ir::{Atom, Claim, Formula, Optimum, Properties, Property, Time};
+use brahms_model::ir::{self, Atom, Claim, Formula, Optimum, Properties, Property, Time};
 
 /// Follows one run. Invariants, `eventually`, `within` and responses take constant memory; any other formula
 /// keeps each change of its atoms.
@@ -170,15 +170,20 @@ impl Watch {
             vec![Part::Response(response, Waits::default())]
         };
         let (kind, parts) = match &property.claim {
-            Claim::Formula(formula) | Claim::Probability { formula, .. } => (Kind::Formula, parts(formula)),
+            Claim::Formula(formula) => (Kind::Formula, parts(formula)),
             Claim::Possible(goal) => (Kind::Possible, parts(&Formula::Eventually(Box::new(goal.clone())))),
             Claim::Terminates => (Kind::Terminates, Vec::new()),
             Claim::DeadlockFree => (Kind::DeadlockFree, Vec::new()),
             Claim::DivergenceFree => (Kind::DivergenceFree, Vec::new()),
-            Claim::RaceFree | Claim::Deterministic => (Kind::NotOfOneRun, Vec::new()),
-            Claim::ExpectedTime { optimum, until, .. } => {
-                (Kind::Time(*optimum), timing(Trigger::Start, until))
-            }
+            Claim::RaceFree | Claim::Deterministic | Claim::Waits(_) => (Kind::NotOfOneRun, Vec::new()),
+            Claim::Query(query) => match &query.objective.measure {
+                _ if query.trade.is_some() => (Kind::NotOfOneRun, Vec::new()),
+                ir::Measure::Probability(formula) => (Kind::Formula, parts(formula)),
+                ir::Measure::Expected { reward, until } if reward.is_time() => {
+                    (Kind::Time(Optimum::Max), timing(Trigger::Start, until))
+                }
+                _ => (Kind::NotOfOneRun, Vec::new()),
+            },
             Claim::TimeFrom { optimum, from, to } => {
                 (Kind::Time(*optimum), timing(Trigger::Rise(from.clone()), to))
             }

@@ -1,20 +1,16 @@
-//! Formulas, queries, and the statements of a properties file.
+//! Formulas.
 
 use chumsky::prelude::*;
 
 use super::expression::test;
 use super::failure::Failure;
-use super::recovery::{items, semicolon};
 use super::token::{
-    Cursor, Parse, bracketed, keyword, look_up, many, name, one, operator, path, position, quiet, span_of,
-    token,
+    Cursor, Parse, bracketed, keyword, look_up, name, one, operator, path, position, quiet, span_of, token,
 };
 use crate::lexer::Kind;
 use crate::property_ast::Connective::{And, Iff, Implies, Or, Unless, Until};
-use crate::property_ast::{
-    Connective, Formula, FormulaKind, Measure, Prefix, Quantifier, Query, Question, QuestionKind, Statement,
-};
-use crate::words::{Comparison, Optimum};
+use crate::property_ast::{Connective, Formula, FormulaKind, Prefix, Quantifier};
+use crate::words::Comparison;
 use crate::{Diagnostic, Span, Time};
 
 const PREFIXES: &[(&str, Prefix)] = &[
@@ -44,60 +40,7 @@ pub fn is_operator(word: &str) -> bool {
         || CONNECTIVES.iter().any(|(level, _)| look_up(level, word).is_some())
 }
 
-pub fn statements<'a>() -> Parse<'a, Vec<Statement>> {
-    let definition = group((token("let"), name(), token("="), formula()))
-        .map(|(_, name, _, formula)| Statement::Let { name, formula });
-    let assumption = token("assume").ignore_then(formula()).map(Statement::Assume);
-    let property = group((token("property"), name(), token("fails").or_not(), token(":"), question(claim())))
-        .map(|(_, name, fails, _, question)| Statement::Ask {
-            name,
-            expected_to_fail: fails.is_some(),
-            question,
-        });
-    let query = group((token("query"), name(), token(":"), question(query())))
-        .map(|(_, name, _, question)| Statement::Ask { name, expected_to_fail: false, question });
-    items(choice((definition, assumption, property, query)).then_ignore(semicolon()).boxed(), |_, _| false)
-}
-
-pub fn lone_question<'a>() -> Parse<'a, Question> {
-    question(query().or(claim()).labelled("a formula").boxed()).then_ignore(quiet(";").or_not()).boxed()
-}
-
-fn question<'a>(kind: Parse<'a, QuestionKind>) -> Parse<'a, Question> {
-    kind.map_with(|kind, matched| Question { kind, span: span_of(matched) }).boxed()
-}
-
-fn claim<'a>() -> Parse<'a, QuestionKind> {
-    let free = |word, kind: QuestionKind| quiet(word).then(token("free")).to(kind).boxed();
-    choice([
-        quiet("possible").ignore_then(bracketed(formula())).map(QuestionKind::Possible).boxed(),
-        quiet("terminates").to(QuestionKind::Terminates).boxed(),
-        quiet("deterministic").to(QuestionKind::Deterministic).boxed(),
-        free("deadlock", QuestionKind::DeadlockFree),
-        free("divergence", QuestionKind::DivergenceFree),
-        free("race", QuestionKind::RaceFree),
-        formula().map(QuestionKind::Formula).boxed(),
-    ])
-    .boxed()
-}
-
-fn query<'a>() -> Parse<'a, QuestionKind> {
-    let operand = bracketed(formula());
-    let measure = choice((
-        token("probability").ignore_then(operand.clone()).map(Measure::Probability),
-        group((token("time"), token("from"), operand.clone(), token("to"), operand.clone()))
-            .map(|(_, _, from, _, to)| Measure::Time { from, to }),
-        group((token("expected"), token("time"), token("until")))
-            .ignore_then(operand)
-            .map(Measure::ExpectedTime),
-    ));
-    let coalition = many(path()).delimited_by(token("<<"), token(">>")).or_not();
-    group((coalition, keyword(&[("min", Optimum::Min), ("max", Optimum::Max)]), measure))
-        .map(|(coalition, optimum, measure)| QuestionKind::Query(Query { coalition, optimum, measure }))
-        .boxed()
-}
-
-fn formula<'a>() -> Parse<'a, Formula> {
+pub fn formula<'a>() -> Parse<'a, Formula> {
     let level = |operand, (connectives, to_the_right)| {
         if to_the_right { grouping_right(operand, connectives) } else { grouping_left(operand, connectives) }
     };

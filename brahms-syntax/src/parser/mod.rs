@@ -5,6 +5,7 @@ mod failure;
 mod formula;
 mod frame;
 mod model;
+mod property;
 mod recovery;
 mod token;
 
@@ -24,7 +25,7 @@ pub fn parse_model(sources: &SourceMap, file: FileId) -> (ast::File, Vec<Diagnos
 
 /// Parses a `.props` file. After an error it goes on with the next statement.
 pub fn parse_properties(sources: &SourceMap, file: FileId) -> (property_ast::File, Vec<Diagnostic>) {
-    let parsed = run(sources, file, is_logical, |_| formula::statements());
+    let parsed = run(sources, file, is_logical, |_| property::statements());
     (
         property_ast::File { statements: parsed.tree.unwrap_or_default(), skipped: parsed.skipped },
         parsed.errors,
@@ -33,7 +34,7 @@ pub fn parse_properties(sources: &SourceMap, file: FileId) -> (property_ast::Fil
 
 /// Parses a text that is one formula, whole-model property or query.
 pub fn parse_question(sources: &SourceMap, file: FileId) -> Result<property_ast::Question, Vec<Diagnostic>> {
-    run(sources, file, is_logical, |_| formula::lone_question()).into_result()
+    run(sources, file, is_logical, |_| property::lone_question()).into_result()
 }
 
 /// Parses a text that is one test, such as the `Person.patience=5` of a setting.
