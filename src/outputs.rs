@@ -40,6 +40,15 @@ impl Kind {
         opening: "// The state graph",
         marks: &["by `brahms export --to prism`"],
     };
+    pub const EXPLICIT: Self = Self {
+        name: "explicit export",
+        opening: "// The queries",
+        marks: &["by `brahms export --to explicit`"],
+    };
+    /// Lists of numbers have no room for a mark, so the queries beside them vouch for them.
+    pub const BESIDE_EXPLICIT: Self = Self { opening: "", marks: &[], ..Self::EXPLICIT };
+    pub const SMV: Self =
+        Self { name: "SMV export", opening: "-- The state graph", marks: &["by `brahms export --to smv`"] };
     pub const DOT: Self =
         Self { name: "DOT export", opening: "digraph states {", marks: &["start [shape=point];"] };
     pub const IR: Self =

@@ -68,12 +68,17 @@ pub enum End {
 }
 
 /// Which atoms are true.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Valuation(Vec<bool>);
 
 impl Valuation {
     pub fn get(&self, atom: AtomId) -> bool {
         self.0.get(atom.index()).is_some_and(|&truth| truth)
+    }
+
+    pub fn set(&mut self, atom: AtomId, truth: bool) {
+        self.0.resize(self.0.len().max(atom.index() + 1), false);
+        self.0[atom.index()] = truth;
     }
 
     /// Whether a formula with no temporal operator is true.
@@ -201,5 +206,44 @@ impl Graph {
             self.shapes.items[shape as usize].degree as usize
         );
         self.nodes[node as usize] = Record { shape, first_target: first_target as u32 };
+    }
+}
+
+/// The odds of each distinct target, in the order of the targets.
+pub fn summed_odds<T: Copy + Ord>(targets: &[T], odds: &[Double]) -> Box<[Double]> {
+    let mut edges = Vec::from_iter(targets.iter().zip(odds).map(|(&target, odds)| (target, odds.get())));
+    // The same odds in another order must have the same sum.
+    edges.sort_unstable_by(|left, right| left.0.cmp(&right.0).then(left.1.total_cmp(&right.1)));
+    let sum = |same: &[(T, f64)]| Double::new(same.iter().map(|it| it.1).sum::<f64>().min(1.0));
+    edges.chunk_by(|left, right| left.0 == right.0).filter_map(sum).collect()
+}
+
+pub struct Predecessors {
+    first: Vec<u32>,
+    sources: Vec<NodeId>,
+}
+
+impl Predecessors {
+    pub fn new<'a>(node_count: usize, successors: impl Fn(NodeId) -> &'a [NodeId]) -> Self {
+        let mut first = vec![0; node_count + 1];
+        for &target in (0..node_count as NodeId).flat_map(&successors) {
+            first[target as usize] += 1;
+        }
+        for node in 1..first.len() {
+            first[node] += first[node - 1];
+        }
+        let mut sources = vec![0; first[node_count] as usize];
+        for node in 0..node_count as NodeId {
+            for &target in successors(node) {
+                first[target as usize] -= 1;
+                sources[first[target as usize] as usize] = node;
+            }
+        }
+        Self { first, sources }
+    }
+
+    /// Once for each edge.
+    pub fn of(&self, node: NodeId) -> &[NodeId] {
+        &self.sources[self.first[node as usize] as usize..self.first[node as usize + 1] as usize]
     }
 }

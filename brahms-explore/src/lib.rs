@@ -30,6 +30,7 @@ pub mod graph;
 mod interner;
 pub mod limits;
 pub mod ltl;
+pub mod minimise;
 pub mod pure;
 pub mod quantities;
 pub mod search;

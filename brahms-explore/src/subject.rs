@@ -67,7 +67,7 @@ impl<'a> Subject<'a> {
     }
 }
 
-pub(crate) fn atom_in(shape: &Shape, valuation: &Valuation, atom: AtomId) -> bool {
+pub fn atom_in(shape: &Shape, valuation: &Valuation, atom: AtomId) -> bool {
     match atom {
         SETTLED => shape.settled,
         FINISHED => matches!(shape.branching, Branching::End(End::Finished { .. })),

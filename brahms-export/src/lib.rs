@@ -1,4 +1,4 @@
-//! Brahms models and their runs in other forms: [`promela`] and [`ir`] from the model, [`prism`] and [`dot`]
+//! Brahms models and their runs in other forms: [`promela`] and [`ir`] from the model, [`prism`], [`smv`] and [`dot`]
 //! from its explored graph, and a [`timeline`] page or figure from a run and a [`report`].
 //!
 //! ```
@@ -22,9 +22,11 @@
 
 pub mod dot;
 pub mod ir;
+mod notation;
 pub mod prism;
 pub mod promela;
 pub mod report;
+pub mod smv;
 pub mod timeline;
 
 /// Keeps text inside its comment.

@@ -7,12 +7,13 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use brahms::{Loaded, Serving};
+use brahms_export::prism::Part;
 use brahms_syntax::{Diagnostic, Severity};
 use clap::{Args, ValueEnum};
 
 use crate::commands::verify::SearchArguments;
 use crate::options::{ModelArguments, PropertyArguments, ThreadArguments};
-use crate::outcome::{Exit, Outcome};
+use crate::outcome::{Exit, Failure, Outcome};
 use crate::outputs::{Kind, Outputs};
 use crate::terminal;
 
@@ -33,7 +34,7 @@ pub struct Export {
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
-    #[command(flatten, next_help_heading = "Options for prism and dot")]
+    #[command(flatten, next_help_heading = "Options for the state graph")]
     search: SearchArguments,
 
     #[command(flatten)]
@@ -46,6 +47,10 @@ enum Format {
     Promela,
     /// The state graph and the queries, for PRISM, Storm and PRISM-games
     Prism,
+    /// The state graph as lists, which Storm and PRISM load fastest; the files' names begin with `-o`
+    Explicit,
+    /// The state graph and the properties, for NuSMV
+    Smv,
     /// The state graph, for Graphviz
     Dot,
     /// The intermediate form as RON, for reading
@@ -55,20 +60,35 @@ enum Format {
 impl Export {
     pub fn execute(self) -> Outcome {
         let loaded = match self.to {
-            Format::Prism | Format::Dot => self.model.load_for(Serving::Searches, Some(&self.properties))?,
             Format::Promela | Format::Ir => self.model.load(Some(&self.properties))?,
+            _ => self.model.load_for(Serving::Searches, Some(&self.properties))?,
         };
         let kind = match self.to {
             Format::Promela => Kind::PROMELA,
             Format::Prism => Kind::PRISM,
+            Format::Explicit => Kind::EXPLICIT,
+            Format::Smv => Kind::SMV,
             Format::Dot => Kind::DOT,
             Format::Ir => Kind::IR,
         };
-        Outputs::new(&loaded, None).claim(kind, self.file())?;
+        let mut outputs = Outputs::new(&loaded, None);
+        if let Format::Explicit = self.to {
+            let queries = self.file_of(Part::Queries)?;
+            let is_vouched_for = queries.metadata().is_ok_and(|it| it.len() > 0);
+            outputs.claim(kind, [queries])?;
+            for part in Part::lists() {
+                outputs.claim(
+                    if is_vouched_for { Kind::BESIDE_EXPLICIT } else { kind },
+                    [self.file_of(part)?],
+                )?;
+            }
+        } else {
+            outputs.claim(kind, self.file())?;
+        }
         match self.to {
             Format::Promela => self.promela(&loaded),
-            Format::Prism | Format::Dot => self.threads.start().and_then(|()| self.graph(&loaded)),
             Format::Ir => self.write(brahms_export::ir::export(loaded.program.model(), &loaded.properties)),
+            _ => self.threads.start().and_then(|()| self.graph(&loaded)),
         }
     }
 
@@ -85,6 +105,17 @@ impl Export {
 
     fn file(&self) -> Option<&Path> {
         self.output.as_deref().filter(|path| path.as_os_str() != "-")
+    }
+
+    /// `-o house` and `-o house.tra` name the same files.
+    fn file_of(&self, part: Part) -> Result<PathBuf, Failure> {
+        let named = self.file().filter(|it| !it.to_string_lossy().ends_with(std::path::is_separator));
+        let stem = named.ok_or_else(|| {
+            Failure::new("`--to explicit` writes several files, so `-o` must say how their names begin, as in `-o house`")
+        })?;
+        let stem =
+            if stem.extension().is_some_and(|it| it == "tra") { &stem.with_extension("") } else { stem };
+        Ok(stem.with_added_extension(part.extension()))
     }
 
     fn write(&self, document: impl Display) -> Outcome {

@@ -79,7 +79,7 @@ fn an_earlier_output_is_replaced() {
         folder
             .brahms(&["sample", "model.b", "--runs", "2", "--csv", "rows.csv", "--html", "page.html"])
             .exits(0);
-        for format in ["promela", "prism", "dot", "ir"] {
+        for format in ["promela", "prism", "explicit", "smv", "dot", "ir"] {
             folder.brahms(&["export", "model.b", "--to", format, "-o", format]).exits(0);
         }
     }

@@ -63,7 +63,7 @@ fn state_formula(rng: &mut ChaCha8Rng) -> Formula {
     }
 }
 
-fn random_formula(rng: &mut ChaCha8Rng, depth: u32, longest: Time) -> Formula {
+pub(crate) fn random_formula(rng: &mut ChaCha8Rng, depth: u32, longest: Time) -> Formula {
     if depth == 0 {
         return match rng.random_range(0..3) {
             0 => within(rng.random_range(0..=longest), state_formula(rng)),

@@ -2,6 +2,7 @@
 
 use brahms_model::ir::Double;
 
+pub use crate::graph::Predecessors;
 use crate::graph::{Branching, Graph, NodeId, Shape};
 
 /// Play starts at node 0.
@@ -24,21 +25,7 @@ pub trait Arena {
     }
 
     fn predecessors(&self) -> Predecessors {
-        let mut first = vec![0; self.node_count() + 1];
-        for &target in self.nodes().flat_map(|node| self.successors(node)) {
-            first[target as usize] += 1;
-        }
-        for node in 1..first.len() {
-            first[node] += first[node - 1];
-        }
-        let mut sources = vec![0; first[self.node_count()] as usize];
-        for node in self.nodes() {
-            for &target in self.successors(node) {
-                first[target as usize] -= 1;
-                sources[first[target as usize] as usize] = node;
-            }
-        }
-        Predecessors { first, sources }
+        Predecessors::new(self.node_count(), |node| self.successors(node))
     }
 }
 
@@ -211,17 +198,5 @@ impl Arena for Board {
 
     fn delay(&self, node: NodeId) -> f64 {
         self.places[node as usize].delay
-    }
-}
-
-pub struct Predecessors {
-    first: Vec<u32>,
-    sources: Vec<NodeId>,
-}
-
-impl Predecessors {
-    /// Once for each edge.
-    pub fn of(&self, node: NodeId) -> &[NodeId] {
-        &self.sources[self.first[node as usize] as usize..self.first[node as usize + 1] as usize]
     }
 }

@@ -193,25 +193,34 @@ pub fn fails_only_with_probability_zero(graph: &Graph, claim: &Claim, limits: &d
             query.solve(graph, limits).lower == 1.0
         }),
     };
-    let view = |other_ends: f64| {
-        View::new(graph, Measure::Time, |shape| match shape.branching {
-            Branching::End(End::Finished { .. }) => Role::stop(0.0),
-            Branching::End(_) => Role::stop(other_ends),
-            Branching::Chance(_) => Role::Chance,
-            _ => Role::Opponent,
-        })
-    };
     match claim {
         Claim::Formula(formula) => Pattern::split(formula).into_iter().all(is_sure),
         Claim::Terminates => {
-            backward::solve(&view(f64::INFINITY), Measure::Time, limits).start.high.is_finite()
+            backward::solve(&until_finished(graph), Measure::Time, limits).start.high.is_finite()
         }
         Claim::DivergenceFree => {
-            let board = view(0.0);
             graph.nodes().all(|node| graph.end(node) != Some(End::Unexplored))
-                && components::end_components(&board, |node| graph.shape(node).delay == 0, &Pace::new(limits))
-                    .is_ok_and(|loops| loops.is_empty())
+                && standstills(graph, |_| true, &Pace::new(limits)).is_ok_and(|loops| loops.is_empty())
         }
         _ => false,
     }
+}
+
+/// The largest sets of allowed nodes in which the free choices can keep the clock still, whatever chance does.
+pub(crate) fn standstills(
+    graph: &Graph,
+    allowed: impl Fn(NodeId) -> bool,
+    pace: &Pace,
+) -> Result<Vec<Vec<NodeId>>, Limit> {
+    let is_still = |node| graph.shape(node).delay == 0 && allowed(node);
+    components::end_components(&until_finished(graph), is_still, pace)
+}
+
+fn until_finished(graph: &Graph) -> View<'_> {
+    View::new(graph, Measure::Time, |shape| match shape.branching {
+        Branching::End(End::Finished { .. }) => Role::stop(0.0),
+        Branching::End(_) => Role::stop(f64::INFINITY),
+        Branching::Chance(_) => Role::Chance,
+        _ => Role::Opponent,
+    })
 }

@@ -34,7 +34,7 @@ use brahms_model::ir::{Claim, Formula, Property};
 use brahms_model::program::Program;
 use brahms_syntax::{Diagnostic, SourceMap};
 pub use contrast::{Contrast, Difference};
-pub use plan::{Options, Plan, Reductions};
+pub use plan::{Options, Plan, Reductions, as_formula};
 pub use replay::Shown;
 pub use report::{Judgement, Place, Problem, ProblemKind, Quantity, Report, Searched, Verdict};
 pub use wording::{limit_text, stop_text};
@@ -109,7 +109,7 @@ impl<'a> Verification<'a> {
 
 /// Whether some runs are enough to break a property, or to show it possible.
 fn is_broken(subject: &Subject, property: &Property) -> bool {
-    match (&property.claim, plan::as_formula(&property.claim)) {
+    match (&property.claim, as_formula(&property.claim)) {
         (_, Some(formula)) => has_breach(subject, property, &property.assumptions, &formula),
         (Claim::DeadlockFree, _) => {
             matches!(checks::deadlock_free(subject, &property.assumptions), Ok(Finding::Fails(_)))

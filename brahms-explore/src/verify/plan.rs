@@ -132,7 +132,7 @@ pub(super) fn needs_own_search(property: &Property, options: Options) -> bool {
 }
 
 /// The formula that every run must satisfy; for `possible`, the one that some run must break.
-pub(super) fn as_formula(claim: &Claim) -> Option<Formula> {
+pub fn as_formula(claim: &Claim) -> Option<Formula> {
     let eventually = |atom| Formula::Atom(atom).eventually();
     match claim {
         Claim::Formula(formula) => Some(formula.clone()),

@@ -1,4 +1,4 @@
-//! Storm reads the `prism` export, and must find the values that `verify` does.
+//! Storm reads the `prism` and `explicit` exports, and must find the values that `verify` does.
 
 use std::process::Command;
 
@@ -30,12 +30,14 @@ impl Storm {
 
     /// The arguments are those of `verify`: the model's full path, its settings, and properties with no game.
     pub fn add(&mut self, arguments: &[&str]) {
-        let file = format!("{}.prism", self.cases.len());
+        let (stem, file) = (self.cases.len().to_string(), format!("{}.prism", self.cases.len()));
         let report = self.folder.brahms(&[&["verify", "--json"], arguments].concat()).json();
         let errs = report["problems"].as_array().unwrap().iter().any(|problem| problem["kind"] == "error");
-        self.folder
-            .brahms(&[&["export", "--to", "prism", "-o", &file], arguments].concat())
-            .exits(errs.into());
+        for (format, output) in [("prism", &file), ("explicit", &stem)] {
+            self.folder
+                .brahms(&[&["export", "--to", format, "-o", output], arguments].concat())
+                .exits(errs.into());
+        }
         let export = self.folder.read(&file);
         let indexes =
             export.lines().filter_map(|line| line.strip_prefix("//? \"q")?.split('_').next()?.parse().ok());
@@ -44,7 +46,9 @@ impl Storm {
     }
 
     pub fn assert_agrees(self) {
-        let files = (0..self.cases.len()).map(|index| self.folder.path().join(format!("{index}.prism")));
+        let names =
+            (0..self.cases.len()).flat_map(|index| [format!("{index}.prism"), format!("{index}.pctl")]);
+        let files = names.map(|name| self.folder.path().join(name));
         let output = Command::new(self.python)
             .arg(repository().join("tests/peers/storm.py"))
             .args(files)
@@ -56,11 +60,11 @@ impl Storm {
         let answers: Vec<Vec<Value>> =
             stdout.lines().filter_map(|line| serde_json::from_str(line).ok()).collect();
         assert!(
-            !answers.is_empty() && answers.len() == self.cases.len(),
+            !answers.is_empty() && answers.len() == 2 * self.cases.len(),
             "{:?}\n{stdout}{stderr}",
-            self.cases.get(answers.len())
+            self.cases.get(answers.len() / 2)
         );
-        for ((arguments, ours), theirs) in self.cases.iter().zip(answers) {
+        for ((arguments, ours), theirs) in self.cases.iter().flat_map(|case| [case; 2]).zip(answers) {
             let theirs: Vec<f64> = theirs.iter().map(number).collect();
             let agree =
                 ours.len() == theirs.len() && ours.iter().zip(&theirs).all(|(&ours, &it)| is_near(ours, it));
@@ -96,8 +100,7 @@ fn storm_agrees_on_generated_models() {
         let options: Vec<&str> = generated.options.iter().map(String::as_str).collect();
         let options = [&options[..], &["--max-states", MOST_STATES]].concat();
         let report = verify(&Folder::with_model(&generated.model), &generated.queries, &options);
-        // Storm tries every command in every state.
-        if report["complete"] == true && number(&report["transitions"]) < 3000.0 {
+        if report["complete"] == true {
             // The export refuses one that reads an error, and only such a query has a run to show.
             let each = generated.queries.iter().zip(report["results"].as_array().unwrap());
             let queries = Vec::from_iter(each.filter(|(_, it)| it["trace"].is_null()).map(|it| it.0));
