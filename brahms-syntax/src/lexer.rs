@@ -5,22 +5,29 @@ use crate::{Diagnostic, FileId, Span};
 
 /// The tokens of a text, without comments or layout: what a fingerprint of a model should depend on.
 pub fn token_texts(text: &str) -> impl Iterator<Item = &str> {
-    Lexer::new(FileId::default(), text).map(|token| token.text(text))
+    tokens_and_comments(text).filter(|token| token.kind != Kind::Comment).map(|token| token.text(text))
+}
+
+/// All of a text but its layout. The spans name no file.
+pub fn tokens_and_comments(text: &str) -> impl Iterator<Item = Token> {
+    Lexer::new(FileId::default(), text)
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Token {
+pub struct Token {
     pub kind: Kind,
     pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub enum Kind {
     Name,
     /// Digits with any letters after them, so `10L` and `1h30m` too.
     Number,
     String,
     Sign,
+    /// The parsers never see one.
+    Comment,
     /// Something already reported, which the parser skips in silence.
     Invalid,
 }
@@ -37,7 +44,7 @@ const UNDECODABLE: char = char::REPLACEMENT_CHARACTER;
 
 pub(crate) fn lex(file: FileId, text: &str) -> (Vec<Token>, Vec<Diagnostic>) {
     let mut lexer = Lexer::new(file, text);
-    (lexer.by_ref().collect(), lexer.errors)
+    (lexer.by_ref().filter(|token| token.kind != Kind::Comment).collect(), lexer.errors)
 }
 
 struct Lexer<'a> {
@@ -66,14 +73,17 @@ impl<'a> Lexer<'a> {
         Self { file, text, start: 0, end: 0, errors: Vec::new() }
     }
 
-    /// Nothing for layout or a comment.
+    /// Nothing for layout.
     fn token(&mut self, first: char) -> Option<Kind> {
         match first {
             '(' | ')' | '{' | '}' | '.' | ',' | ';' | ':' => self.sign(1),
             '0'..='9' => Some(self.number()),
             '"' => Some(self.string()),
-            '/' if self.rest().starts_with("//") => self.skip_while(|next| next != '\n' && next != '\r'),
-            '/' if self.rest().starts_with("/*") => self.block_comment(),
+            '/' if self.rest().starts_with("//") => {
+                self.skip_while(|next| next != '\n' && next != '\r');
+                Some(Kind::Comment)
+            }
+            '/' if self.rest().starts_with("/*") => Some(self.block_comment()),
             // Joining files leaves byte-order marks in the middle.
             _ if first.is_whitespace() || first == '\u{feff}' => {
                 self.skip_while(|next| next.is_whitespace() || next == '\u{feff}')
@@ -130,16 +140,16 @@ impl<'a> Lexer<'a> {
         self.unless_undecodable(Kind::String)
     }
 
-    fn block_comment(&mut self) -> Option<Kind> {
+    fn block_comment(&mut self) -> Kind {
         self.end += 2;
         if let Some(length) = self.rest().find("*/") {
             self.end += length + 2;
-            return None;
+            return Kind::Comment;
         }
         let error =
             Diagnostic::error("this comment is never closed").with_label(self.span(), "it needs a `*/`");
         self.end = self.text.len();
-        Some(self.refuse(error))
+        self.refuse(error)
     }
 
     fn stray(&mut self, character: char) -> Kind {

@@ -1,5 +1,5 @@
 //! Text to syntax trees, for Brahms models and their properties, and the diagnostics that every later
-//! stage reports with.
+//! stage reports with; and the formatter.
 //!
 //! This crate knows the grammar and nothing of what names mean. A parser returns a tree and its errors
 //! together, so that one pass reports them all. Trees hold [`Span`]s in place of text: a [`SourceMap`]
@@ -18,6 +18,8 @@
 
 pub mod ast;
 mod diagnostic;
+mod format;
+mod language;
 mod lexer;
 pub mod limits;
 mod parser;
@@ -30,8 +32,10 @@ mod time;
 pub mod words;
 
 pub use diagnostic::{Diagnostic, Label, LocatedDiagnostic, LocatedLabel, Severity, has_errors};
-pub use lexer::token_texts;
-pub use parser::{parse_model, parse_properties, parse_question, parse_test};
+pub use format::{format, format_bytes};
+pub use language::Language;
+pub use lexer::{Kind as TokenKind, Token, token_texts, tokens_and_comments};
+pub use parser::{Expected, expected_after, parse_model, parse_properties, parse_question, parse_test};
 pub use render::{Colour, render_all};
 pub use source_map::{Location, SourceMap};
 pub use span::{FileId, Span};

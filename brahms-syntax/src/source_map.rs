@@ -91,6 +91,12 @@ impl fmt::Display for Location<'_> {
 }
 
 impl Span {
+    /// Of a slice of the file's text.
+    pub fn of(file: FileId, text: &str, slice: &str) -> Span {
+        let start = (slice.as_ptr().addr() - text.as_ptr().addr()) as u32;
+        Span { file, start, end: start + slice.len() as u32 }
+    }
+
     /// From the start of this span to the end of a later one.
     pub fn to(self, last: Span) -> Span {
         Span { end: last.end, ..self }

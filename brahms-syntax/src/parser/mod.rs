@@ -9,13 +9,17 @@ mod property;
 mod recovery;
 mod token;
 
+use std::collections::BTreeSet;
+
 use chumsky::extra::SimpleState;
 use chumsky::prelude::*;
 
 use self::failure::Failure;
-use self::token::{Parse, Source, end_of_text};
+pub(crate) use self::model::{begins_section, ends_section};
+pub(crate) use self::token::Source;
+use self::token::{Parse, end_of_text};
 use crate::limits::{MAX_DIAGNOSTICS, MAX_FILE_BYTES, check_depth, too_large};
-use crate::{Diagnostic, FileId, SourceMap, Span, ast, lexer, property_ast};
+use crate::{Diagnostic, FileId, Language, SourceMap, Span, ast, lexer, property_ast};
 
 /// Parses a `.b` file. After an error it goes on, and the tree has all that could be read.
 pub fn parse_model(sources: &SourceMap, file: FileId) -> (ast::File, Vec<Diagnostic>) {
@@ -40,6 +44,32 @@ pub fn parse_question(sources: &SourceMap, file: FileId) -> Result<property_ast:
 /// Parses a text that is one test, such as the `Person.patience=5` of a setting.
 pub fn parse_test(sources: &SourceMap, file: FileId) -> Result<ast::Test, Vec<Diagnostic>> {
     run(sources, file, is_arithmetic, |_| expression::test()).into_result()
+}
+
+/// What the grammar would take next.
+#[derive(Debug, Default)]
+pub struct Expected {
+    /// Keywords and signs.
+    pub words: BTreeSet<&'static str>,
+    /// Whether the name of a concept or a type could stand there.
+    pub concept: bool,
+}
+
+/// What could follow the beginning of a file.
+pub fn expected_after(beginning: &str, language: Language) -> Expected {
+    // Nothing matches this sign, so every alternative is tried.
+    let (file, text) = (FileId::default(), &format!("{beginning} @"));
+    let tokens = lexer::lex(file, text).0;
+    let (grammar, is_operator): (_, fn(&str) -> bool) = match language {
+        Language::Model => (model::file().ignored().boxed(), is_arithmetic),
+        Language::Properties => (property::statements().ignored().boxed(), is_logical),
+    };
+    let watched = tokens.len().checked_sub(1).map(|last| (last, Default::default()));
+    let mut source = SimpleState(Source { watched, ..Source::new(file, text, &tokens) });
+    if text.len() <= MAX_FILE_BYTES && check_depth(text, &tokens, is_operator).is_ok() {
+        grammar.parse_with_state(&tokens[..], &mut source);
+    }
+    source.0.watched.map(|(_, expected)| expected.into_inner()).unwrap_or_default()
 }
 
 fn is_arithmetic(word: &str) -> bool {
@@ -86,7 +116,7 @@ fn run<T: 'static>(
     }
     let parser = grammar(&()).then_ignore(end_of_text());
     let attempt = |explain| {
-        let mut source = SimpleState(Source { file, text, tokens: &tokens, explain, skipped: Vec::new() });
+        let mut source = SimpleState(Source { explain, ..Source::new(file, text, &tokens) });
         let (tree, failures) = parser.parse_with_state(&tokens[..], &mut source).into_output_errors();
         (tree, failures, source.0)
     };

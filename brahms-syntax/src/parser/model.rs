@@ -7,7 +7,8 @@ use super::failure::Failure;
 use super::frame::{detectable, guard, steps, variable};
 use super::recovery::{Boundary, braced, items, semicolon};
 use super::token::{
-    Parse, Source, ahead, bracketed, keyword, look_up, many, name, one, optional, path, quiet, span_of, token,
+    Parse, Source, ahead, bracketed, keyword, look_up, many, name, one, operator, optional, path, quiet,
+    span_of, token,
 };
 use crate::ast::{
     Activity, ActivityKind, Body, Concept, ConceptKind, Direction, Entry, EntryKind, File, Frame, Import,
@@ -221,8 +222,7 @@ fn transfers<'a>() -> Parse<'a, EntryKind> {
 }
 
 fn member<'a>() -> Parse<'a, Member> {
-    let visibility =
-        one([], |source, at| matches!(source.word(at), "public" | "protected" | "private").then_some(()));
+    let visibility = operator(&[("public", ()), ("protected", ()), ("private", ())]);
     typed_name().delimited_by(visibility.or_not(), note().then(semicolon())).boxed()
 }
 
@@ -287,7 +287,12 @@ fn ends_simple_activity(source: &Source<'_>, at: usize) -> bool {
         || (look_up(ACTIVITIES, source.word(at)).is_some() && source.is(at + 1, Kind::Name))
 }
 
-fn ends_section(source: &Source<'_>, at: usize) -> bool {
+/// Of a token that begins an item.
+pub fn begins_section(source: &Source<'_>, at: usize) -> bool {
+    SECTIONS.contains(&source.word(at)) && source.word(at + 1) == ":"
+}
+
+pub fn ends_section(source: &Source<'_>, at: usize) -> bool {
     ends_any_body(source, at)
         || matches!((source.word(at), source.word(at + 1)), (_, ":") | ("when", "(") | ("do", "{"))
 }

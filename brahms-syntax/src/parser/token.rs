@@ -1,9 +1,12 @@
 //! The parsers of single tokens, from which the others are built.
 
+use std::cell::RefCell;
+
 use chumsky::extra::SimpleState;
 use chumsky::input::{InputRef, MapExtra};
 use chumsky::prelude::*;
 
+use super::Expected;
 use super::failure::Failure;
 use crate::ast::{Name, Path};
 use crate::lexer::{Kind, Token};
@@ -22,9 +25,15 @@ pub struct Source<'a> {
     /// Whether failures list what they expected.
     pub explain: bool,
     pub skipped: Vec<Span>,
+    /// A token, and what the grammar has looked for there.
+    pub watched: Option<(usize, RefCell<Expected>)>,
 }
 
 impl<'a> Source<'a> {
+    pub fn new(file: FileId, text: &'a str, tokens: &'a [Token]) -> Self {
+        Self { file, text, tokens, explain: false, skipped: Vec::new(), watched: None }
+    }
+
     /// A token's text, which is empty past the end.
     pub fn word(&self, at: usize) -> &'a str {
         self.tokens.get(at).map_or("", |token| token.text(self.text))
@@ -41,9 +50,25 @@ impl<'a> Source<'a> {
     }
 
     pub fn starts_a_line(&self, at: usize) -> bool {
-        at == 0
-            || at >= self.tokens.len()
-            || self.text[self.span(at - 1).end as usize..self.span(at).start as usize].contains(['\n', '\r'])
+        at == 0 || at >= self.tokens.len() || self.gap_before(at).contains(['\n', '\r'])
+    }
+
+    /// The layout and comments before a token, or before the end.
+    pub fn gap_before(&self, at: usize) -> &'a str {
+        let start = at.checked_sub(1).map_or(0, |last| self.span(last).end as usize);
+        &self.text[start..self.tokens.get(at).map_or(self.text.len(), |token| token.span.start as usize)]
+    }
+
+    /// A token's text, where the grammar would take one of `words`.
+    fn word_among(&self, at: usize, words: impl IntoIterator<Item = &'static str>) -> &'a str {
+        self.watch(at, |expected| expected.words.extend(words));
+        self.word(at)
+    }
+
+    fn watch(&self, at: usize, note: impl FnOnce(&mut Expected)) {
+        if let Some((_, expected)) = self.watched.as_ref().filter(|watched| watched.0 == at) {
+            note(&mut expected.borrow_mut());
+        }
     }
 
     pub fn expected(&self, at: usize, what: impl IntoIterator<Item = &'static str>) -> Failure {
@@ -78,22 +103,24 @@ pub fn one<'a, T: 'a>(
 
 /// A word or a sign.
 pub fn token<'a>(text: &'static str) -> Parse<'a, Span> {
-    one([text], move |source, at| (source.word(at) == text).then(|| source.span(at)))
+    one([text], move |source, at| (source.word_among(at, [text]) == text).then(|| source.span(at)))
 }
 
 /// A token that could always come next, such as an operator, and so is not worth listing in a message.
 pub fn quiet<'a>(text: &'static str) -> Parse<'a, Span> {
-    one([], move |source, at| (source.word(at) == text).then(|| source.span(at)))
+    one([], move |source, at| (source.word_among(at, [text]) == text).then(|| source.span(at)))
 }
 
 /// One of the words of a table, as its meaning.
 pub fn keyword<'a, T: Copy>(table: &'static [(&'static str, T)]) -> Parse<'a, T> {
-    one(table.iter().map(|entry| entry.0), move |source, at| look_up(table, source.word(at)))
+    one(table.iter().map(|entry| entry.0), move |source, at| {
+        look_up(table, source.word_among(at, table.iter().map(|entry| entry.0)))
+    })
 }
 
 /// As [`keyword`], for words that are not worth listing in a message.
 pub fn operator<'a, T: Copy>(table: &'static [(&'static str, T)]) -> Parse<'a, T> {
-    one([], move |source, at| look_up(table, source.word(at)))
+    one([], move |source, at| look_up(table, source.word_among(at, table.iter().map(|entry| entry.0))))
 }
 
 pub fn look_up<T: Copy>(table: &[(&str, T)], word: &str) -> Option<T> {
@@ -109,6 +136,7 @@ pub fn path<'a>() -> Parse<'a, Path> {
     custom(|input: &mut Cursor<'a, '_>| {
         let first = position(input);
         let source = input.state();
+        source.watch(first, |expected| expected.concept = true);
         if !source.is(first, Kind::Name) {
             return Err(source.expected(first, ["a name"]));
         }
