@@ -12,6 +12,7 @@
 pub mod analysis;
 pub mod components;
 pub mod host;
+pub mod index;
 pub mod ir;
 pub mod lints;
 pub mod load;

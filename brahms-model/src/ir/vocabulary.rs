@@ -1,10 +1,11 @@
 //! The tables in which names are looked up. They stay with the model, for its formulas.
 
-use brahms_syntax::FileId;
+use brahms_syntax::{FileId, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::{AttributeId, ConceptId, Model, TextId, Type};
+use crate::index::Index;
 
 #[derive(Clone, Debug, Default)]
 pub struct Vocabulary {
@@ -19,9 +20,11 @@ pub struct Vocabulary {
     /// The texts that only the IR or a formula has needed.
     pub(crate) unmentioned: FxHashSet<TextId>,
     /// The names of the workframes and activities that each concept declares, at any depth.
-    pub(crate) work: FxHashMap<ConceptId, Vec<Box<str>>>,
+    pub(crate) work: FxHashMap<ConceptId, Vec<(Box<str>, Span)>>,
     /// The concepts with a parent that could not be found, and so may have any attribute or activity.
     pub(crate) orphans: FxHashSet<ConceptId>,
+    /// Only while a survey is made.
+    pub(crate) index: Option<Box<Index>>,
 }
 
 #[derive(Clone, Debug)]

@@ -26,6 +26,7 @@ use brahms_syntax::{Colour, Diagnostic, FileId, SourceMap, has_errors, render_al
 
 use self::files::{Files, ModelFile};
 pub use self::sources::{MemorySources, Sources};
+use crate::index::Index;
 use crate::ir::{Model, Properties, Time};
 use crate::lower;
 
@@ -75,6 +76,45 @@ pub fn load_model(
     settings: &Settings,
     map: &mut SourceMap,
 ) -> (Option<Model>, Vec<Diagnostic>) {
+    lower_files(sources, entry, settings, false, map)
+}
+
+/// What an editor needs of a model and its properties, whatever errors they have.
+pub struct Survey {
+    /// Without the frames that have errors. It is for reading, and must not be run.
+    pub model: Model,
+    pub index: Index,
+    pub errors: Vec<Diagnostic>,
+}
+
+/// As [`load_model`] and then [`load_properties`], but it goes on after errors, and indexes the names.
+pub fn survey(
+    sources: &dyn Sources,
+    entry: &Path,
+    settings: &Settings,
+    properties: Option<FileId>,
+    map: &mut SourceMap,
+) -> Survey {
+    let (model, mut errors) = lower_files(sources, entry, settings, true, map);
+    let mut model = model.unwrap_or_default();
+    if !model.concepts.is_empty() {
+        errors.extend(lower::properties(map, Some(&mut model), properties, &[], 0).1);
+    }
+    errors.retain(Diagnostic::is_error);
+    let mut index = *model.vocabulary.index.take().unwrap_or_default();
+    // Inherited and quantified text is lowered more than once.
+    index.mentions.sort_by_key(|it| (it.span, it.role, it.declaration));
+    index.mentions.dedup_by_key(|it| (it.span, it.role, it.declaration));
+    Survey { model, index, errors }
+}
+
+fn lower_files(
+    sources: &dyn Sources,
+    entry: &Path,
+    settings: &Settings,
+    is_survey: bool,
+    map: &mut SourceMap,
+) -> (Option<Model>, Vec<Diagnostic>) {
     let mut files = match Files::reach(sources, entry, map) {
         Ok(files) => files,
         Err(error) => return (None, vec![error]),
@@ -84,9 +124,16 @@ pub fn load_model(
     let set: Vec<(FileId, bool)> =
         settings.set.iter().map(|each| (map.add(&each.origin, each.text.as_str()), each.is_stored)).collect();
     // Only name lookup can tell which names are undeclared concepts, and each may be a file to add.
-    while files.errors.is_empty() {
-        let lowered = lower::model(map, &library, &files.in_declaration_order(), &set, &settings.stubs);
-        if !files.reach_beside(&lowered.undeclared, map) && files.errors.is_empty() {
+    while is_survey || files.errors.is_empty() {
+        let lowered =
+            lower::model(map, &library, &files.in_declaration_order(), &set, &settings.stubs, is_survey);
+        if files.reach_beside(&lowered.undeclared, map) {
+            continue;
+        }
+        if is_survey {
+            return (Some(lowered.model), [files.errors, lowered.diagnostics].concat());
+        }
+        if files.errors.is_empty() {
             let model = (!has_errors(&lowered.diagnostics)).then(|| Model {
                 fingerprint: fingerprint::of(map, &files.in_declaration_order(), settings),
                 ..lowered.model

@@ -12,6 +12,7 @@ use crate::ir::{
     Transfer, Type, Value,
 };
 
+const LIBRARY: &str = "brahms.base.system.";
 const TIMED_FIELDS: [&str; 4] = ["random", "min_duration", "max_duration", "resources"];
 const END_CONDITIONS: [(&str, EndCondition); 2] =
     [("nowork", EndCondition::Nowork), ("detectable", EndCondition::Detectable)];
@@ -56,6 +57,15 @@ fn own_fields(kind: Written) -> (&'static [&'static str], &'static [&'static str
         Written::Composite => {
             (&[], &["end_condition", "detectables", "activities", "workframes", "thoughtframes"])
         }
+    }
+}
+
+/// The parameter by which a class of the library is told an attribute's name.
+pub fn attribute_named_by(class: &str) -> Option<&'static str> {
+    match class.strip_prefix(LIBRARY)? {
+        "PrintBeliefActivity" => Some("aboutAttribute"),
+        "RetractBeliefsActivity" => Some("attribute"),
+        _ => None,
     }
 }
 
@@ -156,15 +166,15 @@ impl<'a> Lowerer<'a> {
                 self.fail(error_at(fields.tree.name, format!("`{name}` needs a parameter named `{word}`")))
             })
         };
-        Some(match name.strip_prefix("brahms.base.system.") {
+        Some(match name.strip_prefix(LIBRARY) {
             Some("PrintlnActivity") => ActivityKind::Print { text: required("message")?, argument },
             Some("PrintBeliefActivity") => ActivityKind::PrintBelief {
                 concept: required("aboutConcept")?,
-                name: required("aboutAttribute")?,
+                name: required(attribute_named_by(&name)?)?,
             },
             Some("RetractBeliefsActivity") => ActivityKind::RetractBelief {
                 concept: required("subject")?,
-                name: required("attribute")?,
+                name: required(attribute_named_by(&name)?)?,
                 key,
             },
             _ => ActivityKind::Java { class },

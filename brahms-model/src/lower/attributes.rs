@@ -56,6 +56,7 @@ impl<'a> Lowerer<'a> {
         );
         attributes[id.0 as usize].declarations.push((owner, of_type));
         self.model.vocabulary.members.insert((owner, id), of_type);
+        self.note_attribute(owner, id, member.name);
     }
 
     pub(super) fn attributes_declared_by(&self, owner: ConceptId) -> Vec<(&'a str, (Span, Option<Member>))> {
@@ -66,6 +67,12 @@ impl<'a> Lowerer<'a> {
 
     /// The attribute or relation that `name` is of a subject.
     pub(super) fn member(&mut self, subject: &Typed, name: ast::Name) -> Option<Member> {
+        self.offer_members(name, subject.of_type);
+        self.find_member(subject, name)
+            .inspect(|member| self.note_member(name, subject.of_type, member.attribute))
+    }
+
+    fn find_member(&mut self, subject: &Typed, name: ast::Name) -> Option<Member> {
         let word = self.text(name);
         if !subject.of_type.is_concept() && subject.of_type != Type::Any {
             let (quoted, sort) = (self.quote(subject.span), describe_type(subject.of_type));
@@ -120,7 +127,7 @@ impl<'a> Lowerer<'a> {
     }
 
     /// For each concept, whether some concept of a type is it, or descends from it.
-    fn owners(&self, of_type: Type) -> Vec<bool> {
+    pub(super) fn owners(&self, of_type: Type) -> Vec<bool> {
         let model = &self.model;
         let is_member = |id: &ConceptId| match of_type {
             Type::Instance(parent) => lineage(model, *id).any(|each| each == parent),

@@ -5,6 +5,7 @@ use brahms_syntax::{Span, did_you_mean, one_of, suggest};
 use rustc_hash::FxHashMap;
 
 use super::{Lowerer, error_at};
+use crate::index::Kind;
 use crate::ir::{ConceptId, ConceptKind};
 
 /// A guard, as distinct from an activity's `when:` field.
@@ -28,6 +29,11 @@ impl<'a> Lowerer<'a> {
         let mut given: FxHashMap<&str, Span> = FxHashMap::default();
         for entry in &body.entries {
             let (word, is_section) = self.heading(entry);
+            self.offer_words(
+                entry.keyword,
+                Kind::Word,
+                allowed().filter_map(|each| each.split(['(', '{']).next()),
+            );
             if !allowed().any(|each| each == word) {
                 let error = error_at(entry.keyword, format!("{owner} has no `{word}`"));
                 self.report.add(error.with_optional_hint(did_you_mean(word, allowed())));
@@ -128,6 +134,7 @@ impl<'a> Lowerer<'a> {
     ) -> Option<T> {
         let value = self.field(body, word)?;
         let written = self.text(value.span);
+        self.offer_words(value.span, Kind::Word, choices.iter().map(|choice| choice.0));
         match choices.iter().find(|(choice, _)| *choice == written) {
             Some(&(_, meaning)) => Some(meaning),
             None => self.wrong_value(word, value, &one_of(choices.iter().map(|choice| choice.0))),

@@ -6,6 +6,7 @@ use super::declarations::{ActivityId, Holder, Place};
 use super::expression::Scope;
 use super::types::{Typed, go_together, instance_kind, kinds_in};
 use super::{Lowerer, all, error_at, warning_at};
+use crate::index::Kind;
 use crate::ir::vocabulary::{is_orphan, lineage};
 use crate::ir::{Call, ConceptId, Expr, Type, Value};
 
@@ -37,7 +38,10 @@ impl<'a> Lowerer<'a> {
         scope: &Scope<'a>,
     ) -> Option<(ActivityId, Call)> {
         let known = all(arguments.iter().map(|argument| match self.bare_name(argument, scope) {
-            Some(name) => Some(Argument::ConceptOrSymbol(self.matches(&[name]).first().copied())),
+            Some(name) => {
+                self.offer_symbols(name, scope);
+                Some(Argument::ConceptOrSymbol(self.matches(&[name]).first().copied()))
+            }
             None => self.value(argument, None, scope).map(Argument::Value),
         }));
         let levels = self.visible(self.text(name), place);
@@ -46,6 +50,7 @@ impl<'a> Lowerer<'a> {
         }
         let known = known?;
         let id = self.choose(&levels, &known).or_else(|| self.no_fit(name, arguments, &levels, place))?;
+        self.note_call(name, id, arguments, scope);
         let parameters = self.declarations.activities[id as usize].parameters.clone();
         let arguments = all(arguments.iter().zip(known).zip(parameters).map(|((tree, known), wanted)| {
             if self.fit(&known, wanted) == Some(Fit::Unrelated) {
@@ -179,22 +184,25 @@ impl<'a> Lowerer<'a> {
         self.fail(error_at(name, message).with_hint(hint))
     }
 
-    fn unknown_activity<T>(&mut self, name: ast::Name, place: Place) -> Option<T> {
-        let word = self.text(name);
-        if is_orphan(&self.model, place.owner) || !self.report.wants_unknown(word) {
-            return None;
-        }
+    fn visible_names(&self, place: Place) -> impl Iterator<Item = &'a str> {
         let holders = (self.outwards(place.composite).map(Holder::Composite))
             .chain(lineage(&self.model, place.owner).map(Holder::Concept));
         let visible = holders
             .filter_map(|holder| self.declarations.bodies.get(&holder))
             .flat_map(|body| &body.activities);
-        let names: Vec<_> =
-            visible.map(|&id| self.text(self.declarations.activities[id as usize].tree.name)).collect();
+        visible.map(|&id| self.text(self.declarations.activities[id as usize].tree.name))
+    }
+
+    fn unknown_activity<T>(&mut self, name: ast::Name, place: Place) -> Option<T> {
+        let word = self.text(name);
+        self.offer(name, Kind::Activity, |this| this.visible_names(place).map(str::to_owned).collect());
+        if is_orphan(&self.model, place.owner) || !self.report.wants_unknown(word) {
+            return None;
+        }
         let system = Holder::Concept(self.library_concept("SystemGroup"));
         let hint = match self.declarations.overloads.contains_key(&(system, word)) {
             true => Some("only members of `SystemGroup` and instances of `SystemClass` have it".to_owned()),
-            false => did_you_mean(word, names),
+            false => did_you_mean(word, self.visible_names(place)),
         };
         let error = Diagnostic::error(format!("`{}` has no activity `{word}`", self.name_of(place.owner)));
         self.fail(error.with_label(name, "").with_optional_hint(hint))

@@ -16,6 +16,7 @@ impl<'a> Lowerer<'a> {
         self.concepts(fields, "conceptual_object", ANY_CONCEPT);
         let destination = self.field(&fields.tree.body, "destination").and_then(|tree| {
             let index = self.parameter_index(fields, self.text(tree.span));
+            self.note_local(tree.span, &fields.scope);
             let parameters = &self.declarations.activities[fields.id as usize].parameters;
             let takes_concept = |of_type: &Type| of_type.is_concept() || *of_type == Type::Any;
             let index = index.filter(|&index| parameters.get(index as usize).is_some_and(takes_concept));

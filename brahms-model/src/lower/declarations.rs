@@ -139,8 +139,8 @@ impl<'a> Lowerer<'a> {
     }
 
     fn note_work(&mut self, place: Place, name: ast::Name) {
-        let name = self.text(name).into();
-        self.model.vocabulary.work.entry(place.owner).or_default().push(name);
+        let work = (self.text(name).into(), name);
+        self.model.vocabulary.work.entry(place.owner).or_default().push(work);
     }
 
     pub(super) fn refuse_repeated_names(&mut self, plural: &str, names: impl Iterator<Item = ast::Name>) {

@@ -8,6 +8,7 @@ use brahms_syntax::ast::{self, ExpressionKind};
 use super::names::tight_minus;
 use super::types::{Typed, describe_type};
 use super::{Lowerer, error_at, warning_at};
+use crate::index::Kind;
 use crate::ir::vocabulary::member_of;
 use crate::ir::{
     AttributeKind, Binary, ConceptId, Double, Expr, KeyRef, Name, Operator, SlotRef, Type, Value,
@@ -113,6 +114,7 @@ impl<'a> Lowerer<'a> {
             ExpressionKind::Path { path, key } => match self.bare_name(tree, scope) {
                 Some(name) if self.is_symbol(name, expected) => {
                     self.warn_of_tight_minus(name, scope);
+                    self.offer_symbols(name, scope);
                     literal(Value::Text(self.symbol(name)?), Type::Text)
                 }
                 _ => self.path(&path.0, key.as_deref(), span, scope),
@@ -201,7 +203,10 @@ impl<'a> Lowerer<'a> {
         scope: &Scope<'a>,
     ) -> Option<(Typed, &'n [ast::Name])> {
         let first = self.text(names[0]);
+        self.offer_subjects(names[0], scope);
+        self.offer_words(names[0], Kind::Word, ["true", "false", "unknown"]);
         if let Some((expr, of_type)) = scope.meaning(first) {
+            self.note_local(names[0], scope);
             return Some((Typed { expr, of_type, span: names[0] }, &names[1..]));
         }
         if first == "current" {

@@ -1,5 +1,7 @@
 //! Formulas, with each `let` written out.
 
+use std::collections::BTreeSet;
+
 use brahms_syntax::limits::MAX_OPERATOR_DEPTH;
 use brahms_syntax::property_ast::{self as tree, Connective, FormulaKind, Prefix};
 use brahms_syntax::{Span, ast, did_you_mean, suggest, token_texts};
@@ -7,6 +9,7 @@ use rustc_hash::FxHashMap;
 
 use super::expression::Scope;
 use super::{Lowerer, atom_text, error_at};
+use crate::index::Kind;
 use crate::ir::vocabulary::lineage;
 use crate::ir::{
     Atom, AtomId, ConceptId, ConceptKind, Expr, Formula, Name, NamedAtom, Time, Type, Value, Who,
@@ -98,7 +101,10 @@ impl<'a> FormulaLowerer<'a> {
 
     pub fn formula(&mut self, formula: &'a tree::Formula, scope: &Scope<'a>) -> Option<Formula> {
         self.part(formula.span, |this| match &formula.kind {
-            FormulaKind::Word(name) => this.word(*name),
+            FormulaKind::Word(name) => {
+                this.names.offer_subjects(*name, scope);
+                this.word(*name)
+            }
             FormulaKind::Prefix(prefix, operand) => this.prefixed(*prefix, operand, scope),
             FormulaKind::Binary(connective, sides) => this.joined(*connective, sides, scope),
             _ if !this.has_model => this.needs_a_model(formula.span),
@@ -144,8 +150,13 @@ impl<'a> FormulaLowerer<'a> {
 
     fn word(&mut self, name: ast::Name) -> Option<Formula> {
         let word = self.names.text(name);
+        self.names.offer_words(name, Kind::Definition, self.definitions.keys().copied());
+        self.names.offer_words(name, Kind::Word, WORDS);
         let atom = match (word, self.definitions.get(word)) {
-            (_, Some(&(_, definition))) => return self.formula(definition?, &Scope::default()),
+            (_, Some(&(declaration, definition))) => {
+                self.names.note_use(name, declaration);
+                return self.formula(definition?, &Scope::default());
+            }
             ("true" | "false", _) => return Some(Formula::Constant(word == "true")),
             _ if !self.has_model => Atom::Proposition(word.to_owned()),
             ("settled", _) => Atom::Settled,
@@ -276,14 +287,17 @@ impl<'a> FormulaLowerer<'a> {
             ),
             _ => (model.concept_ids().collect(), "nothing has a".to_owned()),
         };
-        let owners = holders.iter().flat_map(|&holder| lineage(model, holder));
-        let names =
-            owners.filter_map(|owner| model.vocabulary.work.get(&owner)).flatten().map(|name| &**name);
-        if names.clone().any(|each| each == word) {
+        let owners = BTreeSet::from_iter(holders.iter().flat_map(|&holder| lineage(model, holder)));
+        let work = owners.iter().filter_map(|owner| model.vocabulary.work.get(owner)).flatten();
+        let meant = Vec::from_iter(work.clone().filter(|each| *each.0 == *word).map(|each| each.1));
+        if !meant.is_empty() {
+            meant.into_iter().for_each(|declaration| self.names.note_use(name, declaration));
             return Some(word.to_owned());
         }
+        let names = Vec::from_iter(work.map(|each| each.0.to_string()));
         let error = error_at(name, format!("{whose} workframe or activity `{word}`"));
-        let hint = did_you_mean(word, names);
+        let hint = did_you_mean(word, names.iter().map(String::as_str));
+        self.names.offer(name, Kind::Activity, |_| names);
         self.names.fail(error.with_optional_hint(hint))
     }
 

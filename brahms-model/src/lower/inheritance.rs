@@ -20,7 +20,7 @@ pub type Parents = SmallVec<[ConceptId; 2]>;
 pub struct Inheritance {
     /// Indexed by [`ConceptId`].
     of: Vec<Rc<Ancestry>>,
-    by_parents: FxHashMap<Parents, Rc<Ancestry>>,
+    pub by_parents: FxHashMap<Parents, Rc<Ancestry>>,
 }
 
 /// What follows from a list of parents.

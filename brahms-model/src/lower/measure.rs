@@ -6,6 +6,7 @@ use brahms_syntax::{Span, ast, did_you_mean};
 use super::expression::Scope;
 use super::formula::FormulaLowerer;
 use super::{all, error_at, warning_at};
+use crate::index::Kind;
 use crate::ir::{
     Atom, Bound, Claim, ConceptId, Earning, Expr, Formula, Measure, Objective, Query, Reward, Term, Trade,
     Unit, Value, Wait, Who,
@@ -68,6 +69,7 @@ impl<'a> FormulaLowerer<'a> {
         let sound = self.reward(reward).is_some();
         self.atoms = kept;
         let word = self.names.text(name);
+        self.names.note_declaration(name, Kind::Definition);
         if word == "time" {
             self.names.report.add(error_at(name, "`time` already has a meaning"));
         } else if let Some(&(first, _)) = self.rewards.get(word) {
@@ -166,8 +168,12 @@ impl<'a> FormulaLowerer<'a> {
 
     fn named_reward(&mut self, name: ast::Name) -> Option<Reward> {
         let word = self.names.text(name);
+        self.names.offer_words(name, Kind::Definition, self.rewards.keys().copied().chain(["time"]));
         match self.rewards.get(word) {
-            Some(&(_, reward)) => self.reward(reward?),
+            Some(&(declaration, reward)) => {
+                self.names.note_use(name, declaration);
+                self.reward(reward?)
+            }
             None if word == "time" => Some(Reward::time()),
             None if !self.names.report.wants_unknown(word) => None,
             None => {
@@ -185,6 +191,7 @@ impl<'a> FormulaLowerer<'a> {
         (variable, over): &(ast::Name, ast::Path),
         scope: &Scope<'a>,
     ) -> Option<Vec<(Option<ConceptId>, Scope<'a>)>> {
+        self.names.note_declaration(*variable, Kind::Variable);
         let of_type = self.names.concept_type(over)?;
         let ((members, grows), group) = (self.members_of(of_type), self.names.quote(over.span()));
         if grows {

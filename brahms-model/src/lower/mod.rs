@@ -16,6 +16,7 @@ mod durations;
 mod expression;
 mod formula;
 mod frame;
+mod indexing;
 mod inheritance;
 mod link;
 mod measure;
@@ -52,9 +53,11 @@ pub fn model(
     files: &[&ModelFile],
     set: &[(FileId, bool)],
     stubs: &[String],
+    is_survey: bool,
 ) -> Lowered {
     let mut lowerer = Lowerer::new(map, Model::default());
     lowerer.stubs = stubs;
+    lowerer.model.vocabulary.index = is_survey.then(Box::default);
     lowerer.reserve_built_in_texts();
     for file in files {
         lowerer.report.add_syntax_errors(map, &file.errors, &file.tree.skipped);
@@ -68,16 +71,17 @@ pub fn model(
     lowerer.lower_paths(&paths);
     lowerer.lower_fields_and_initial_statements();
     lowerer.warn_of_rival_definitions();
-    if !lowerer.report.has_errors() {
+    if is_survey || !lowerer.report.has_errors() {
         lowerer.link();
         lowerer.refuse_long_arguments();
         lowerer.lower_start();
     }
-    if !lowerer.report.has_errors() {
+    if is_survey || !lowerer.report.has_errors() {
         lowerer.in_model = false;
         set.iter().for_each(|&assignment| lowerer.apply_assignment(assignment));
         lowerer.refuse_crowds();
     }
+    lowerer.note_the_rest(files, &paths);
     Lowered { model: lowerer.model, diagnostics: lowerer.report.finish(), undeclared: lowerer.undeclared }
 }
 

@@ -30,7 +30,10 @@ impl<'a> Lowerer<'a> {
         let last = path[path.len() - 1];
         let (span, name) = (path[0].to(last), self.text(last));
         match matches[..] {
-            [only] => Some(only),
+            [only] => {
+                self.note_use(last, self.model.concept(only).span);
+                Some(only)
+            }
             [] if self.report.wants_unknown(name) => {
                 let hint = self.hint_for_concept(name, &others(self));
                 self.fail(
@@ -53,6 +56,7 @@ impl<'a> Lowerer<'a> {
         kinds: &[ConceptKind],
         wanted: &str,
     ) -> Option<ConceptId> {
+        self.offer_concepts(path.last(), |kind| kinds.contains(&kind));
         let concept = self.concept(&path.0)?;
         if kinds.contains(&self.model.concept(concept).kind) {
             return Some(concept);

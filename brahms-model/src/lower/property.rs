@@ -8,6 +8,7 @@ use super::expression::Scope;
 use super::formula::{FormulaLowerer, WORDS};
 use super::{Lowerer, error_at};
 use crate::analysis::{can_wait, created_behaviours};
+use crate::index::Kind;
 use crate::ir::{Atom, AtomId, Claim, ConceptId, Formula, Model, NamedAtom, Properties, Property, Time};
 
 /// `deadlock free` looks at this many created concepts at first, and at more if a later one waits.
@@ -95,6 +96,7 @@ impl<'a> Asker<'a> {
             }
             Statement::Reward { name, reward } => self.formulas.define_reward(*name, reward),
             Statement::Ask { name, expected_to_fail, question } => {
+                self.formulas.names.note_declaration(*name, Kind::Definition);
                 self.ask(self.formulas.names.text(*name).to_owned(), *name, *expected_to_fail, question);
             }
         }
@@ -104,6 +106,7 @@ impl<'a> Asker<'a> {
         let sound = self.formulas.check(formula, &Scope::default()).is_some();
         let names = &mut self.formulas.names;
         let word = names.text(name);
+        names.note_declaration(name, Kind::Definition);
         if WORDS.contains(&word) || matches!(word, "terminates" | "deterministic") {
             names.report.add(error_at(name, format!("`{word}` already has a meaning")));
         } else if let Some(&(first, _)) = self.formulas.definitions.get(word) {

@@ -7,6 +7,7 @@ use super::expression::Scope;
 use super::formula::FormulaLowerer;
 use super::{error_at, warning_at};
 use crate::analysis::{Pattern, can_create, conjuncts, implication};
+use crate::index::Kind;
 use crate::ir::{
     Atom, AtomId, Comparison, ConceptId, Count, Expr, Formula, Name, NamedAtom, Outline, Type, Value,
 };
@@ -32,6 +33,7 @@ impl<'a> FormulaLowerer<'a> {
         body: &'a tree::Formula,
         scope: &Scope<'a>,
     ) -> Option<Formula> {
+        self.names.note_declaration(variable, Kind::Variable);
         let of_type = self.names.concept_type(over)?;
         let (members, grows) = self.members_of(of_type);
         let mut scope = scope.clone();

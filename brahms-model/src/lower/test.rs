@@ -78,10 +78,16 @@ impl<'a> Lowerer<'a> {
             TestRest::Relation { .. } => {
                 self.pair_and_truth(tree, scope).map(|(pair, truth)| (pair, Type::Boolean, truth))
             }
-            _ => self.fail(
-                error_at(tree.span, format!("{} sets no value", self.quote(tree.span)))
-                    .with_hint("write `subject.attribute = value`, or `subject relation other`"),
-            ),
+            _ => {
+                // It may be half typed.
+                if self.is_indexing() {
+                    self.test(tree, scope);
+                }
+                self.fail(
+                    error_at(tree.span, format!("{} sets no value", self.quote(tree.span)))
+                        .with_hint("write `subject.attribute = value`, or `subject relation other`"),
+                )
+            }
         }
     }
 
@@ -99,6 +105,7 @@ impl<'a> Lowerer<'a> {
         if slot.key != KeyRef::Whole {
             let value = self.require_single(value)?;
             self.require_match((left.span, of_type), &value, "store")?;
+            self.note_passing(value.of_type, of_type);
             return Some((slot, of_type, value.expr));
         }
         if !whole_map(&value.expr) {

@@ -3,6 +3,7 @@
 use brahms_syntax::{Span, ast};
 
 use super::{Lowerer, error_at};
+use crate::index::Kind;
 use crate::ir::ConceptKind::{Agent, Area, AreaDef, Class, ConceptualClass, ConceptualObject, Group, Object};
 use crate::ir::{ConceptKind, Double, Expr, Kinds, Type, Value};
 
@@ -103,6 +104,7 @@ impl Lowerer<'_> {
 
     fn named_type(&mut self, path: &ast::Path) -> Option<Type> {
         let word = self.text(path.span());
+        self.offer_words(path.span(), Kind::Word, PLAIN_TYPES.iter().map(|plain| plain.0));
         match PLAIN_TYPES.iter().find(|(plain, _)| *plain == word) {
             Some(&(_, plain)) => Some(plain),
             None => self.concept_type(path),
@@ -120,6 +122,8 @@ impl Lowerer<'_> {
             return Some(Type::Meta(Kinds::of(kinds)));
         }
         let built_in = PLAIN_TYPES.iter().map(|plain| plain.0).chain(META_TYPES.iter().map(|meta| meta.0));
+        self.offer_concepts(path.last(), |kind| !kind.is_instance());
+        self.offer_words(path.last(), Kind::Type, META_TYPES.iter().map(|meta| meta.0));
         let concept = self.concept_or(&path.0, |_| built_in.collect())?;
         if self.model.concept(concept).kind.is_instance() {
             let error = error_at(path.span(), format!("{}, not a type", self.kind_of(concept)));
@@ -139,6 +143,7 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn require_type(&mut self, value: &Typed, wanted: Type) -> Option<()> {
+        self.note_passing(value.of_type, wanted);
         if go_together(value.of_type, wanted) {
             return Some(());
         }

@@ -1,6 +1,7 @@
 //! Loading, from outside: which files are read, what names come to mean, and what is said of faults.
 
 mod files;
+mod index;
 mod inheritance;
 mod limits;
 mod lints;
