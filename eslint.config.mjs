@@ -1,7 +1,7 @@
 import js from "@eslint/js";
 
 export default [
-  { ignores: ["target/"] },
+  { ignores: ["target/", "editors/vscode/dist/"] },
   js.configs.recommended,
   {
     files: ["brahms-export/src/timeline/page/*.js"],

@@ -24,6 +24,7 @@
 mod disk;
 mod hosts;
 mod load;
+pub mod lsp;
 mod saving;
 mod scenario;
 pub mod spin;

@@ -11,21 +11,25 @@ use brahms_explore::verify::{Plan, Report, Verification};
 use brahms_model::host::{Absent, Host};
 use brahms_model::ir::{Order, Properties, Time};
 use brahms_model::lints::{PropertyWarnings, lint, lint_properties};
-use brahms_model::load::{Assignment, Questions, Settings, load_model, load_properties};
+use brahms_model::load::{Assignment, Questions, Sources, load_model, load_properties};
 use brahms_model::program::Program;
 use brahms_semantics::RunOptions;
 use brahms_syntax::{Colour, Diagnostic, SourceMap, render_all};
 
-use crate::disk::{Disk, read_source};
+use crate::disk::Disk;
 use crate::hosts::{HostOptions, Hosts};
 use crate::scenario::Scenario;
 
 /// Loads a scenario file, a folder with `scenario.ron`, an entry `.b` file, or a folder of `.b` files.
 /// It starts no host: [`Loaded::start_hosts`] does.
 pub fn load(path: impl AsRef<Path>, options: &Options) -> Result<Loaded, Refusal> {
+    load_from(&Disk, path.as_ref(), options)
+}
+
+pub(crate) fn load_from(files: &dyn Sources, path: &Path, options: &Options) -> Result<Loaded, Refusal> {
     let mut sources = SourceMap::default();
     let mut diagnostics = Vec::new();
-    let Some((scenario, program, properties)) = parts(path.as_ref(), options, &mut sources, &mut diagnostics)
+    let Some((scenario, program, properties)) = parts(files, path, options, &mut sources, &mut diagnostics)
     else {
         return Err(Refusal { diagnostics, sources });
     };
@@ -188,19 +192,21 @@ pub struct Refusal {
 }
 
 fn parts(
+    files: &dyn Sources,
     path: &Path,
     options: &Options,
     sources: &mut SourceMap,
     diagnostics: &mut Vec<Diagnostic>,
 ) -> Option<(Scenario, Program, Properties)> {
-    let scenario = Scenario::find(path, sources).map_err(|errors| diagnostics.extend(errors)).ok()?;
+    let scenario =
+        Scenario::find_in(files, path, sources).map_err(|errors| diagnostics.extend(errors)).ok()?;
     let given = options
         .set
         .iter()
         .map(|text| Assignment { is_stored: options.set_is_stored, ..Assignment::new("<--set>", text) });
-    let set = scenario.assignments().chain(given).collect();
-    let settings = Settings { set, stubs: scenario.stubs.clone() };
-    let (model, found) = load_model(&Disk, &scenario.model, &settings, sources);
+    let mut settings = scenario.settings();
+    settings.set.extend(given);
+    let (model, found) = load_model(files, &scenario.model, &settings, sources);
     diagnostics.extend(found.into_iter().map(|diagnostic| scenario.relocate(diagnostic, sources)));
     let mut model = model?;
     if options.hosts.name_any(&scenario) || !options.recorded.is_empty() {
@@ -210,9 +216,9 @@ fn parts(
 
     let own = options.formulas.is_empty() && !options.skip_scenario_properties;
     let file = match (&options.props, scenario.properties.as_ref().filter(|_| own)) {
-        (Some(path), _) => Some(read_source(path, sources)),
+        (Some(path), _) => Some(files.add_to(sources, path)),
         (None, Some((path, span))) => {
-            Some(read_source(path, sources).map_err(|error| error.with_label(*span, "named here")))
+            Some(files.add_to(sources, path).map_err(|error| error.with_label(*span, "named here")))
         }
         (None, None) => None,
     };

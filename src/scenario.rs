@@ -6,7 +6,7 @@ use std::marker::PhantomData;
 use std::path::{Path, PathBuf};
 
 use brahms_model::ir::Order;
-use brahms_model::load::Assignment;
+use brahms_model::load::{Assignment, Settings, Sources};
 use brahms_syntax::limits::MAX_DIAGNOSTICS;
 use brahms_syntax::{Diagnostic, FileId, SourceMap, Span, Time, did_you_mean};
 use ron::error::SpannedError;
@@ -14,14 +14,14 @@ use ron::value::RawValue;
 use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, Visitor};
 
-use crate::disk::read_source;
+use crate::disk::Disk;
 use crate::hosts::Code;
 
 /// The name by which a folder's scenario is found.
 pub const SCENARIO_FILE: &str = "scenario.ron";
 
 const FORMAT: u64 = 1;
-const FIELDS: [&str; 12] = [
+pub(crate) const FIELDS: [&str; 12] = [
     "format",
     "model",
     "properties",
@@ -69,39 +69,64 @@ pub struct Setting {
 impl Scenario {
     /// Reads the scenario that a path stands for. A bare model gets one with nothing else set.
     pub fn find(path: &Path, sources: &mut SourceMap) -> Result<Self, Vec<Diagnostic>> {
+        Self::find_in(&Disk, path, sources)
+    }
+
+    pub(crate) fn find_in(
+        files: &dyn Sources,
+        path: &Path,
+        sources: &mut SourceMap,
+    ) -> Result<Self, Vec<Diagnostic>> {
         let file = if path.is_dir() { path.join(SCENARIO_FILE) } else { path.to_owned() };
         let is_scenario = file.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron"));
-        if !path.exists() {
+        if !exists(files, path) {
             Err(vec![missing(path)])
-        } else if is_scenario && file.exists() {
-            let id = read_source(&file, sources).map_err(|error| vec![error])?;
-            Reader { text: sources.text(id), file: id }.scenario(file.parent().unwrap_or(Path::new("")))
+        } else if is_scenario && exists(files, &file) {
+            let id = files.add_to(sources, &file).map_err(|error| vec![error])?;
+            Reader { text: sources.text(id), file: id, files }
+                .scenario(file.parent().unwrap_or(Path::new("")))
         } else {
             Ok(Self { model: path.to_owned(), ..Self::default() })
         }
     }
 
-    pub(crate) fn assignments(&self) -> impl Iterator<Item = Assignment> {
-        let each = self.set.iter().enumerate();
-        each.map(|(index, it)| Assignment {
+    pub(crate) fn settings(&self) -> Settings {
+        let set = self.set.iter().enumerate().map(|(index, it)| Assignment {
             origin: format!("<set {index}>"),
             text: format!("{}={}", it.slot, it.value),
             is_stored: true,
-        })
+        });
+        Settings { set: set.collect(), stubs: self.stubs.clone() }
     }
 
-    /// Makes a message about one of [`Self::assignments`] point into the scenario file.
+    /// Makes a message about one of [`Self::settings`] point into the scenario file.
     pub(crate) fn relocate(&self, mut diagnostic: Diagnostic, sources: &SourceMap) -> Diagnostic {
         for label in &mut diagnostic.labels {
-            let index =
-                sources.path(label.span.file).strip_prefix("<set ").and_then(|it| it.strip_suffix('>'));
-            if let Some(setting) = index.and_then(|index| self.set.get(index.parse::<usize>().ok()?)) {
-                let in_slot = (label.span.start as usize) < setting.slot.len();
-                label.span = if in_slot { setting.slot_span } else { setting.value_span };
-            }
+            label.span = self.side_with(label.span, sources).map_or(label.span, |side| side.0);
         }
         diagnostic
     }
+
+    /// Where a name in one of [`Self::settings`] is written. Escapes shift it, so it is found by counting.
+    pub(crate) fn place_of_name(&self, name: Span, sources: &SourceMap) -> Option<Span> {
+        let ((side, start), word) = (self.side_with(name, sources)?, sources.snippet(name));
+        let earlier = sources.snippet(Span { start, end: name.start, ..name }).matches(word).count();
+        let written = sources.snippet(side).matches(word).nth(earlier)?;
+        Some(Span::of(side.file, sources.text(side.file), written))
+    }
+
+    /// The side of a setting that a span is in: its place in the scenario file, and its start in the setting.
+    fn side_with(&self, span: Span, sources: &SourceMap) -> Option<(Span, u32)> {
+        let index = sources.path(span.file).strip_prefix("<set ")?.strip_suffix('>')?;
+        let setting = self.set.get(index.parse::<usize>().ok()?)?;
+        let equals = setting.slot.len() as u32;
+        Some(if span.start < equals { (setting.slot_span, 0) } else { (setting.value_span, equals) })
+    }
+}
+
+/// An editor may have a file that is not yet on disk.
+fn exists(files: &dyn Sources, path: &Path) -> bool {
+    path.exists() || files.read(path).is_ok()
 }
 
 fn missing(path: &Path) -> Diagnostic {
@@ -118,6 +143,7 @@ fn missing(path: &Path) -> Diagnostic {
 struct Reader<'a> {
     text: &'a str,
     file: FileId,
+    files: &'a dyn Sources,
 }
 
 impl<'a> Reader<'a> {
@@ -174,7 +200,7 @@ impl<'a> Reader<'a> {
             "format" => {}
             "model" => {
                 scenario.model = path("house.b")?;
-                if !scenario.model.exists() {
+                if !exists(self.files, &scenario.model) {
                     return Err(missing(&scenario.model).with_label(span, "named here"));
                 }
             }
@@ -288,8 +314,7 @@ impl<'a> Reader<'a> {
 
     /// Of a slice of the text.
     fn span(&self, part: &str) -> Span {
-        let start = (part.as_ptr().addr() - self.text.as_ptr().addr()) as u32;
-        Span { file: self.file, start, end: start + part.len() as u32 }
+        Span::of(self.file, self.text, part)
     }
 }
 

@@ -4,7 +4,9 @@ mod check;
 mod completions;
 mod explain;
 mod export;
+mod fmt;
 mod java_api;
+mod lsp;
 mod new;
 mod prove;
 mod replay;
@@ -27,6 +29,8 @@ pub enum Command {
     Explain(explain::Explain),
     Prove(prove::Prove),
     Export(export::Export),
+    Fmt(fmt::Fmt),
+    Lsp(lsp::Lsp),
     JavaApi(java_api::JavaApi),
     Completions(completions::Completions),
 }
@@ -43,6 +47,8 @@ impl Command {
             Self::Explain(command) => command.execute(),
             Self::Prove(command) => command.execute(),
             Self::Export(command) => command.execute(),
+            Self::Fmt(command) => command.execute(),
+            Self::Lsp(command) => command.execute(),
             Self::JavaApi(command) => command.execute(),
             Self::Completions(command) => command.execute(),
         }

@@ -8,6 +8,7 @@ mod conditions;
 mod conformance;
 mod docs;
 mod explain;
+mod formatting;
 mod generator;
 #[cfg(unix)]
 mod hosts;
