@@ -9,11 +9,12 @@ use brahms_explore::pure::Pure;
 use brahms_explore::verify;
 use brahms_explore::verify::{Plan, Report, Verification};
 use brahms_model::host::{Absent, Host};
-use brahms_model::ir::{Order, Properties, Time};
+use brahms_model::ir::{Order, Properties, Slot, Time};
 use brahms_model::lints::{PropertyWarnings, lint, lint_properties};
-use brahms_model::load::{Assignment, Questions, Sources, load_model, load_properties};
+use brahms_model::load::{Assignment, Questions, Sources, load_model, load_properties, load_slot};
 use brahms_model::program::Program;
 use brahms_semantics::RunOptions;
+use brahms_sim::Trace;
 use brahms_syntax::{Colour, Diagnostic, SourceMap, render_all};
 
 use crate::disk::Disk;
@@ -45,6 +46,7 @@ pub(crate) fn load_from(files: &dyn Sources, path: &Path, options: &Options) -> 
         until: options.until.or(scenario.until).map(|until| until.seconds_after(scenario.start)),
         order: options.order.unwrap_or(scenario.order),
         set: options.set.clone(),
+        members: options.members.clone(),
         hosts: options.hosts.clone(),
         pure: None,
         scenario,
@@ -58,6 +60,8 @@ pub struct Options {
     pub set: Vec<String>,
     /// Whether those come from a trace.
     pub set_is_stored: bool,
+    /// The sizes of groups and classes, such as `Robot=4`. They too win over the scenario's.
+    pub members: Vec<String>,
     pub until: Option<brahms_syntax::Time>,
     pub order: Option<Order>,
     /// A `.props` file in place of the scenario's.
@@ -96,6 +100,8 @@ pub struct Loaded {
     pub order: Order,
     /// The initial values that were given beyond the scenario's.
     pub set: Vec<String>,
+    /// The sizes that were.
+    pub members: Vec<String>,
     /// For each property, the warnings that go with its verdict.
     notes: Vec<Vec<String>>,
     hosts: HostOptions,
@@ -118,7 +124,7 @@ impl Loaded {
         if refusals.is_empty() { Ok(()) } else { Err(self.refusal(refusals)) }
     }
 
-    /// Takes the hosts that were started for the same model with other initial values.
+    /// Takes the hosts that were started for the same model with other settings.
     pub fn with_hosts_of(mut self, other: &Self) -> Self {
         other.program.host().into_iter().for_each(|host| self.program.serve(host.clone()));
         Self { pure: other.pure.clone(), ..self }
@@ -127,6 +133,20 @@ impl Loaded {
     /// After a search: it refuses if a host has shown that what the search found cannot be trusted.
     pub fn audit_hosts(&self, limits: &dyn Limits) -> Result<(), Refusal> {
         self.pure.iter().try_for_each(|pure| pure.audit(limits)).map_err(|fault| self.refusal(vec![fault]))
+    }
+
+    /// The slot that an option names, which may have to be one for a number.
+    pub fn slot(&self, option: &str, text: &str, is_number: bool) -> Result<Slot, Refusal> {
+        let mut sources = self.sources.clone();
+        let file = sources.add(format!("<{option}>"), text);
+        load_slot(&sources, self.program.model(), file, is_number)
+            .map_err(|diagnostics| Refusal { diagnostics, sources })
+    }
+
+    /// Notes in a trace of this model what a replay must be given again.
+    pub fn sign(&self, trace: &mut Trace) {
+        (trace.set, trace.members) = (self.set.clone(), self.members.clone());
+        trace.format = trace.earliest_format();
     }
 
     pub fn run_options(&self) -> RunOptions {
@@ -206,6 +226,7 @@ fn parts(
         .map(|text| Assignment { is_stored: options.set_is_stored, ..Assignment::new("<--set>", text) });
     let mut settings = scenario.settings();
     settings.set.extend(given);
+    settings.members.extend(options.members.iter().map(|text| Assignment::new("<--members>", text)));
     let (model, found) = load_model(files, &scenario.model, &settings, sources);
     diagnostics.extend(found.into_iter().map(|diagnostic| scenario.relocate(diagnostic, sources)));
     let mut model = model?;

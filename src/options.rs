@@ -29,6 +29,10 @@ pub struct ModelArguments {
     #[arg(skip)]
     pub set_is_stored: bool,
 
+    /// Add members to a group or a class until it has this many, as in 'Robot=4' (repeatable)
+    #[arg(long, value_name = "GROUP=N")]
+    pub members: Vec<String>,
+
     /// The last instant to run: seconds (90), a duration (1h30m) or a time of day (17:00)
     #[arg(long, value_name = "TIME")]
     pub until: Option<Time>,
@@ -170,6 +174,7 @@ impl ModelArguments {
         let path = self.path.display().to_string();
         let path = if path.starts_with('-') { format!("./{path}") } else { path };
         let mut words = vec!["brahms".to_owned(), verb.to_owned(), quoted(&path)];
+        words.extend(self.members.iter().map(|size| format!("--members {}", quoted(size))));
         words.extend(self.set.iter().map(|set| format!("--set {}", quoted(set))));
         words.extend(self.until.and(loaded.until).map(|until| format!("--until {}", duration_text(until))));
         words.extend(self.order.map(|order| format!("--order {order:?}").to_lowercase()));
@@ -177,9 +182,12 @@ impl ModelArguments {
         words.join(" ")
     }
 
-    /// Takes the trace's calls, and its initial values unless some were given.
+    /// Takes the trace's calls, and its initial values and sizes unless some were given.
     pub fn default_to(&mut self, trace: &Trace) {
         self.recorded.clone_from(&trace.served);
+        if self.members.is_empty() {
+            self.members.clone_from(&trace.members);
+        }
         if self.set.is_empty() {
             (self.set, self.set_is_stored) = (trace.set.clone(), true);
         }
@@ -191,6 +199,7 @@ impl ModelArguments {
         Options {
             set: self.set.clone(),
             set_is_stored: self.set_is_stored,
+            members: self.members.clone(),
             until: self.until,
             order: self.order,
             props,

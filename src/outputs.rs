@@ -33,6 +33,8 @@ impl Kind {
         Self { name: "figure of brahms", opening: "<svg", marks: &["<desc>A run, drawn by brahms</desc>"] };
     pub const ROWS: Self =
         Self { name: "table of runs", opening: "run,seed,end,end time,activities finished", marks: &[] };
+    pub const EPISODES: Self =
+        Self { name: "table of waits", opening: "run,seed,query,member,start,end", marks: &[] };
     pub const PROMELA: Self =
         Self { name: "Promela export", opening: "/*", marks: &["by `brahms export --to promela`"] };
     pub const PRISM: Self = Self {

@@ -21,7 +21,7 @@ use crate::hosts::Code;
 pub const SCENARIO_FILE: &str = "scenario.ron";
 
 const FORMAT: u64 = 1;
-pub(crate) const FIELDS: [&str; 12] = [
+pub(crate) const FIELDS: [&str; 13] = [
     "format",
     "model",
     "properties",
@@ -30,6 +30,7 @@ pub(crate) const FIELDS: [&str; 12] = [
     "seed",
     "order",
     "set",
+    "members",
     "stubs",
     "python",
     "java",
@@ -49,6 +50,7 @@ pub struct Scenario {
     pub seed: Option<u64>,
     pub order: Order,
     pub set: Vec<Setting>,
+    pub members: Vec<Setting>,
     pub stubs: Vec<String>,
     pub code: Code,
     /// The first place that names any.
@@ -57,7 +59,7 @@ pub struct Scenario {
     pub folder: PathBuf,
 }
 
-/// One entry of `set`.
+/// One entry of `set` or `members`.
 #[derive(Clone, Debug)]
 pub struct Setting {
     pub slot: String,
@@ -91,12 +93,18 @@ impl Scenario {
     }
 
     pub(crate) fn settings(&self) -> Settings {
-        let set = self.set.iter().enumerate().map(|(index, it)| Assignment {
-            origin: format!("<set {index}>"),
-            text: format!("{}={}", it.slot, it.value),
-            is_stored: true,
+        let [set, members] = self.maps().map(|(field, settings)| {
+            Vec::from_iter(settings.iter().enumerate().map(|(index, it)| Assignment {
+                origin: format!("<{field} {index}>"),
+                text: format!("{}={}", it.slot, it.value),
+                is_stored: true,
+            }))
         });
-        Settings { set: set.collect(), stubs: self.stubs.clone() }
+        Settings { set, members, stubs: self.stubs.clone() }
+    }
+
+    fn maps(&self) -> [(&'static str, &[Setting]); 2] {
+        [("set", &self.set), ("members", &self.members)]
     }
 
     /// Makes a message about one of [`Self::settings`] point into the scenario file.
@@ -117,8 +125,9 @@ impl Scenario {
 
     /// The side of a setting that a span is in: its place in the scenario file, and its start in the setting.
     fn side_with(&self, span: Span, sources: &SourceMap) -> Option<(Span, u32)> {
-        let index = sources.path(span.file).strip_prefix("<set ")?.strip_suffix('>')?;
-        let setting = self.set.get(index.parse::<usize>().ok()?)?;
+        let (field, index) = sources.path(span.file).strip_prefix('<')?.strip_suffix('>')?.split_once(' ')?;
+        let setting =
+            self.maps().into_iter().find(|map| map.0 == field)?.1.get(index.parse::<usize>().ok()?)?;
         let equals = setting.slot.len() as u32;
         Some(if span.start < equals { (setting.slot_span, 0) } else { (setting.value_span, equals) })
     }
@@ -223,11 +232,16 @@ impl<'a> Reader<'a> {
                     }
                 }
             }
-            "set" => {
-                let wanted = "a map, such as `{ \"Person.patience\": \"5\" }`";
-                scenario.set = self.settings(value).ok_or_else(|| wrong(wanted))?;
+            "set" | "members" => {
+                let (settings, example) = match name {
+                    "set" => (&mut scenario.set, r#""Person.patience": "5""#),
+                    _ => (&mut scenario.members, r#""Robot": 4"#),
+                };
+                *settings = self
+                    .settings(value)
+                    .ok_or_else(|| wrong(&format!("a map, such as `{{ {example} }}`")))?;
                 let mut places = HashMap::new();
-                for Setting { slot, slot_span, .. } in &scenario.set {
+                for Setting { slot, slot_span, .. } in &*settings {
                     if let Some(earlier) = places.insert(slot, *slot_span) {
                         return Err(Diagnostic::error(format!("`{slot}` is set twice"))
                             .with_label(*slot_span, "")

@@ -1,4 +1,4 @@
-//! `--sweep`: one command for each of several initial values.
+//! `--sweep`: one command for each of several initial values, or sizes of a team.
 
 use std::str::FromStr;
 
@@ -11,7 +11,7 @@ const MOST_POINTS: usize = 10_000;
 
 #[derive(Args, Clone)]
 pub struct SweepArguments {
-    /// Repeat for each value, as in 'Person.patience=1,5,10'; several sweeps give every combination
+    /// Repeat for each value, as in 'Person.patience=1,5,10' or 'members(Robot)=2,3,4'; several sweeps give every combination
     #[arg(long, value_name = "SLOT=VALUES")]
     sweep: Vec<Sweep>,
 }
@@ -19,7 +19,7 @@ pub struct SweepArguments {
 #[derive(Clone)]
 struct Sweep(Vec<Setting>);
 
-/// A slot and its value.
+/// A slot and its value, or `members(GROUP)` and its size.
 pub type Setting = (String, String);
 
 /// One combination of values.
@@ -32,6 +32,13 @@ pub struct Point {
 impl SweepArguments {
     pub fn is_given(&self) -> bool {
         !self.sweep.is_empty()
+    }
+
+    /// The command's own, with each team at its largest, so that every member is there to be named.
+    pub fn largest(&self, model: &ModelArguments) -> ModelArguments {
+        let sizes = self.sweep.iter().filter(|Sweep(settings)| group_of(&settings[0].0).is_some());
+        let largest = sizes.filter_map(|Sweep(sizes)| sizes.iter().max_by_key(|it| it.1.parse::<u64>().ok()));
+        largest.fold(model.clone(), |model, size| with(&model, size))
     }
 
     /// With no sweep there is one point. A bad value is refused now, before any time is spent on the others.
@@ -49,7 +56,7 @@ impl SweepArguments {
                 return Err(Failure::new(format!("`{}` is swept twice", settings[0].0)));
             }
             for setting in settings {
-                brahms::load(&model.path, &points[0].with(setting).model.options(Some(properties)))?;
+                brahms::load(&model.path, &with(&self.largest(model), setting).options(Some(properties)))?;
             }
             points =
                 points.iter().flat_map(|point| settings.iter().map(|setting| point.with(setting))).collect();
@@ -59,11 +66,23 @@ impl SweepArguments {
 }
 
 impl Point {
-    fn with(&self, setting @ (slot, value): &Setting) -> Self {
-        let mut model = self.model.clone();
-        model.set.push(format!("{slot}={value}"));
-        Self { settings: self.settings.iter().chain([setting]).cloned().collect(), model }
+    fn with(&self, setting: &Setting) -> Self {
+        let settings = self.settings.iter().chain([setting]).cloned().collect();
+        Self { settings, model: with(&self.model, setting) }
     }
+}
+
+fn with(model: &ModelArguments, (slot, value): &Setting) -> ModelArguments {
+    let mut model = model.clone();
+    match group_of(slot) {
+        Some(group) => model.members.push(format!("{group}={value}")),
+        None => model.set.push(format!("{slot}={value}")),
+    }
+    model
+}
+
+fn group_of(swept: &str) -> Option<&str> {
+    Some(swept.strip_prefix("members")?.trim_start().strip_prefix('(')?.strip_suffix(')')?.trim())
 }
 
 impl FromStr for Sweep {
@@ -76,7 +95,8 @@ impl FromStr for Sweep {
         if values.iter().chain([&slot]).any(|part| part.trim().is_empty()) {
             return Err(FORM);
         }
-        let setting = |value: &str| (slot.trim().to_owned(), value.trim().to_owned());
+        let slot = group_of(slot.trim()).map_or(slot.trim().to_owned(), |group| format!("members({group})"));
+        let setting = |value: &str| (slot.clone(), value.trim().to_owned());
         Ok(Self(values.into_iter().map(setting).collect()))
     }
 }

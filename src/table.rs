@@ -1,5 +1,6 @@
 //! Columns of text, and numbers as they are shown in them.
 
+use std::collections::HashSet;
 use std::io::{self, Write};
 
 use brahms_sim::duration_text;
@@ -23,10 +24,20 @@ pub fn write_table(output: &mut impl Write, rows: &[Vec<String>]) -> io::Result<
     Ok(())
 }
 
+/// Each heading of several tables once, in the order of first appearance.
+pub fn union(headings: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
+    let mut seen = HashSet::new();
+    headings.into_iter().flatten().filter(|heading| seen.insert(heading.clone())).collect()
+}
+
 /// Four significant digits, all of the whole part, and as many as it takes to tell a value below 1 from 1.
+/// Below a millionth, it has an exponent.
 pub fn number_text(value: f64) -> String {
     if value.is_infinite() {
         return "infinity".to_owned();
+    }
+    if value != 0.0 && value.abs() < 1e-6 {
+        return format!("{value:.3e}");
     }
     let size = if value > 0.99 && value < 1.0 { (1.0 - value) * 100.0 } else { value.abs() };
     let decimals = if size == 0.0 { 0 } else { (3.0 - size.log10().floor()).clamp(0.0, 15.0) as usize };
@@ -47,4 +58,5 @@ pub fn seconds_text(seconds: f64) -> String {
 fn a_number_near_0_or_1_is_not_shown_as_either() {
     let shown = [0.0, 1.0, 0.25, 0.123_456, 0.999_996_3, 3.69e-6, 1234.56, 120_000.0].map(number_text);
     assert_eq!(shown, ["0", "1", "0.25", "0.1235", "0.9999963", "0.00000369", "1235", "120000"]);
+    assert_eq!(number_text(1.234_56e-19), "1.235e-19");
 }

@@ -46,6 +46,8 @@ pub enum ConditionKind {
     Undecided,
     /// Some runs do not count.
     Excluded,
+    /// An estimate has failed its own checks.
+    Untrusted,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
@@ -80,6 +82,9 @@ pub struct Finding {
     pub answer: Sentence,
     #[serde(skip)]
     pub amount: Option<Amount>,
+    /// Of waits: the name of each, and its amount, also in words.
+    #[serde(skip)]
+    pub percentiles: Vec<(&'static str, Option<Amount>, String)>,
     /// Its own, beyond those of the report.
     pub conditions: Vec<Condition>,
     pub remarks: Vec<String>,
@@ -151,6 +156,10 @@ pub enum PlotData {
     Sweep {
         labels: Vec<String>,
         series: Vec<Series>,
+    },
+    /// The corners of a trade-off, from left to right.
+    Curve {
+        points: Vec<[f64; 2]>,
     },
 }
 

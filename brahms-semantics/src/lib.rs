@@ -41,6 +41,6 @@ pub use event::{Cause, Event, Interest, Moment, Observer, Phase, Rule, Served};
 pub use rules::{Scope, Solver, Standing, Start, Turn, eligible, identity};
 pub use scheduler::{Divergence, DivergenceKind, Ending, Position, RunOptions, Stepped, simulate};
 pub use state::{
-    Access, Arguments, Binding, Bindings, Created, Holder, Instance, LONGEST_RUN, Level, Marks, Performer,
-    Population, Progress, Region, Snapshot, Stage, Status, Store, System, Window, Workframe,
+    Access, Arguments, Binding, Bindings, Changes, Created, Holder, Instance, LONGEST_RUN, Level, Marks,
+    Performer, Population, Progress, Region, Snapshot, Stage, Status, Store, System, Window, Workframe,
 };

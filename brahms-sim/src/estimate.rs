@@ -2,16 +2,17 @@
 
 use std::collections::BTreeMap;
 
-use brahms_model::ir::{self, Claim, Properties};
+use brahms_model::ir::{self, Claim, Properties, Time};
 use brahms_semantics::Ending;
 use brahms_syntax::Span;
 
 use crate::events::Reason;
+use crate::lengths::{FOR_EVER, Lengths};
 use crate::monitor::{Measure, Outcome, Reading};
 use crate::sample::RunResult;
 use crate::statistics::{Spread, proportion_interval};
 
-/// Its size does not grow with the number of runs.
+/// Its size does not grow with the number of runs, but for the distinct lengths of waits.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Summary {
     pub runs: u64,
@@ -48,8 +49,12 @@ pub struct Warning {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Estimator {
     Frequency(Frequency),
-    Time(MeanTime),
-    /// A game, or a property of the whole model.
+    Mean(Mean),
+    /// Of the time until a goal, at this probability.
+    Quantile(f64, Lengths),
+    /// With the number of runs on which an atom met an error.
+    Waits(Lengths, u64),
+    /// A game, two objectives, or a property of the whole model.
     NeedsVerify,
 }
 
@@ -70,18 +75,22 @@ pub struct Frequency {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct MeanTime {
-    /// Every finite time. A wait that was cut off counts as long as it had become.
-    pub times: Spread,
+pub struct Mean {
+    /// Every finite value. One that was cut off counts as much as it had become.
+    pub values: Spread,
     pub infinite: u64,
     /// Runs that were cut off while waiting.
     pub undecided: u64,
     /// Runs on which there was nothing to measure.
     pub excluded: u64,
+    /// Runs that give a long run only as far as `until`.
+    pub cut: u64,
+    /// By how much the later half of each differs from the whole.
+    drifts: Spread,
 }
 
 /// A value with its 95% interval. There is no value if no run bore on the question.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Estimate {
     pub value: Option<f64>,
     pub lower: f64,
@@ -114,10 +123,22 @@ impl Summary {
         }
         self.time.add(run.time as f64);
         self.activities.add(run.activities as f64);
-        for (estimator, &reading) in self.estimators.iter_mut().zip(&run.readings) {
+        for ((estimator, &reading), episodes) in
+            self.estimators.iter_mut().zip(&run.readings).zip(&run.episodes)
+        {
             match estimator {
                 Estimator::Frequency(frequency) => frequency.add(reading, run.seed),
-                Estimator::Time(time) => time.add(reading),
+                Estimator::Mean(mean) => mean.add(reading),
+                Estimator::Quantile(_, lengths) => lengths.add([match reading {
+                    Reading::Measure(Measure::Exactly(seconds)) => (seconds as Time, false),
+                    Reading::Measure(Measure::AtLeast(seconds)) => (seconds as Time, true),
+                    Reading::Measure(Measure::Infinite) => (FOR_EVER, false),
+                    _ => (0, true),
+                }]),
+                Estimator::Waits(lengths, erring) => {
+                    lengths.add(episodes.iter().map(|it| (it.length, it.is_open)));
+                    *erring += u64::from(reading == Reading::Errs);
+                }
                 Estimator::NeedsVerify => {}
             }
         }
@@ -136,10 +157,11 @@ impl Estimator {
             (_, Some(ir::Measure::Probability(_))) => {
                 Self::Frequency(Frequency { is_query: true, ..Frequency::default() })
             }
-            (_, Some(ir::Measure::Expected { reward, .. })) if reward.is_time() => {
-                Self::Time(MeanTime::default())
+            (_, Some(&ir::Measure::Quantile { probability, .. })) => {
+                Self::Quantile(probability, Lengths::default())
             }
-            (Claim::TimeFrom { .. }, _) => Self::Time(MeanTime::default()),
+            (_, Some(_)) | (Claim::TimeFrom { .. }, _) => Self::Mean(Mean::default()),
+            (Claim::Waits(_), _) => Self::Waits(Lengths::default(), 0),
             _ => Self::NeedsVerify,
         }
     }
@@ -147,16 +169,24 @@ impl Estimator {
     pub fn estimate(&self) -> Option<Estimate> {
         match self {
             Self::Frequency(frequency) => Some(frequency.estimate()),
-            Self::Time(time) => Some(time.estimate()),
+            Self::Mean(mean) => Some(mean.estimate()),
+            Self::Quantile(probability, lengths) => Some(lengths.quantile(*probability).estimate),
+            Self::Waits(lengths, 0) => Some(lengths.mean().estimate),
+            Self::Waits(lengths, _) => {
+                Some(Estimate { lower: 0.0, upper: f64::INFINITY, ..lengths.mean_so_far() })
+            }
             Self::NeedsVerify => None,
         }
     }
 
-    /// How many runs were cut off before they had decided it.
+    /// How many runs, or waits, were cut off before they had decided it.
     pub fn undecided(&self) -> u64 {
         match self {
             Self::Frequency(it) => it.undecided + if it.is_query { it.holds_up_to_cut } else { 0 },
-            Self::Time(time) => time.undecided,
+            Self::Mean(mean) => mean.undecided,
+            Self::Quantile(probability, lengths) if !lengths.quantile(*probability).is_lower_bound => 0,
+            Self::Quantile(_, lengths) => lengths.open_ages.count,
+            Self::Waits(lengths, erring) => lengths.open_ages.count + erring,
             Self::NeedsVerify => 0,
         }
     }
@@ -189,29 +219,42 @@ impl Frequency {
     }
 }
 
-impl MeanTime {
+impl Mean {
     pub fn estimate(&self) -> Estimate {
         if self.infinite > 0 {
             return Estimate { value: Some(f64::INFINITY), lower: f64::INFINITY, upper: f64::INFINITY };
         }
-        let (lower, upper) = self.times.interval();
+        let ((lower, upper), doubt) = (self.values.interval(), 2.0 * self.drift().unwrap_or(0.0).abs());
         Estimate {
-            value: (self.times.count > 0).then(|| self.times.mean()),
-            lower: lower.max(0.0),
-            upper: if self.undecided > 0 { f64::INFINITY } else { upper },
+            value: (self.values.count > 0).then(|| self.values.mean()),
+            lower: (lower - doubt).max(0.0),
+            upper: if self.undecided > 0 { f64::INFINITY } else { upper + doubt },
         }
     }
 
+    /// How far the later halves of the runs are from the whole, if by more than luck. A long run has then not been reached.
+    pub fn drift(&self) -> Option<f64> {
+        let (lower, upper) = self.drifts.interval();
+        let is_rounding = self.drifts.mean().abs() <= 1e-12 * self.values.mean();
+        ((lower > 0.0 || upper < 0.0) && !is_rounding).then(|| self.drifts.mean())
+    }
+
     fn add(&mut self, reading: Reading) {
-        match reading {
-            Reading::Measure(Measure::Seconds(seconds)) => self.times.add(seconds as f64),
-            Reading::Measure(Measure::AtLeast(seconds)) => {
-                self.times.add(seconds as f64);
-                self.undecided += 1;
+        let (value, late) = match reading {
+            Reading::Measure(Measure::Exactly(value)) => (value, value),
+            Reading::Measure(Measure::Rate { whole, late }) => {
+                self.cut += 1;
+                (whole, late)
             }
-            Reading::Errs => self.add(Reading::Measure(Measure::AtLeast(0))),
-            Reading::Measure(Measure::Infinite) => self.infinite += 1,
-            _ => self.excluded += 1,
-        }
+            Reading::Measure(Measure::AtLeast(value)) => {
+                self.undecided += 1;
+                (value, value)
+            }
+            Reading::Errs => return self.add(Reading::Measure(Measure::AtLeast(0.0))),
+            Reading::Measure(Measure::Infinite) => return self.infinite += 1,
+            _ => return self.excluded += 1,
+        };
+        self.values.add(value);
+        self.drifts.add(late - value);
     }
 }

@@ -1,38 +1,35 @@
 //! What the properties say of one simulated run.
 
-use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
-use brahms_model::ir::{Atom, AtomId, Formula, Properties, Property};
-use brahms_semantics::{Ending, Event, Interest, Moment, Observer, RunError, Standing, System};
+use brahms_model::ir::{Atom, Formula, Properties, Property};
+use brahms_semantics::{Ending, Event, Interest, Moment, Observer, RunError, System};
 
 use crate::lasso::Lasso;
 use crate::monitor;
-use crate::monitor::{Monitor, Reading};
+use crate::monitor::{Episode, Monitor, Reading, Window};
 use crate::trace::Trace;
+use crate::valuation::Valuation;
 
 /// Shows each state of a run to a [`Monitor`].
 #[derive(Clone)]
 pub struct Judge<'a> {
     properties: &'a Properties,
     monitor: Monitor<'a>,
-    pub(crate) atoms: Vec<bool>,
-    /// Atoms that may be taken for false until the state has settled.
-    pub(crate) settled_only: &'a [AtomId],
-    /// The first error that each atom met.
-    errors: BTreeMap<AtomId, RunError>,
+    pub(crate) atoms: Valuation<'a>,
     lasso: Option<Lasso>,
 }
 
 impl<'a> Judge<'a> {
     pub fn new(properties: &'a Properties) -> Self {
-        let atoms = vec![false; properties.atoms.len()];
+        Self::over(properties, Window::default())
+    }
+
+    pub fn over(properties: &'a Properties, window: Window) -> Self {
         Self {
             properties,
-            monitor: Monitor::new(properties),
-            atoms,
-            settled_only: &[],
-            errors: BTreeMap::new(),
+            monitor: Monitor::over(properties, window),
+            atoms: Valuation::new(properties),
             lasso: None,
         }
     }
@@ -63,11 +60,33 @@ impl<'a> Judge<'a> {
         readings
     }
 
+    /// For each property; only `waits` has any.
+    pub fn episodes(&self) -> Vec<Vec<Episode>> {
+        self.monitor.episodes()
+    }
+
+    pub(crate) fn kept_states(&self) -> usize {
+        self.monitor.kept_states()
+    }
+
     /// The cause of a [`Reading::Errs`].
     pub fn error_in(&self, property: &Property) -> Option<&RunError> {
         let mut atoms = property.formulas().into_iter().flat_map(Formula::atoms);
-        atoms.find_map(|atom| self.errors.get(&self.properties.atoms[atom.index()].errs?))
+        atoms.find_map(|atom| self.atoms.errors.get(&self.properties.atoms[atom.index()].errs?))
     }
+}
+
+/// One property, with no atoms to evaluate but those that it reads.
+pub(crate) fn alone(all: &Properties, property: Property) -> Properties {
+    let mut is_read = vec![false; all.atoms.len()];
+    for atom in property.formulas().into_iter().flat_map(Formula::atoms) {
+        all.atoms[atom.index()].errs.into_iter().chain([atom]).for_each(|it| is_read[it.index()] = true);
+    }
+    let mut atoms = all.atoms.clone();
+    for (named, _) in atoms.iter_mut().zip(is_read).filter(|(_, is_read)| !is_read) {
+        named.atom = Atom::Settled;
+    }
+    Properties { atoms, properties: vec![property] }
 }
 
 impl Observer for Judge<'_> {
@@ -86,21 +105,9 @@ impl Observer for Judge<'_> {
         if self.properties.properties.is_empty() || matches!(moment, Moment::TurnEnded(..)) {
             return ControlFlow::Continue(());
         }
-        let finished = moment == Moment::Finished;
-        let standing =
-            Standing { time: system.clock(), settled: finished || moment == Moment::Settled, finished };
-        for (truth, id) in self.atoms.iter_mut().zip(self.properties.atom_ids()) {
-            let atom = self.properties.atom(id);
-            // Who waits matters to one run only at its end.
-            let is_read = !matches!(atom, Atom::Waits(_) | Atom::WaitsFrom(_))
-                && (standing.settled || self.settled_only.binary_search(&id).is_err());
-            *truth = is_read && system.is_true(atom, standing);
-            if *truth && let Some(error) = system.error_of(atom) {
-                self.errors.entry(id).or_insert(error);
-            }
-        }
-        self.monitor.observe(standing.time, &self.atoms);
-        self.lasso.iter_mut().for_each(|lasso| lasso.observe(system, moment, &self.atoms));
+        self.atoms.update(system, moment);
+        self.monitor.observe(system.clock(), &self.atoms.truths);
+        self.lasso.iter_mut().for_each(|lasso| lasso.observe(system, moment, &self.atoms.truths));
         ControlFlow::Continue(())
     }
 }

@@ -46,10 +46,11 @@ pub fn record_each<'p>(
     let host = program.host().filter(|_| program.model().is_hosted);
     let served = Vec::from_iter(host.iter().flat_map(|host| host.classes().keys().cloned()));
     let trace = Trace {
-        format: if served.is_empty() { 1 } else { Trace::LATEST_FORMAT },
+        format: Trace::LATEST_FORMAT,
         served,
         model: program.model().fingerprint.clone(),
         set: Vec::new(),
+        members: Vec::new(),
         seed: None,
         order: options.order,
         until: options.until,
@@ -59,7 +60,7 @@ pub fn record_each<'p>(
         loop_from: None,
         steps: Vec::new(),
     };
-    (system, ending, trace)
+    (system, ending, Trace { format: trace.earliest_format(), ..trace })
 }
 
 /// Passes each question on to another chooser, and notes the answer.

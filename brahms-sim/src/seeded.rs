@@ -12,7 +12,7 @@ use crate::observers::Silent;
 
 /// Draws chance by its odds, and free choices uniformly.
 #[derive(Clone, Debug)]
-pub struct Seeded(ChaCha8Rng);
+pub struct Seeded(pub(crate) ChaCha8Rng);
 
 impl Seeded {
     pub fn new(seed: u64) -> Self {

@@ -4,7 +4,7 @@ use statrs::distribution::{ContinuousCDF, StudentsT};
 use statrs::function::beta::beta_reg;
 
 const TAIL: f64 = 0.025;
-const NORMAL_QUANTILE: f64 = 1.959_963_984_540_054;
+pub(crate) const NORMAL_QUANTILE: f64 = 1.959_963_984_540_054;
 
 /// A 95% interval for a chance, from `hits` in `trials`.
 ///
@@ -32,6 +32,12 @@ fn beta_quantile(a: f64, b: f64, probability: f64) -> f64 {
         *(if beta_reg(a, b, middle) < probability { &mut low } else { &mut high }) = middle;
     }
     high
+}
+
+/// How many standard errors a 95% interval reaches to each side.
+pub(crate) fn student_quantile(freedom: f64) -> Option<f64> {
+    let distribution = StudentsT::new(0.0, 1.0, freedom).ok()?;
+    Some(if freedom > 1e5 { NORMAL_QUANTILE } else { distribution.inverse_cdf(1.0 - TAIL) })
 }
 
 /// The mean and spread of a series, in constant memory (Welford, 1962).
@@ -75,11 +81,8 @@ impl Spread {
 
     /// A 95% interval for the mean, by Student's t. Fewer than two values bound nothing.
     pub fn interval(&self) -> (f64, f64) {
-        let freedom = self.count.saturating_sub(1) as f64;
-        let quantile = match StudentsT::new(0.0, 1.0, freedom) {
-            Ok(_) if freedom > 1e5 => NORMAL_QUANTILE,
-            Ok(distribution) => distribution.inverse_cdf(1.0 - TAIL),
-            Err(_) => return (f64::NEG_INFINITY, f64::INFINITY),
+        let Some(quantile) = student_quantile(self.count as f64 - 1.0) else {
+            return (f64::NEG_INFINITY, f64::INFINITY);
         };
         let margin = quantile * self.deviation() / (self.count as f64).sqrt();
         (self.mean() - margin, self.mean() + margin)

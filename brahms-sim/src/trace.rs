@@ -23,6 +23,9 @@ pub struct Trace {
     /// The initial values that were given beyond the scenario's, so that a replay can give them again.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub set: Vec<String>,
+    /// The same for the sizes of groups and classes.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub members: Vec<String>,
     /// The Java classes that hosts served.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub served: Vec<String>,
@@ -92,8 +95,16 @@ pub enum TraceError {
 }
 
 impl Trace {
-    /// A run with no host is still written in format 1, which every version reads.
-    pub const LATEST_FORMAT: u32 = 2;
+    pub const LATEST_FORMAT: u32 = 3;
+
+    /// The first that has all its fields, so that as many versions as possible can read it.
+    pub fn earliest_format(&self) -> u32 {
+        match (&self.members[..], &self.served[..]) {
+            ([], []) => 1,
+            ([], _) => 2,
+            _ => 3,
+        }
+    }
 
     pub fn options(&self) -> RunOptions {
         RunOptions { order: self.order, until: self.until, max_rules: self.max_rules }

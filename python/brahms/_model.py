@@ -14,7 +14,7 @@ from typing import Literal
 from ._call import ACTIVITIES
 from ._command import BAD_INPUT, execute
 from ._errors import Diagnostic, Error
-from ._options import Path, Paths, Time, options, paths, settings
+from ._options import Path, Paths, Time, options, paths, settings, sizes
 from ._own_host import OwnHost
 from ._results import Report, Sample
 from ._run import Run, Trace
@@ -24,6 +24,7 @@ def load(
     path: Path,
     *,
     set: Mapping[str, object] | None = None,
+    members: Mapping[str, int] | None = None,
     until: Time | None = None,
     order: Literal["any", "declared"] | None = None,
     python: Paths | None = None,
@@ -38,7 +39,7 @@ def load(
     """
     return Model(
         os.path.abspath(path),
-        options(set=settings(set or {}), order=order),
+        options(set=settings(set or {}), members=sizes(members or {}), order=order),
         until,
         options(
             python=paths(python), java=paths(java), host=host, allow_code=bool(allow_code), host_timeout=host_timeout
@@ -74,17 +75,21 @@ class Model:
         runs: int | None = None,
         seed: int | None = None,
         until: Time | None = None,
+        warm_up: Time | None = None,
+        record: str | Sequence[str] = (),
         first_run: int | None = None,
         max_rules: int | None = None,
         threads: int | None = None,
     ) -> Sample:
         """Simulates many runs, and estimates the formulas, or else the scenario's properties."""
+        recorded = [record] if isinstance(record, str) else list(dict.fromkeys(record))
         copies = max(1, min(int(threads or os.cpu_count() or 1), 1024))
         with tempfile.TemporaryDirectory() as folder:
-            file = pathlib.Path(folder, "runs.csv")
+            file, waits = pathlib.Path(folder, "runs.csv"), pathlib.Path(folder, "waits.csv")
             own = options(runs=runs, seed=seed, first_run=first_run, max_rules=max_rules, threads=threads, csv=file)
+            own += options(warm_up=warm_up, record=recorded, episodes=waits)
             report, code = self._execute("sample", self._question(until, formulas, props), own, copies)
-            return Sample(json.loads(report), code, file.read_bytes())
+            return Sample(json.loads(report), code, file.read_bytes(), waits.read_bytes(), recorded)
 
     def verify(
         self,

@@ -50,6 +50,10 @@ def settings(values: Mapping[str, object]) -> list[str]:
     return [f"{slot}={_literal(slot, value)}" for slot, value in values.items()]
 
 
+def sizes(members: Mapping[str, int]) -> list[str]:
+    return [f"{group}={_word(size)}" for group, size in members.items()]
+
+
 def _literal(slot: str, value: object) -> str:
     if isinstance(value, str):
         # A word stays bare, since it may name a concept, and so that a misspelt symbol is refused.

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from ._run import Run, Trace
-from ._tables import row_table
+from ._tables import episode_table, row_table
 
 if TYPE_CHECKING:
     import pandas
@@ -26,6 +26,8 @@ class Result:
     value: float | None
     lower: float | None
     upper: float | None
+    quantiles: dict[float, float | None]
+    """Of `waits`: the length that half of them do not exceed, and so for 0.9, 0.95 and 0.99."""
     conditions: list[str]
     """What the answer rests on, such as an assumption or an `until`."""
     seed: int | None
@@ -100,14 +102,20 @@ class Sample(Findings):
     runs: int
     seed: int
 
-    def __init__(self, data: dict[str, Any], exit_code: int, csv: bytes) -> None:
+    def __init__(self, data: dict[str, Any], exit_code: int, csv: bytes, episodes: bytes, recorded: list[str]) -> None:
         super().__init__(data, exit_code)
         self.runs, self.seed, self._csv = data["runs"], data["seed"], csv
+        self._episodes, self._recorded = episodes, recorded
 
     @cached_property
     def rows(self) -> pandas.DataFrame:
         """A row for each run, with the columns of `--csv`."""
-        return row_table(self._csv, [it for it in self.data["results"] if "needs" not in it])
+        return row_table(self._csv, [it for it in self.data["results"] if "needs" not in it], self._recorded)
+
+    @cached_property
+    def episodes(self) -> pandas.DataFrame:
+        """A row for each wait of each `waits` query, with the columns of `--episodes`."""
+        return episode_table(self._episodes, self._recorded)
 
     def __repr__(self) -> str:
         return self._lines(f"{self.runs:,} runs with seed {self.seed}")
@@ -125,6 +133,7 @@ def _result(data: dict[str, Any], model: str) -> Result:
         value=value,
         lower=lower,
         upper=upper,
+        quantiles={float(share): length for share, length in data.get("quantiles", {}).items()},
         conditions=[it["text"] for it in data["conditions"]],
         seed=data.get("seed"),
         trace=_run(data.get("trace"), model, claim),

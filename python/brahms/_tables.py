@@ -21,6 +21,13 @@ _EVENT_COLUMNS = {
 
 _RUN_COLUMNS = {"run": "int64", "seed": "int64", "end": "string", "end time": "int64", "activities finished": "int64"}
 
+_EPISODE_COLUMNS = {
+    **dict.fromkeys(["run", "seed", "start", "wait"], "int64"),
+    **dict.fromkeys(["query", "member"], "string"),
+    "end": "Int64",
+    "open": "bool",
+}
+
 
 def event_table(records: list[dict[str, Any]]) -> pandas.DataFrame:
     _require_pandas()
@@ -36,7 +43,7 @@ def event_table(records: list[dict[str, Any]]) -> pandas.DataFrame:
     return pandas.DataFrame({it: pandas.Series(cells(it), dtype=_EVENT_COLUMNS.get(it, "object")) for it in columns})
 
 
-def row_table(csv: bytes, results: list[dict[str, Any]]) -> pandas.DataFrame:
+def row_table(csv: bytes, results: list[dict[str, Any]], recorded: list[str]) -> pandas.DataFrame:
     _require_pandas()
     import pandas
 
@@ -45,25 +52,49 @@ def row_table(csv: bytes, results: list[dict[str, Any]]) -> pandas.DataFrame:
     names = list(pandas.read_csv(io.BytesIO(csv), nrows=0).columns)
     asked = dict(zip(names[len(_RUN_COLUMNS) :], results))
     types: dict[Any, Any] = {name: "float64" for name in names if name.endswith(": cost")}
-    types.update(_RUN_COLUMNS, **dict.fromkeys([*asked, "conditions"], "string"))
+    types.update(_RUN_COLUMNS, **dict.fromkeys([*asked, *recorded, "conditions"], "string"))
     rows = pandas.read_csv(io.BytesIO(csv), dtype=types, na_filter=False)
     columns: dict[str, Any] = {}
     for name in names:
         cells = rows[name]
-        if name not in asked:
+        if name in recorded:
+            columns[name] = _values(cells)
+        elif name not in asked:
             columns[name] = cells
-        elif "true" in asked[name]["runs"]:
+        elif "true" in asked[name].get("runs", ()):
             columns[name] = cells.map({"true": True, "false": False}).astype("boolean")
         else:
-            bound = pandas.Series([_seconds(cell) for cell in cells], dtype="Float64")
+            bound = pandas.Series([_number(cell) for cell in cells], dtype="Float64")
             columns[name] = bound.mask(cells.str.startswith("at least").astype(bool))
             columns[f"{name}: at least"] = bound
     return pandas.DataFrame(columns)
 
 
-def _seconds(cell: str) -> float | None:
+def episode_table(csv: bytes, recorded: list[str]) -> pandas.DataFrame:
+    _require_pandas()
+    import pandas
+
+    types: dict[Any, Any] = {**_EPISODE_COLUMNS, **dict.fromkeys(recorded, "string")}
+    rows = pandas.read_csv(io.BytesIO(csv), dtype=types, keep_default_na=False, na_values={"member": [""], "end": [""]})
+    return rows.assign(**{name: _values(rows[name]) for name in recorded})
+
+
+def _values(cells: pandas.Series[str]) -> pandas.Series[Any]:
+    """A fact's values, as numbers or truths if all are. One that is absent or `unknown` is missing."""
+    import pandas
+
+    known = cells.mask(cells.isin(["", "unknown"]))
+    if known.dropna().isin(["true", "false"]).all():
+        return known.map({"true": True, "false": False}).astype("boolean")
+    try:
+        return pandas.to_numeric(known)
+    except ValueError:
+        return known
+
+
+def _number(cell: str) -> float | None:
     text = cell.removeprefix("at least ")
-    return float(text) if text.isdigit() or text == "infinity" else None
+    return float(text) if text[:1].isdigit() or text == "infinity" else None
 
 
 def _require_pandas() -> None:

@@ -64,6 +64,26 @@ def test_a_column_has_the_type_of_its_question_whatever_its_name(ward):
     assert list(rows["NA"]) == [math.inf] * 3
 
 
+def test_a_team_has_its_size_and_a_sample_its_episodes(ward):
+    command("new", "team", "--from", "hospital-ward")
+    team = brahms.load("team/shift.ron", members={"Nurse": 2, "Robot": 1.0})
+    facts = ["Ward.shift", "Ward.open", "Robot_1.stage"]
+    sample = team.sample(runs=5, seed=1, until="3h", warm_up="1h", record=facts)
+    episodes, wait = sample.episodes, sample.results["wait"]
+    types = episodes.dtypes.astype(str)[["member", "end", "wait", "open", *facts]]
+    assert list(types) == ["string", "Int64", "int64", "bool", "Int64", "boolean", "string"]
+    assert set(episodes.member) == {"Nurse_1", "Nurse_2"} and episodes.start.min() >= 3600
+    assert list(episodes.end.isna()) == list(episodes.open) and episodes.open.sum() == wait.data["open"] > 0
+    assert wait.value == pytest.approx(episodes.wait.mean())
+    assert wait.quantiles[0.5] == episodes.wait.quantile(0.5, interpolation="lower")
+    assert list(sample.rows["wait: at least"]) == pytest.approx(list(episodes.groupby("run").wait.mean()))
+    assert list(sample.rows["Ward.shift"]) == [28800] * 5
+    assert "Robot_2" not in set(team.run(seed=1).events.who)
+    assert ward.sample(runs=2).episodes.dtypes.equals(episodes.drop(columns=facts).dtypes)
+    with pytest.raises(brahms.Error, match="whole number"):
+        brahms.load("team", members={"Robot": -1})
+
+
 def test_a_failing_seed_and_a_counterexample_are_runs(ward):
     def doses(run):
         return values(run.records, "Nurse.gaveDose") + values(run.records, "Robot.gaveDose")

@@ -30,6 +30,10 @@ pub struct Replay {
     #[arg(long, value_name = "SLOT=VALUE")]
     set: Vec<String>,
 
+    /// Add members to a group or a class (repeatable) [default: as when the trace was made]
+    #[arg(long, value_name = "GROUP=N")]
+    members: Vec<String>,
+
     #[command(flatten)]
     view: ViewArguments,
 
@@ -46,7 +50,12 @@ pub struct Replay {
 impl Replay {
     pub fn execute(self) -> Outcome {
         let trace = stored::read_trace(&self.trace)?;
-        let mut model = ModelArguments { path: self.model, set: self.set, ..ModelArguments::default() };
+        let mut model = ModelArguments {
+            path: self.model,
+            set: self.set,
+            members: self.members,
+            ..ModelArguments::default()
+        };
         model.default_to(&trace);
         let loaded = model.load(self.properties.if_given())?;
         Outputs::new(&loaded, Some(&self.trace))
@@ -85,7 +94,8 @@ impl Replay {
 }
 
 pub fn refusal(path: &Path, mismatch: &Mismatch) -> Diagnostic {
-    let hint = "the model's text, its `set` values and its `stubs` must be as they were; comments may differ";
+    let hint =
+        "the model's text, its `set` values, `members` and `stubs` must be as they were; comments may differ";
     Diagnostic::error(format!("{}: {}", path.display(), brahms_sim::printable(&mismatch.to_string())))
         .with_optional_hint((*mismatch == Mismatch::OtherModel).then(|| hint.to_owned()))
 }

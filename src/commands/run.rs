@@ -89,9 +89,10 @@ impl Run {
                 }
                 flow
             };
-            let (system, ending, trace) =
+            let (system, ending, mut trace) =
                 record_each(&loaded.program, options, chooser, &mut observers, keep);
-            (system, ending, Some(Trace { seed: Some(seed), set: loaded.set.clone(), ..trace }))
+            loaded.sign(&mut trace);
+            (system, ending, Some(Trace { seed: Some(seed), ..trace }))
         } else {
             let (system, ending) = simulate(&loaded.program, options, chooser, &mut observers);
             (system, ending, None)

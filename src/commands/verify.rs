@@ -97,7 +97,7 @@ pub struct SearchArguments {
 impl Verify {
     pub fn execute(self) -> Outcome {
         self.threads.start()?;
-        let first = self.model.load_for(Serving::Searches, Some(&self.properties))?;
+        let first = self.sweep.largest(&self.model).load_for(Serving::Searches, Some(&self.properties))?;
         let (outputs, excerpt) = (self.claim_outputs(&first)?, self.drawing.excerpt(&first)?);
         let strategy = self.strategy.wanted(&first)?;
         let promela = self.with.map(|peer| peer.prepare(&first)).transpose()?;
@@ -195,7 +195,7 @@ pub fn verify(loaded: &Loaded, search: SearchArguments) -> Result<Report, Failur
     };
     let watchdog = Watchdog::start(search.limits);
     let mut report = loaded.answer(&plan, &watchdog, &watchdog.afterwards())?;
-    runs_of(&mut report).for_each(|(_, shown)| shown.trace.set.clone_from(&loaded.set));
+    runs_of(&mut report).for_each(|(_, shown)| loaded.sign(&mut shown.trace));
     Ok(report)
 }
 

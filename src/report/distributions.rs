@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use brahms_export::report::{Bin, Plot, PlotData};
-use brahms_model::ir::{Properties, Time};
+use brahms_export::report::{Bin, Finding, Plot, PlotData};
+use brahms_model::ir::{Claim, Properties, Time, Unit};
 use brahms_semantics::Ending;
 use brahms_sim::monitor::{Measure, Outcome, Reading};
-use brahms_sim::{Estimator, RunResult};
+use brahms_sim::{Estimator, RunResult, Summary};
 
 use crate::simulation::rows::reading_text;
 
@@ -39,11 +39,11 @@ impl Distributions {
         {
             let text = || reading_text(&property.claim, reading);
             match reading {
-                Reading::Measure(Measure::Seconds(seconds)) => {
-                    count(tally.seconds.entry(seconds).or_default(), false)
+                Reading::Measure(Measure::Exactly(seconds) | Measure::Rate { whole: seconds, .. }) => {
+                    count(tally.seconds.entry(seconds as Time).or_default(), false)
                 }
                 Reading::Measure(Measure::AtLeast(seconds)) => {
-                    count(tally.seconds.entry(seconds).or_default(), true)
+                    count(tally.seconds.entry(seconds as Time).or_default(), true)
                 }
                 Reading::Outcome(Outcome::HoldsUpToCut) => {
                     count(tally.others.entry("true so far".to_owned()).or_default(), true)
@@ -58,11 +58,30 @@ impl Distributions {
 
     pub fn plots(&self, properties: &Properties) -> Vec<Plot> {
         let estimated = self.readings.iter().zip(&properties.properties);
-        let estimated = estimated.filter(|(_, it)| Estimator::new(&it.claim) != Estimator::NeedsVerify);
+        let estimated = estimated.filter(|(_, it)| {
+            // Waits have a plot of their own, and a reward's values need not be whole.
+            !matches!(it.claim, Claim::Waits(_))
+                && it.claim.unit() != Some(Unit::Amount)
+                && Estimator::new(&it.claim) != Estimator::NeedsVerify
+        });
         let plots =
             estimated.filter_map(|(tally, it)| tally.plot(&it.name, "an open wait counts as its age"));
         plots.chain(self.lengths.plot("How long a run lasts", "the run was cut at `until`")).collect()
     }
+}
+
+/// For each `waits` query, how long they were.
+pub fn of_waits(summary: &Summary, results: &[Finding]) -> Vec<Plot> {
+    let plot = |(estimator, result): (&Estimator, &Finding)| {
+        let Estimator::Waits(lengths, _) = estimator else { return None };
+        let tally = Tally { seconds: lengths.counts.clone(), others: BTreeMap::new() };
+        let mut plot = tally.plot(&result.name, "the run ended first, and the wait counts as its age")?;
+        let percentiles = result.percentiles.iter().map(|(name, _, text)| format!("{name}: {text}"));
+        plot.notes.insert(0, Vec::from_iter(percentiles).join("; "));
+        plot.axes[1] = "waits".to_owned();
+        Some(plot)
+    };
+    summary.estimators.iter().zip(results).filter_map(plot).collect()
 }
 
 impl Tally {

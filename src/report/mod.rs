@@ -1,9 +1,12 @@
 //! Each command words what it found once, as a [`Report`]. [`text`], [`json`] and [`files`] draw that.
 
+mod curve;
 pub mod distributions;
+mod estimated;
 pub mod files;
 pub mod json;
 pub mod one_run;
+pub mod rare;
 pub mod sampled;
 mod start_only;
 mod swept;
@@ -16,7 +19,8 @@ use std::path::Path;
 use brahms::Loaded;
 use brahms_export::report::{Case, Condition, ConditionKind, Finding, Report, Sentence, Tone};
 use brahms_export::timeline::{Page, Run};
-use brahms_model::ir::{Order, Property, Time};
+use brahms_model::ir::{Order, Property, Time, Unit};
+use brahms_semantics::Ending;
 use brahms_sim::account::{Inquiry, MOST_RULES, Topic};
 use brahms_sim::{Excerpt, Mismatch, Trace, time_of_day};
 use indicatif::HumanCount;
@@ -46,6 +50,7 @@ pub struct Basis<'a> {
     pub until: Option<Time>,
     pub strategy: Option<&'a Path>,
     pub point: Option<&'a Point>,
+    pub warm_up: Time,
     /// Whether anyone will read the account of a run.
     pub explains: bool,
     pub in_full: bool,
@@ -74,12 +79,25 @@ pub struct Reports<'a> {
 impl<'a> Basis<'a> {
     pub fn new(loaded: &'a Loaded, page: &PageArguments) -> Self {
         let Loaded { order, until, .. } = *loaded;
-        Self { loaded, order, until, strategy: None, point: None, explains: true, in_full: page.full }
+        Self {
+            loaded,
+            order,
+            until,
+            strategy: None,
+            point: None,
+            warm_up: 0,
+            explains: true,
+            in_full: page.full,
+        }
     }
 
     /// With nothing found yet.
     fn report(self) -> Report {
-        let set = self.loaded.set.iter().map(|set| ConditionKind::Set.saying(format!("with {set}")));
+        let members =
+            self.loaded.members.iter().map(|size| format!("members({}", size.replacen('=', ")=", 1)));
+        let set = members
+            .chain(self.loaded.set.iter().cloned())
+            .map(|set| ConditionKind::Set.saying(format!("with {set}")));
         let order = (self.order == Order::Declared)
             .then(|| ConditionKind::Order.saying("with turns in the declared order only"));
         let strategy = self.strategy.map(|path| {
@@ -88,6 +106,10 @@ impl<'a> Basis<'a> {
         });
         let until = self.until.map(|until| {
             ConditionKind::Until.saying(format!("with no run followed beyond {}", self.clock(until)))
+        });
+        let warm_up = (self.warm_up > 0).then(|| {
+            ConditionKind::Excluded
+                .saying(format!("with waits and long runs measured from {}", self.clock(self.warm_up)))
         });
         let (model, host) = (self.loaded.program.model(), self.loaded.program.host());
         let pure = host.filter(|host| host.is_timeless()).and_then(|host| {
@@ -101,7 +123,7 @@ impl<'a> Basis<'a> {
         let settings = self.point.map(|point| point.settings.clone()).unwrap_or_default();
         Report {
             settings,
-            conditions: set.chain(order).chain(strategy).chain(pure).chain(until).collect(),
+            conditions: set.chain(order).chain(strategy).chain(pure).chain(warm_up).chain(until).collect(),
             ..Report::default()
         }
     }
@@ -188,6 +210,14 @@ impl<'a> Basis<'a> {
         }
     }
 
+    /// The message of a divergence, or of an error with its place.
+    fn placed(self, ending: &Ending, message: &str) -> String {
+        match ending {
+            Ending::Error(error) => format!("{}: {error}", self.loaded.sources.location(error.span())),
+            _ => message.to_owned(),
+        }
+    }
+
     fn clock(self, time: Time) -> String {
         time_of_day(self.loaded.start, time)
     }
@@ -214,6 +244,25 @@ fn problem(is_error: bool, message: String) -> (Finding, Purpose<'static>) {
         },
         purpose,
     )
+}
+
+/// What an axis says.
+fn unit_text(unit: Unit) -> &'static str {
+    match unit {
+        Unit::Chance => "chance",
+        Unit::Seconds => "seconds",
+        Unit::Amount => "value",
+    }
+}
+
+fn problem_kind(ending: &Ending) -> &'static str {
+    if matches!(ending, Ending::Error(_)) { "error" } else { "divergence" }
+}
+
+fn interrupted(report: &mut Report, runs: u64) {
+    let text = format!("Ctrl-C stopped the sample after {}", terminal::counted(runs, "run"));
+    report.summary.push(Tone::Doubtful.saying(format!("Interrupted: {text}.")));
+    report.conditions.push(ConditionKind::Cut.saying(text));
 }
 
 fn internal_error(mismatch: Mismatch) -> Failure {

@@ -1,19 +1,17 @@
 //! The report of `sample`.
 
-use brahms_export::report::{Amount, Case, ConditionKind, Finding, Report, Tone};
-use brahms_model::ir::{Claim, Optimum, Property, Time};
+use brahms_export::report::{Case, Finding, Report, Tone};
+use brahms_model::ir::Time;
 use brahms_semantics::Ending;
 use brahms_sim::account::Topic;
-use brahms_sim::{
-    Estimate, Estimator, Figure, FigureLayout, Plan, Problem, Reason, Summary, duration_text, strategy,
-};
+use brahms_sim::{Estimator, Figure, FigureLayout, Plan, Problem, Reason, Summary, strategy};
 use indicatif::HumanCount;
 use serde_json::{Map, Value, json};
 
-use super::{Basis, Purpose, Reported, start_only};
+use super::estimated::Estimated;
+use super::{Basis, Purpose, Reported};
 use crate::outcome::{Exit, Failure};
 use crate::simulation::{figures, problem};
-use crate::table::{number_text, seconds_text};
 use crate::terminal::{self, counted};
 
 pub struct Sampled<'a> {
@@ -31,10 +29,10 @@ pub struct Sampled<'a> {
 impl Sampled<'_> {
     pub fn report(&self) -> Result<Reported, Failure> {
         let mut reported = Reported { report: self.basis.report(), data: self.data(), exit: Exit::Done };
-        let Reported { report, exit, .. } = &mut reported;
-        for met @ Problem { seed, ending, .. } in &self.summary.problems {
+        let Reported { report, data, exit } = &mut reported;
+        for Problem { seed, ending, message } in &self.summary.problems {
             let (mut problem, purpose) =
-                super::problem(matches!(ending, Ending::Error(_)), self.message(met));
+                super::problem(matches!(ending, Ending::Error(_)), self.basis.placed(ending, message));
             problem.remarks.push(format!(
                 "in {}, such as: {} --seed {seed}",
                 counted(self.count(ending.into()), "run"),
@@ -44,14 +42,21 @@ impl Sampled<'_> {
             report.problems.push(problem);
             *exit = Exit::Fails;
         }
-        for (index, (property, estimator)) in self.results().enumerate() {
-            report.results.push(self.result(index, property, estimator)?);
-            *exit = exit_of(property, estimator).max(*exit);
+        let mut entries = Vec::new();
+        for index in 0..self.summary.estimators.len() {
+            let (result, entry, own) = self.result(index)?;
+            let percentiles = result.percentiles.iter();
+            report.gist.extend(
+                percentiles
+                    .map(|(name, _, text)| (format!("{}: {name}", result.name), Tone::Plain.saying(text))),
+            );
+            report.results.push(result);
+            entries.push(entry);
+            *exit = own.max(*exit);
         }
+        data["results"] = entries.into();
         if !self.is_complete() {
-            let text = format!("Ctrl-C stopped the sample after {}", counted(self.summary.runs, "run"));
-            report.summary.push(Tone::Doubtful.saying(format!("Interrupted: {text}.")));
-            report.conditions.push(ConditionKind::Cut.saying(text));
+            super::interrupted(report, self.summary.runs);
             *exit = Exit::Inconclusive.max(*exit);
         }
         self.sum_up(report);
@@ -98,10 +103,10 @@ impl Sampled<'_> {
             ))
         }));
         let tone = if summary.problems.is_empty() { Tone::Plain } else { Tone::Bad };
-        report.gist = vec![
+        report.gist.extend([
             ("run time".to_owned(), Tone::Plain.saying(time)),
             ("runs".to_owned(), tone.saying(self.endings())),
-        ];
+        ]);
         for layout in self.layout.iter().filter(|_| summary.runs > 0) {
             report.figures = figures::table(layout, &summary.figures, true);
             for subject in &layout.subjects {
@@ -115,68 +120,17 @@ impl Sampled<'_> {
         }
     }
 
-    fn result(&self, index: usize, property: &Property, estimator: &Estimator) -> Result<Finding, Failure> {
-        let mut result = Finding { claim: question(property), ..self.basis.finding(property) };
-        let Some(estimate @ Estimate { value, lower, upper }) = estimator.estimate() else {
-            result.answer = Tone::Plain.saying("needs verify");
-            return Ok(result);
-        };
-        let (seed, is_open) = (failing_seed(property, estimator), estimator.undecided() > 0);
-        result.amount = value.map(|value| match value {
-            f64::INFINITY => Amount::Infinite,
-            _ if matches!(estimator, Estimator::Frequency(it) if it.holds_up_to_cut > 0) => {
-                Amount::Open { lower: 0.0, upper }
-            }
-            _ if is_open => Amount::Open { lower, upper },
-            _ => Amount::Value { value, lower, upper },
-        });
-        let (tone, verdict) = match (seed, property.expected_to_fail, estimator) {
-            (Some(_), false, _) => (Tone::Bad, "fails: "),
-            (Some(_), true, _) => (Tone::Expected, "fails, as expected: "),
-            _ if exit_of(property, estimator) == Exit::Inconclusive => (Tone::Doubtful, ""),
-            (.., Estimator::Frequency(it)) if it.holds_up_to_cut > 0 => (Tone::Partial, ""),
-            _ => (Tone::Plain, ""),
-        };
-        result.answer = tone.saying(format!("{verdict}{}", self.estimate_text(estimator, estimate)));
-
-        let (when, cut) = (start_only::suffix(&property.claim), duration_text(self.basis.until.unwrap_or(0)));
-        let undecided =
-            if self.summary.erring_seeds[index].is_some() { "undecided" } else { "cut off undecided" };
-        let counts = match estimator {
-            Estimator::NeedsVerify => Vec::new(),
-            Estimator::Frequency(it) => vec![
-                (None, it.holds, format!("true{when}")),
-                (None, it.fails, format!("false{when}")),
-                (Some(ConditionKind::Until), it.holds_up_to_cut, format!("true up to {cut}")),
-                (Some(ConditionKind::Undecided), it.undecided, undecided.to_owned()),
-                (Some(ConditionKind::Excluded), it.excluded, "left out by an assumption".to_owned()),
-            ],
-            Estimator::Time(it) => vec![
-                (
-                    None,
-                    it.times.count,
-                    format!("from {} to {}", seconds_text(it.times.least), seconds_text(it.times.most)),
-                ),
-                (None, it.infinite, "infinite".to_owned()),
-                (Some(ConditionKind::Undecided), it.undecided, "an open wait counts as its age".to_owned()),
-                (Some(ConditionKind::Excluded), it.excluded, "never triggered".to_owned()),
-            ],
-        };
-        let mut decided = Vec::new();
-        for (kind, count, what) in counts.into_iter().filter(|it| it.1 > 0) {
-            let text = format!("{what} in {}", counted(count, "run"));
-            match kind {
-                Some(kind) => result.conditions.push(kind.saying(text)),
-                None => decided.push(text),
-            }
+    fn result(&self, index: usize) -> Result<(Finding, Value, Exit), Failure> {
+        let (property, estimator) =
+            (&self.basis.loaded.properties.properties[index], &self.summary.estimators[index]);
+        let errs = self.summary.erring_seeds[index].is_some();
+        let estimated = Estimated { property, estimator, cut_at: self.cut_at(), errs };
+        let mut result = self.basis.finding(property);
+        let (data, exit) = estimated.answer(&mut result);
+        if *estimator == Estimator::NeedsVerify {
+            return Ok((result, data, exit));
         }
-        result.remarks.extend((!decided.is_empty()).then(|| decided.join("; ")));
-        result.remarks.extend(start_only::hint(&property.claim).map(str::to_owned));
-        result.remarks.extend(
-            (property.expected_to_fail && seed.is_none())
-                .then(|| "expected to fail, and no run has shown that".to_owned()),
-        );
-        let failing = seed.map(|seed| (seed, "fails", Purpose::Breaks(&property.name)));
+        let failing = estimated.failing_seed().map(|seed| (seed, "fails", Purpose::Breaks(&property.name)));
         let erring = self.summary.erring_seeds[index]
             .map(|seed| (seed, "an atom meets an error", Purpose::AtomErrs(&property.name)));
         for (seed, what, purpose) in failing.into_iter().chain(erring) {
@@ -186,7 +140,7 @@ impl Sampled<'_> {
                 result.cases.push(self.case(purpose, topic, seed, "it is false of the run as a whole")?);
             }
         }
-        Ok(result)
+        Ok((result, data, exit))
     }
 
     fn case(&self, purpose: Purpose, topic: Topic, seed: u64, reason: &str) -> Result<Case, Failure> {
@@ -197,30 +151,6 @@ impl Sampled<'_> {
             .record(options, &mut *strategy::chooser(strategy, program, options, seed));
         let case = self.basis.case(purpose, topic, trace, reason)?;
         Ok(Case { title: format!("{} (seed {seed})", case.title), ..case })
-    }
-
-    /// The value and its interval. One that runs were cut off from says how far it reaches.
-    fn estimate_text(&self, estimator: &Estimator, Estimate { value, lower, upper }: Estimate) -> String {
-        let is_time = matches!(estimator, Estimator::Time(_));
-        let (what, show): (_, fn(f64) -> String) =
-            if is_time { ("mean", seconds_text) } else { ("chance", number_text) };
-        let is_whole = estimator.undecided() == 0
-            && !matches!(estimator, Estimator::Frequency(it) if it.holds_up_to_cut > 0);
-        let value = match (value, self.cut_at()) {
-            (None, _) => "unknown".to_owned(),
-            (Some(value), _) if is_whole || value.is_infinite() => show(value),
-            (Some(value), _) if is_time => format!("at least {}", show(value)),
-            (Some(value), Some(until)) if estimator.undecided() == 0 => {
-                format!("{} up to {}", show(value), duration_text(until))
-            }
-            (Some(value), Some(until)) => format!("{} by {}", show(value), duration_text(until)),
-            (Some(value), None) => format!("{} so far", show(value)),
-        };
-        format!("{what} {value} [{}, {}]", show(lower), show(upper))
-    }
-
-    fn results(&self) -> impl Iterator<Item = (&Property, &Estimator)> {
-        self.basis.loaded.properties.properties.iter().zip(&self.summary.estimators)
     }
 
     fn is_complete(&self) -> bool {
@@ -248,20 +178,13 @@ impl Sampled<'_> {
         self.basis.until.filter(|_| self.count(Reason::Until) > 0)
     }
 
-    fn message(&self, problem: &Problem) -> String {
-        match &problem.ending {
-            Ending::Error(error) => format!("{}: {error}", self.basis.loaded.sources.location(error.span())),
-            _ => problem.message.clone(),
-        }
-    }
-
     fn data(&self) -> Value {
         let Self { summary, plan, .. } = self;
         let reasons = [Reason::Finished, Reason::Until, Reason::Diverged, Reason::Error];
         let endings = Map::from_iter(reasons.map(|it| (it.name().to_owned(), self.count(it).into())));
         let problems = summary.problems.iter().map(|it| {
-            let kind = if matches!(it.ending, Ending::Error(_)) { "error" } else { "divergence" };
-            json!({"kind": kind, "message": self.message(it), "seed": it.seed, "runs": self.count((&it.ending).into())})
+            let (kind, message) = (super::problem_kind(&it.ending), self.basis.placed(&it.ending, &it.message));
+            json!({"kind": kind, "message": message, "seed": it.seed, "runs": self.count((&it.ending).into())})
         });
         let warnings = (summary.warnings.iter())
             .map(|(&span, it)| json!({"message": it.message, "place": self.basis.loaded.sources.location(span).to_string()}));
@@ -277,80 +200,11 @@ impl Sampled<'_> {
             "activities": figures::spread_json(&summary.activities),
             "problems": problems.collect::<Value>(),
             "warnings": warnings.collect::<Value>(),
-            "results": self.results().map(|(it, estimator)| self.result_data(it, estimator)).collect::<Value>(),
+            "results": [],
         });
         if let Some(layout) = self.layout.filter(|_| summary.runs > 0) {
             data["figures"] = figures::json(layout, |index| figures::spread_json(&summary.figures[index]));
         }
         data
-    }
-
-    fn result_data(&self, property: &Property, estimator: &Estimator) -> Value {
-        let number = |it: f64| if it.is_finite() { json!(it) } else { json!("infinity") };
-        let Some(Estimate { value, lower, upper }) = estimator.estimate() else {
-            return json!({"name": property.name, "value": null, "lower": null, "upper": null, "needs": "verify"});
-        };
-        let mut result = json!({
-            "name": property.name,
-            "question": question(property),
-            "value": value.map(number),
-            "lower": number(lower),
-            "upper": number(upper),
-        });
-        match estimator {
-            Estimator::Frequency(it) => {
-                let holds = it.holds + it.holds_up_to_cut;
-                result["runs"] = json!({"true": holds, "false": it.fails, "undecided": it.undecided, "excluded": it.excluded});
-                if let Some(until) = self.cut_at().filter(|_| it.holds_up_to_cut + it.undecided > 0) {
-                    result["up_to"] = json!(until);
-                }
-            }
-            Estimator::Time(it) => {
-                result["runs"] = json!({
-                    "measured": it.times.count - it.undecided, "infinite": it.infinite, "undecided": it.undecided, "excluded": it.excluded,
-                });
-                result["measured"] = json!((it.times.count > 0).then(|| figures::spread_json(&it.times)));
-            }
-            Estimator::NeedsVerify => {}
-        }
-        if let Some(seed) = failing_seed(property, estimator) {
-            (result["verdict"], result["seed"]) = (json!("fails"), json!(seed));
-        } else if exit_of(property, estimator) == Exit::Inconclusive {
-            result["verdict"] = json!("inconclusive");
-        }
-        result
-    }
-}
-
-/// No sample shows that a property holds, so one that is expected to fail and has not is left open.
-fn exit_of(property: &Property, estimator: &Estimator) -> Exit {
-    let is_all_excluded = match estimator {
-        Estimator::Frequency(it) => it.holds + it.holds_up_to_cut + it.fails + it.undecided == 0,
-        _ => false,
-    };
-    match (failing_seed(property, estimator), property.expected_to_fail) {
-        _ if *estimator == Estimator::NeedsVerify => Exit::Done,
-        (Some(_), false) => Exit::Fails,
-        (None, expected) if expected || is_all_excluded || estimator.undecided() > 0 => Exit::Inconclusive,
-        _ => Exit::Done,
-    }
-}
-
-fn failing_seed(property: &Property, estimator: &Estimator) -> Option<u64> {
-    match (&property.claim, estimator) {
-        (Claim::Formula(_), Estimator::Frequency(frequency)) => frequency.failing_seed,
-        _ => None,
-    }
-}
-
-/// What is estimated. A query's `min` or `max` is left out, since a sample gives neither.
-fn question(property: &Property) -> String {
-    let text = property.text.clone();
-    let rest = text.split_once(' ').map_or("", |(_, rest)| rest);
-    match &property.claim {
-        Claim::Query(query) if query.lone_measure().is_some() => query.objective.text.clone(),
-        Claim::TimeFrom { optimum: Optimum::Min, .. } => format!("mean of each run's shortest {rest}"),
-        Claim::TimeFrom { optimum: Optimum::Max, .. } => format!("mean of each run's longest {rest}"),
-        _ => text,
     }
 }

@@ -1,7 +1,12 @@
 //! The reports of a sweep side by side: what they share, a table, what each has of its own, and plots.
 
+use std::collections::HashMap;
+
 use brahms_export::report::{Condition, ConditionKind, Plot, PlotData, Report, Sentence, Series, Tone};
-use brahms_model::ir::{Properties, Unit};
+use brahms_model::ir::Properties;
+
+use super::unit_text;
+use crate::table;
 
 pub fn all_of_this<'a>(conditions: impl Iterator<Item = &'a Condition>) -> Option<Sentence> {
     let texts =
@@ -34,10 +39,14 @@ fn is_shared(reports: &[&Report], sentence: &Sentence) -> bool {
 
 /// The headings, then a row for each setting.
 pub fn grid(reports: &[&Report]) -> Vec<Vec<Sentence>> {
+    // Teams of different sizes have figures for different members.
+    let gist = table::union(reports.iter().map(|it| it.gist.iter().map(|cell| cell.0.clone()).collect()));
     let cells = |report: &Report| -> (Vec<_>, Vec<_>) {
         let settings = report.settings.iter().map(|(slot, value)| (slot, Tone::Plain.saying(value)));
         let answers = report.results.iter().map(|result| (&result.name, result.answer.clone()));
-        let gist = report.gist.iter().map(|(heading, cell)| (heading, cell.clone()));
+        let own: HashMap<_, _> = report.gist.iter().map(|(heading, cell)| (heading, cell)).collect();
+        let gist =
+            gist.iter().map(|heading| (heading, own.get(heading).copied().cloned().unwrap_or_default()));
         settings.chain(answers).chain(gist).map(|(heading, cell)| (Tone::Plain.saying(heading), cell)).unzip()
     };
     reports
@@ -73,39 +82,46 @@ pub fn particulars(reports: &[&Report]) -> Vec<Sentence> {
     lines
 }
 
-/// One for each result that is a number.
+/// One for each result that is a number, and for waits, one of their percentiles.
 pub fn plots(reports: &[&Report], properties: &Properties) -> Vec<Plot> {
     let Some(first) = reports.first() else { return Vec::new() };
-    let plot = |index: usize| {
+    let plot = |index: usize, of_percentiles: bool| {
         let (mut labels, mut series) = (Vec::<String>::new(), Vec::<Series>::new());
         for report in reports {
             let (((_, value), others), result) = (report.settings.split_first()?, &report.results[index]);
             if labels.last() != Some(value) {
                 labels.push(value.clone());
             }
-            let name = settings_text(others);
-            let place = series.iter().position(|it| it.name == name).unwrap_or_else(|| {
-                series.push(Series { name, points: Vec::new() });
-                series.len() - 1
-            });
-            series[place].points.push((labels.len() - 1, result.amount, result.answer.text.clone()));
+            let whole = [("", result.amount, result.answer.text.clone())];
+            // Further sweeps leave room for only one.
+            let is_shown = |name: &str| others.is_empty() || ["", "95%"].contains(&name);
+            let parts = if of_percentiles { &result.percentiles[..] } else { &whole };
+            for (part, amount, text) in parts.iter().filter(|it| is_shown(it.0)) {
+                let name = format!("{part} {}", settings_text(others)).trim().to_owned();
+                let place = series.iter().position(|it| it.name == name).unwrap_or_else(|| {
+                    series.push(Series { name, points: Vec::new() });
+                    series.len() - 1
+                });
+                series[place].points.push((labels.len() - 1, *amount, text.clone()));
+            }
         }
         let result = &first.results[index];
-        let unit = match properties.properties[index].claim.unit().unwrap_or_default() {
-            Unit::Chance => "chance",
-            Unit::Seconds => "seconds",
-            Unit::Amount => "value",
+        let unit = unit_text(properties.properties[index].claim.unit().unwrap_or_default());
+        let part = match (of_percentiles, result.percentiles.is_empty()) {
+            (true, _) => ": percentiles",
+            (false, false) => ": mean",
+            (false, true) => "",
         };
         let assumed = result.conditions.iter().filter(|it| it.kind == ConditionKind::Assumption);
         let conditions = all_of_this(assumed.chain(unswept(first))).map(|it| it.text);
         series.iter().flat_map(|it| &it.points).any(|point| point.1.is_some()).then(|| Plot {
-            title: result.name.clone(),
+            title: format!("{}{part}", result.name),
             axes: [first.settings[0].0.clone(), unit.to_owned()],
             notes: [result.claim.clone()].into_iter().chain(conditions).collect(),
             data: PlotData::Sweep { labels, series },
         })
     };
-    (0..first.results.len()).filter_map(plot).collect()
+    (0..first.results.len()).flat_map(|index| [plot(index, true), plot(index, false)]).flatten().collect()
 }
 
 fn settings_text(settings: &[(String, String)]) -> String {

@@ -38,6 +38,10 @@ impl Verified<'_> {
         }
         for (index, judgement) in found.results.iter().enumerate() {
             report.results.push(self.result(index, judgement)?);
+            let property = &self.basis.loaded.properties.properties[index];
+            report
+                .plots
+                .extend(judgement.points.as_ref().and_then(|points| super::curve::plot(property, points)));
         }
         self.sum_up(&mut report);
         let mut data = if with_data { json!(found) } else { Value::Null };

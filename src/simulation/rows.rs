@@ -1,5 +1,6 @@
 //! A CSV row for each run.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use brahms_model::ir::{Claim, Properties};
@@ -13,20 +14,29 @@ const HEADINGS: [&str; 5] = ["run", "seed", "end", "end time", "activities finis
 const CONDITIONS: &str = "conditions";
 
 pub struct Rows<'a> {
-    writer: csv::Writer<&'a mut dyn Write>,
+    sheet: Sheet<'a>,
     has_heading: bool,
+    recorded: &'a [String],
+    /// The heading of each column of figures, and its index among those of a run, if this team has it.
+    figures: Vec<(String, Option<usize>)>,
 }
 
 impl<'a> Rows<'a> {
-    pub fn new(output: &'a mut dyn Write) -> Self {
-        Self { writer: csv::Writer::from_writer(output), has_heading: false }
+    pub fn new(output: &'a mut dyn Write, recorded: &'a [String], figures: Vec<String>) -> Self {
+        let figures = figures.into_iter().map(|heading| (heading, None)).collect();
+        Self { sheet: Sheet::new(output), has_heading: false, recorded, figures }
+    }
+
+    /// Says which figures the next runs have.
+    pub fn arrange(&mut self, layout: &FigureLayout) {
+        let places: HashMap<String, usize> = figure_headings(layout).into_iter().zip(0..).collect();
+        self.figures.iter_mut().for_each(|(heading, place)| *place = places.get(heading).copied());
     }
 
     pub fn write(
         &mut self,
         settings: &[Setting],
         properties: &Properties,
-        layout: &FigureLayout,
         conditions: Option<&str>,
         run: &RunResult,
     ) -> io::Result<()> {
@@ -35,13 +45,11 @@ impl<'a> Rows<'a> {
             all.filter(|(property, _)| Estimator::new(&property.claim) != Estimator::NeedsVerify)
         };
         if !std::mem::replace(&mut self.has_heading, true) {
-            let figures = layout.subjects.iter().flat_map(|subject| {
-                layout.figures_of(subject).map(|(_, figure)| format!("{}: {}", subject.name, figure.name()))
-            });
+            let figures = self.recorded.iter().cloned().chain(self.figures.iter().map(|it| it.0.clone()));
             let heading = (settings.iter().map(|(slot, _)| slot.clone()))
                 .chain(HEADINGS.map(str::to_owned))
                 .chain(estimated().map(|(property, _)| heading_of(&property.name)));
-            self.record(heading.chain(figures).chain(conditions.map(|_| CONDITIONS.to_owned())))?;
+            self.sheet.record(heading.chain(figures).chain(conditions.map(|_| CONDITIONS.to_owned())))?;
         }
         let end = Reason::from(&run.ending).name().to_owned();
         let row = (settings.iter().map(|(_, value)| value.clone()))
@@ -53,19 +61,42 @@ impl<'a> Rows<'a> {
                 run.activities.to_string(),
             ])
             .chain(estimated().map(|(property, &reading)| reading_text(&property.claim, reading)));
-        self.record(row.chain(run.figures.iter().map(f64::to_string)).chain(conditions.map(str::to_owned)))
+        let figure =
+            |place: Option<usize>| place.map_or(String::new(), |place| run.figures[place].to_string());
+        let figures = run.recorded.iter().cloned().chain(self.figures.iter().map(|it| figure(it.1)));
+        self.sheet.record(row.chain(figures).chain(conditions.map(str::to_owned)))
     }
 
-    pub fn finish(mut self) -> io::Result<()> {
-        self.writer.flush()
+    pub fn finish(self) -> io::Result<()> {
+        self.sheet.finish()
+    }
+}
+
+/// A CSV file in which no cell is a formula.
+pub struct Sheet<'a>(csv::Writer<&'a mut dyn Write>);
+
+impl<'a> Sheet<'a> {
+    pub fn new(output: &'a mut dyn Write) -> Self {
+        Self(csv::Writer::from_writer(output))
     }
 
-    fn record(&mut self, cells: impl Iterator<Item = String>) -> io::Result<()> {
-        self.writer.write_record(cells.map(inert)).map_err(|error| match error.into_kind() {
+    pub fn record(&mut self, cells: impl Iterator<Item = String>) -> io::Result<()> {
+        self.0.write_record(cells.map(inert)).map_err(|error| match error.into_kind() {
             csv::ErrorKind::Io(error) => error,
             other => io::Error::other(format!("{other:?}")),
         })
     }
+
+    pub fn finish(mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+pub fn figure_headings(layout: &FigureLayout) -> Vec<String> {
+    let each = layout.subjects.iter().flat_map(|subject| {
+        layout.figures_of(subject).map(|(_, figure)| format!("{}: {}", subject.name, figure.name()))
+    });
+    each.collect()
 }
 
 fn heading_of(property: &str) -> String {
@@ -85,8 +116,10 @@ pub fn reading_text(claim: &Claim, reading: Reading) -> String {
         Reading::Outcome(Outcome::HoldsUpToCut) => "true so far",
         Reading::Outcome(Outcome::Fails) => "false",
         Reading::Outcome(Outcome::Undecided) | Reading::Errs => "undecided",
-        Reading::Measure(Measure::AtLeast(seconds)) => return format!("at least {seconds}"),
-        Reading::Measure(Measure::Seconds(seconds)) => return seconds.to_string(),
+        Reading::Measure(Measure::AtLeast(value)) => return format!("at least {value}"),
+        Reading::Measure(Measure::Exactly(value) | Measure::Rate { whole: value, .. }) => {
+            return value.to_string();
+        }
         Reading::Measure(Measure::Infinite) => "infinity",
         Reading::Measure(Measure::Untriggered) => "untriggered",
         Reading::Excluded => "excluded",

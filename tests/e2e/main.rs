@@ -15,9 +15,12 @@ mod hosts;
 #[cfg(unix)]
 mod java;
 mod loading;
+mod members;
 mod new;
 mod outputs;
+mod planning;
 mod quantities;
+mod rare;
 mod recording;
 mod reductions;
 mod rules;

@@ -1,16 +1,15 @@
 //! `sample`: its estimates, its rows and its sweeps.
 
 use std::collections::BTreeMap;
-use std::ops::ControlFlow;
 use std::process::Command;
-use std::sync::atomic::AtomicBool;
 
 use brahms::semantics::ir::Order;
 use brahms::semantics::load::{model_from_text, properties_from_formulas};
 use brahms::semantics::{Position, Program, RunOptions, Stepped, System};
-use brahms::sim::{Plan, Seeded, Summary, sample};
+use brahms::sim::Seeded;
 use serde_json::json;
 
+use crate::planning::{plan, summary};
 use crate::support::{BINARY, Finished, Folder, has_peer};
 
 /// The parcel is sent with the chance `skill`, after 15 s on average.
@@ -44,27 +43,9 @@ fn the_report() {
 fn intervals_cover_the_exact_value_about_95_times_in_100() {
     let mut model = model_from_text(MODEL).unwrap();
     let properties = properties_from_formulas(&mut model, &[CHANCE, TIME]).unwrap();
-    let (program, stop) = (Program::new(model), AtomicBool::new(false));
-    let mut covered = [0, 0];
+    let (program, mut covered) = (Program::new(model), [0, 0]);
     for seed in 0..400 {
-        let (properties, options) = (&properties, RunOptions::default());
-        let plan = Plan {
-            strategy: None,
-            program: &program,
-            properties,
-            options,
-            seed,
-            runs: 0..300,
-            figures: None,
-            stop: &stop,
-            progress: &|| {},
-        };
-        let mut summary = Summary::new(properties);
-        let take = |run| {
-            summary.add(&run);
-            ControlFlow::Continue(())
-        };
-        sample(&plan, take).unwrap();
+        let summary = summary(&plan(&program, &properties, seed, 300));
         for (index, exact) in [0.3, 15.0].into_iter().enumerate() {
             let estimate = summary.estimators[index].estimate().unwrap();
             covered[index] += u32::from((estimate.lower..=estimate.upper).contains(&exact));

@@ -136,7 +136,7 @@ fn what_does_not_fit_is_refused() {
         assert_eq!(done.stdout, "");
         done
     };
-    refusal(STORED.replace("format: 1,", "format: 3, more: [],")).says("format 3");
+    refusal(STORED.replace("format: 1,", "format: 4, more: [],")).says("format 4");
     refusal(STORED[..STORED.len() / 2].to_owned()).says("trace.ron:").says("not a well-formed trace");
     refusal(STORED.replacen("Tie(\"", "Tie(\"x", 1)).says("needs a choice among `post`, `sweep`");
     refusal(STORED.replacen("\"carry\", ", "\"carry\", 9", 1)).says("from 10 to 20");

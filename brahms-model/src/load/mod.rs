@@ -29,17 +29,20 @@ pub use self::sources::{MemorySources, Sources};
 use crate::index::Index;
 use crate::ir::{Model, Properties, Time};
 use crate::lower;
+pub use crate::lower::load_slot;
 
 /// What a scenario or the command line changes in a model.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
     /// Applied in order, so a later one wins.
     pub set: Vec<Assignment>,
+    /// The sizes of groups and classes, such as `Robot=4`. A later one wins.
+    pub members: Vec<Assignment>,
     /// Java classes whose activities become primitive ones.
     pub stubs: Vec<String>,
 }
 
-/// A new initial value.
+/// A new initial value, or a size.
 #[derive(Clone, Debug)]
 pub struct Assignment {
     /// What a message gives in place of a file's name, such as `--set`.
@@ -123,10 +126,17 @@ fn lower_files(
         ModelFile::parse(map.add("<brahms.base>", include_str!("library.b")), "brahms/base".into(), map);
     let set: Vec<(FileId, bool)> =
         settings.set.iter().map(|each| (map.add(&each.origin, each.text.as_str()), each.is_stored)).collect();
+    let sizes = Vec::from_iter(settings.members.iter().map(|each| map.add(&each.origin, each.text.as_str())));
     // Only name lookup can tell which names are undeclared concepts, and each may be a file to add.
     while is_survey || files.errors.is_empty() {
-        let lowered =
-            lower::model(map, &library, &files.in_declaration_order(), &set, &settings.stubs, is_survey);
+        let missing = (!sizes.is_empty())
+            .then(|| lower::missing_members(map, &library, &files.in_declaration_order(), &sizes));
+        let added = missing.as_ref().and_then(|text| text.as_ref().ok().filter(|text| !text.is_empty()));
+        let added =
+            added.map(|text| ModelFile::parse(map.add("<members>", text.as_str()), String::new(), map));
+        let declared = [files.in_declaration_order(), Vec::from_iter(&added)].concat();
+        let mut lowered = lower::model(map, &library, &declared, &set, &settings.stubs, is_survey);
+        lowered.diagnostics.splice(..0, missing.and_then(Result::err).into_iter().flatten());
         if files.reach_beside(&lowered.undeclared, map) {
             continue;
         }
@@ -134,10 +144,9 @@ fn lower_files(
             return (Some(lowered.model), [files.errors, lowered.diagnostics].concat());
         }
         if files.errors.is_empty() {
-            let model = (!has_errors(&lowered.diagnostics)).then(|| Model {
-                fingerprint: fingerprint::of(map, &files.in_declaration_order(), settings),
-                ..lowered.model
-            });
+            let declared = [files.in_declaration_order(), Vec::from_iter(&added)].concat();
+            let model = (!has_errors(&lowered.diagnostics))
+                .then(|| Model { fingerprint: fingerprint::of(map, &declared, settings), ..lowered.model });
             return (model, lowered.diagnostics);
         }
     }

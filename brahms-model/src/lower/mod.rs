@@ -20,6 +20,7 @@ mod indexing;
 mod inheritance;
 mod link;
 mod measure;
+mod members;
 mod names;
 mod property;
 mod quantifier;
@@ -34,8 +35,10 @@ use std::collections::BTreeSet;
 use brahms_syntax::{Diagnostic, FileId, SourceMap, Span, ast};
 use rustc_hash::FxHashMap;
 
+pub use self::members::missing_members;
 pub use self::property::properties;
 pub use self::report::in_order;
+pub use self::set::load_slot;
 use crate::ir::{ConceptId, Model, Type, vocabulary};
 use crate::load::files::ModelFile;
 

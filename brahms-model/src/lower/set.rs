@@ -1,12 +1,41 @@
-//! Replacing initial values from outside the model.
+//! Naming slots, and replacing their initial values, from outside the model.
 
-use brahms_syntax::{FileId, parse_test};
+use brahms_syntax::{Diagnostic, FileId, SourceMap, ast, parse_test};
 
 use super::expression::Scope;
 use super::start::Statement;
 use super::{Lowerer, error_at, warning_at};
 use crate::ir::vocabulary::lineage;
-use crate::ir::{AttributeId, ConceptId, ConceptKind, Expr, Key, KeyRef, Slot, SlotRef, Value};
+use crate::ir::{AttributeId, ConceptId, ConceptKind, Expr, Key, KeyRef, Model, Slot, SlotRef, Type, Value};
+
+/// The one slot that a text such as `Board.issued` names.
+pub fn load_slot(
+    map: &SourceMap,
+    model: &Model,
+    text: FileId,
+    is_number: bool,
+) -> Result<Slot, Vec<Diagnostic>> {
+    let (tree, mut lowerer) = (parse_test(map, text)?, Lowerer::new(map, model.clone()));
+    (lowerer.in_model, lowerer.report.ignores_warnings) = (false, true);
+    let (slot, of_type) =
+        lowerer.slot(&tree.left, &Scope::default()).ok_or_else(|| lowerer.report.finish())?;
+    let subject = slot.subject.concept().filter(|&it| model.concept(it).kind.is_instance());
+    let key = match &slot.key {
+        KeyRef::None => Some(Key::None),
+        KeyRef::Is(key) => key.constant().and_then(Key::from_value),
+        KeyRef::Whole => None,
+    };
+    let cause = match (subject, key, &tree.rest) {
+        _ if is_number && !matches!(of_type, Type::Integer | Type::Double | Type::Any) => {
+            "this slot holds no number"
+        }
+        (Some(subject), Some(key), ast::TestRest::Nothing) => {
+            return Ok(Slot { subject, attribute: slot.attribute, key });
+        }
+        _ => "this must be one slot of one agent or object, such as `Board.issued`",
+    };
+    Err(vec![error_at(tree.span, cause)])
+}
 
 impl Lowerer<'_> {
     pub(super) fn apply_assignment(&mut self, (text, is_stored): (FileId, bool)) {

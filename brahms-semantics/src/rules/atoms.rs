@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use brahms_model::ir::{Atom, AtomId, ConceptId, Count, EndCondition, Time, Type, Value, Who};
+use brahms_model::ir::{Atom, AtomId, ConceptId, Count, EndCondition, Test, Time, Type, Value, Who};
 
 use super::scope::Scope;
 use crate::error::{Result, RunError};
@@ -25,6 +25,23 @@ impl System<'_> {
     pub fn error_of(&self, errs: &Atom) -> Option<RunError> {
         let Atom::Errs(atom) = errs else { return None };
         self.evaluate(atom, Standing::default(), &[]).err()
+    }
+
+    /// For an atom that compares two numbers, the left less the right.
+    pub fn margin(&self, atom: &Atom) -> Option<f64> {
+        let (scope, left, right) = match atom {
+            Atom::Fact(Test::Compare(left, _, right)) => {
+                (Scope::new(self, ConceptId(0), Holder::Facts), left, right)
+            }
+            &Atom::Believes(Who::Is(who), Test::Compare(ref left, _, ref right)) => {
+                (Scope::new(self, who, Holder::Beliefs(who)), left, right)
+            }
+            Atom::Count(count) => {
+                return Some(self.count(count, &[], |_| false).ok()? as f64 - count.number as f64);
+            }
+            _ => return None,
+        };
+        Some(scope.evaluate(left).ok()??.number()? - scope.evaluate(right).ok()??.number()?)
     }
 
     /// See [`Atom::Waits`]. Whatever a performer starts or resumes, this is false just before or just after.
@@ -63,7 +80,14 @@ impl System<'_> {
                 })
             }
             Atom::Idle(who) => self.work_of(concept(who)).current.is_none(),
-            Atom::Count(count) => self.count(count, members)?,
+            Atom::Count(count) => {
+                let accepts = |order| count.comparison.accepts(order);
+                let is_known = |found| {
+                    found > count.number
+                        || (found == count.number && accepts(Ordering::Equal) == accepts(Ordering::Greater))
+                };
+                accepts(self.count(count, members, is_known)?.cmp(&count.number))
+            }
             Atom::Errs(_) => self.error_of(atom).is_some(),
             Atom::Waits(who) => who.index() < self.performers.len() && self.waits(*who),
             Atom::WaitsFrom(first) => self.concepts().skip(first.index()).any(|who| self.waits(who)),
@@ -74,7 +98,7 @@ impl System<'_> {
         })
     }
 
-    fn count(&self, count: &Count, outer: &[Binding]) -> Result<bool> {
+    fn count(&self, count: &Count, outer: &[Binding], is_enough: impl Fn(u64) -> bool) -> Result<u64> {
         let is_member = |&concept: &ConceptId| match (self.created(concept), count.over) {
             (None, over) => over.ranges_over(self.model().concept(concept)),
             (Some(created), Type::Instance(parent)) => created.ancestors.contains(&parent),
@@ -82,10 +106,7 @@ impl System<'_> {
         };
         let (mut members, mut found) = (outer.to_vec(), 0);
         for member in self.concepts().filter(is_member) {
-            let accepts = |order| count.comparison.accepts(order);
-            if found > count.number
-                || (found == count.number && accepts(Ordering::Equal) == accepts(Ordering::Greater))
-            {
+            if is_enough(found) {
                 break;
             }
             members.push(Binding::One(Value::Concept(member)));
@@ -94,6 +115,6 @@ impl System<'_> {
             found += u64::from(count.body.evaluate(&mut atom)?);
             members.pop();
         }
-        Ok(count.comparison.accepts(found.cmp(&count.number)))
+        Ok(found)
     }
 }

@@ -115,7 +115,10 @@ impl System<'_> {
             Holder::Beliefs(who) => self.performers[who.index()].beliefs.set(slot, value),
         };
         self.log(Access::Write(holder, slot, old));
-        if old != value && self.agenda.is_some() {
+        if old != value
+            && let Some(agenda) = &mut self.agenda
+        {
+            agenda.changes.note_attribute(slot.attribute);
             match holder {
                 Holder::Facts => self.fact_changed(slot, old, value),
                 Holder::Beliefs(who) => self.wake(who, Subject::Attribute(None, slot.attribute)),
@@ -132,6 +135,7 @@ impl System<'_> {
 
     pub(crate) fn work_of_mut(&mut self, who: ConceptId) -> &mut Level {
         self.log(Access::Work(who));
+        self.agenda.iter_mut().for_each(|agenda| agenda.changes.note_work());
         &mut self.performers[who.index()].work
     }
 

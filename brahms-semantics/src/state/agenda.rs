@@ -22,6 +22,7 @@ pub(crate) struct Agenda {
     pub newborn: Vec<ConceptId>,
     /// The first warning at each place, so that a silent run can tell of them.
     pub warnings: Vec<(Span, String)>,
+    pub changes: Changes,
     /// Due at the present time, and perhaps suspended since.
     due: Vec<ConceptId>,
     finishing_times: PriorityQueue<Time, Reverse<Time>, FxBuildHasher>,
@@ -34,6 +35,35 @@ pub(crate) struct Agenda {
     watchers: FxHashMap<Subject, BTreeSet<ConceptId>>,
     /// Who is in each area, and who contains each item.
     inverse: FxHashMap<(AttributeId, ConceptId), BTreeSet<ConceptId>>,
+}
+
+/// Numbers the changes of a run, so that an observer can tell what it must read again.
+#[derive(Clone, Default)]
+pub struct Changes {
+    pub count: u64,
+    /// The number of the last one that a performer made to work that is not its own.
+    pub to_the_work_of_another: u64,
+    to_attribute: Vec<u64>,
+}
+
+impl Changes {
+    /// The number of the last one to any fact or belief with this attribute.
+    pub fn to_attribute(&self, attribute: AttributeId) -> u64 {
+        self.to_attribute.get(attribute.0 as usize).copied().unwrap_or(0)
+    }
+
+    pub(super) fn note_attribute(&mut self, attribute: AttributeId) {
+        if self.to_attribute.len() <= attribute.0 as usize {
+            self.to_attribute.resize(attribute.0 as usize + 1, 0);
+        }
+        self.count += 1;
+        self.to_attribute[attribute.0 as usize] = self.count;
+    }
+
+    pub(super) fn note_work(&mut self) {
+        self.count += 1;
+        self.to_the_work_of_another = self.count;
+    }
 }
 
 #[derive(Clone, Default)]
@@ -118,6 +148,11 @@ impl System<'_> {
     /// The first run-time warning at each place, in a run of [`crate::simulate`].
     pub fn warnings(&self) -> &[(Span, String)] {
         self.agenda.as_ref().map_or(&[], |agenda| &agenda.warnings)
+    }
+
+    /// In a run of [`crate::simulate`].
+    pub fn changes(&self) -> Option<&Changes> {
+        Some(&self.agenda.as_ref()?.changes)
     }
 
     /// Gives the system at the start an agenda, with everyone awake.

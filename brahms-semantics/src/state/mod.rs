@@ -10,6 +10,7 @@ mod system;
 mod work;
 
 pub use access::{Access, Holder, Region};
+pub use agenda::Changes;
 pub(crate) use agenda::{Agenda, Subject};
 pub use population::{Created, Population};
 pub use store::Store;

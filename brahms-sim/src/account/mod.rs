@@ -33,7 +33,7 @@ mod telling;
 use std::cell::RefCell;
 
 use brahms_model::analysis::Errorless;
-use brahms_model::ir::{Atom, Claim, Formula, Properties, Time};
+use brahms_model::ir::{Claim, Formula, Properties, Time};
 use brahms_model::program::Program;
 use brahms_semantics::{Ending, Event, Interest, Moment, Observer, Ranker, RunOptions, System};
 use serde::Serialize;
@@ -42,7 +42,7 @@ use self::breach::{Breach, Course};
 use self::causes::Causes;
 use self::choices::Choices;
 use self::selection::Selection;
-use crate::judge::Judge;
+use crate::judge::{Judge, alone};
 use crate::monitor::{Outcome, Reading};
 use crate::observers::watching;
 use crate::record::record;
@@ -238,15 +238,7 @@ impl Question {
         }
         let formula =
             if let Claim::Formula(formula) = &property.claim { Some(formula.clone()) } else { None };
-        let mut is_read = vec![false; all.atoms.len()];
-        for atom in property.formulas().into_iter().flat_map(Formula::atoms) {
-            all.atoms[atom.index()].errs.into_iter().chain([atom]).for_each(|it| is_read[it.index()] = true);
-        }
-        let mut atoms = all.atoms.clone();
-        for (named, _) in atoms.iter_mut().zip(is_read).filter(|(_, is_read)| !is_read) {
-            named.atom = Atom::Settled;
-        }
-        let properties = Properties { atoms, properties: vec![property] };
+        let properties = alone(all, property);
         Self { properties, formula, errorless: assumptions.into_iter().chain(claim).collect(), is_witness }
     }
 }

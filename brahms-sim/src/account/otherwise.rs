@@ -128,7 +128,7 @@ impl Trials<'_> {
             _ => 0,
         });
         let (mut judge, mut point, mut has_come) = (Judge::new(properties), Point::default(), false);
-        judge.settled_only = self.settled_only;
+        judge.atoms.settled_only = self.settled_only;
         // A longer duration may only put the failure off until then, so it takes as many rules again to tell.
         let (end, not_before) = (self.end, self.end.time.saturating_add(delay));
         // A response that comes is seen to, so there a shorter trial can claim nothing false.
@@ -138,7 +138,7 @@ impl Trials<'_> {
             point.advance(system, moment);
             _ = judge.observe(system, moment, events);
             let Point { time, rules, settled } = point;
-            history.add(time, &judge.atoms);
+            history.add(time, &judge.atoms.truths);
             // Most changes, and most of all those of order, make no difference by the end of their instant.
             match changed_at {
                 _ if !settled || time >= end.time => {}

@@ -1,11 +1,15 @@
 //! What the properties and queries say of one run.
 
+mod meter;
 mod word;
 
+pub use meter::{Episode, Window};
 pub use word::Word;
 
 use brahms_model::analysis::{Errorless, Pattern, Response, Trigger};
 use brahms_model::ir::{self, Atom, Claim, Formula, Optimum, Properties, Property, Time};
+
+use self::meter::Meter;
 
 /// Follows one run. Invariants, `eventually`, `within` and responses take constant memory; any other formula
 /// keeps each change of its atoms.
@@ -25,7 +29,7 @@ use brahms_model::ir::{self, Atom, Claim, Formula, Optimum, Properties, Property
 #[derive(Clone, Debug)]
 pub struct Monitor<'a> {
     properties: &'a Properties,
-    watches: Vec<Watch>,
+    watches: Vec<Watch<'a>>,
     /// The times at which some `time` atom changes, latest first.
     boundaries: Vec<Time>,
     last_time: Option<Time>,
@@ -47,17 +51,17 @@ pub enum Ending {
     Loops,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reading {
     /// Of a formula or a claim about runs; for `probability`, of its formula; for `possible`, of this run.
     Outcome(Outcome),
-    /// Of `time from` (the least or the most on this run) or of `expected time`.
+    /// Of any other query. For `time from` it is the least or the most on this run, and for `waits` the mean.
     Measure(Measure),
     /// It reads an atom that meets an error on this run.
     Errs,
     /// The run breaks an assumption.
     Excluded,
-    /// `race free` and `deterministic` compare runs.
+    /// `race free`, `deterministic` and two objectives compare runs.
     NotOfOneRun,
 }
 
@@ -71,20 +75,30 @@ pub enum Outcome {
     Holds,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Measure {
-    Seconds(Time),
+    Exactly(f64),
+    /// A long run as far as `until`: over the whole window, and over its later half.
+    Rate {
+        whole: f64,
+        late: f64,
+    },
     Infinite,
     /// The run was cut during a wait that counts, and this much had been seen by then.
-    AtLeast(Time),
-    /// What it is measured from never became true.
+    AtLeast(f64),
+    /// What it is measured from never became true; or a long run has nothing to divide by.
     Untriggered,
 }
 
 impl<'a> Monitor<'a> {
     /// Gives one reading for each property, in order.
     pub fn new(properties: &'a Properties) -> Self {
-        let watches = properties.properties.iter().map(|it| Watch::of_property(properties, it)).collect();
+        Self::over(properties, Window::default())
+    }
+
+    pub fn over(properties: &'a Properties, window: Window) -> Self {
+        let watches =
+            properties.properties.iter().map(|it| Watch::of_property(properties, it, window)).collect();
         let mut boundaries = properties.time_boundaries(properties.atom_ids());
         boundaries.reverse();
         Self { properties, watches, boundaries, last_time: None, last_atoms: Vec::new() }
@@ -93,27 +107,26 @@ impl<'a> Monitor<'a> {
     /// Takes the state at the start, after a rule, on settling, or at the end of a wait. `atoms` is indexed by
     /// `AtomId`. The seconds in the middle of a wait are filled in, with the `time` atoms as they then are.
     pub fn observe(&mut self, time: Time, atoms: &[bool]) {
-        if self.last_time == Some(time) && self.last_atoms == atoms {
+        let mut has_changed = self.last_time.is_none() || self.last_atoms != atoms;
+        if self.last_time == Some(time) && !has_changed {
             return;
         }
         while let Some(boundary) = self.boundaries.pop_if(|boundary| *boundary <= time) {
             if boundary < time && self.last_time.is_some() {
-                for (truth, named) in self.last_atoms.iter_mut().zip(&self.properties.atoms) {
-                    if let Atom::Time(comparison, bound) = named.atom {
-                        *truth = comparison.accepts(boundary.cmp(&bound));
-                    }
-                }
-                self.feed(boundary);
+                set_clock(self.properties, &mut self.last_atoms, boundary);
+                has_changed = true;
+                self.feed(boundary, true);
             }
         }
         self.last_atoms.clear();
         self.last_atoms.extend_from_slice(atoms);
         self.last_time = Some(time);
-        self.feed(time);
+        self.feed(time, has_changed);
     }
 
-    fn feed(&mut self, time: Time) {
+    fn feed(&mut self, time: Time, has_changed: bool) {
         for watch in &mut self.watches {
+            watch.meter.iter_mut().for_each(|meter| meter.observe(time, &self.last_atoms, has_changed));
             for part in watch.all_parts() {
                 part.observe(time, &self.last_atoms);
             }
@@ -134,21 +147,79 @@ impl<'a> Monitor<'a> {
         }
     }
 
+    /// Of the formulas that need them.
+    pub(crate) fn kept_states(&self) -> usize {
+        let parts = self.watches.iter().flat_map(|watch| &watch.parts);
+        parts.map(|part| if let Part::General(_, word) = part { word.states() } else { 0 }).sum()
+    }
+
     /// `waiting` is whether some performer waits in the last state.
     pub fn readings(&self, ending: Ending, waiting: bool) -> Vec<Reading> {
         let now = self.last_time.unwrap_or(0);
-        self.watches.iter().map(|watch| watch.reading(self.properties, now, ending, waiting)).collect()
+        self.watches.iter().map(|watch| watch.reading(self, now, ending, waiting)).collect()
+    }
+
+    /// For each property; only `waits` has any.
+    pub fn episodes(&self) -> Vec<Vec<Episode>> {
+        let now = self.last_time.unwrap_or(0);
+        self.watches
+            .iter()
+            .map(|watch| watch.meter.iter().flat_map(|it| it.episodes(now)).collect())
+            .collect()
+    }
+
+    /// Of a long run, or of `waits`.
+    fn measure(&self, meter: &Meter, now: Time, ending: Ending) -> Measure {
+        let Meter::LongRun { earnings, before, .. } = meter else {
+            let add =
+                |(count, sum, open), it: Episode| (count + 1.0, sum + it.length as f64, open || it.is_open);
+            return match meter.episodes(now).fold((0.0, 0.0, false), add) {
+                (0.0, ..) => Measure::Untriggered,
+                (count, sum, true) => Measure::AtLeast(sum / count),
+                (count, sum, false) => Measure::Exactly(sum / count),
+            };
+        };
+        let since = |mark: usize| {
+            let [earned, per] = [0, 1].map(|it| Some(earnings[it].total - before.get(mark)?[it]));
+            Some(earned? / per.filter(|&per| per > 0.0)?)
+        };
+        match (ending, since(0)) {
+            (Ending::Finished, _) => {
+                let mut atoms = self.last_atoms.clone();
+                set_clock(self.properties, &mut atoms, Time::MAX);
+                match earnings
+                    .each_ref()
+                    .map(|it| it.rate_if(|formula| formula.is_true(&|atom| atoms[atom.index()])))
+                {
+                    [0.0, 0.0] => Measure::Untriggered,
+                    [_, 0.0] => Measure::Infinite,
+                    [earned, per] => Measure::Exactly(earned / per),
+                }
+            }
+            (Ending::Diverged, _) => Measure::Untriggered,
+            (Ending::Error, _) | (_, None) => Measure::AtLeast(0.0),
+            (_, Some(whole)) => Measure::Rate { whole, late: since(1).unwrap_or(whole) },
+        }
+    }
+}
+
+fn set_clock(properties: &Properties, atoms: &mut [bool], time: Time) {
+    for (truth, named) in atoms.iter_mut().zip(&properties.atoms) {
+        if let Atom::Time(comparison, bound) = named.atom {
+            *truth = comparison.accepts(time.cmp(&bound));
+        }
     }
 }
 
 #[derive(Clone, Debug)]
-struct Watch {
+struct Watch<'a> {
     assumed: Vec<Part>,
     parts: Vec<Part>,
     /// That the assumptions, and that the claim, read no atom that meets an error.
     errorless: [Vec<Part>; 2],
     /// If it can read one: the formula whose breach decides it, that it reads none, and the run.
     race: Option<([Formula; 2], Word)>,
+    meter: Option<Meter<'a>>,
     kind: Kind,
 }
 
@@ -160,29 +231,43 @@ enum Kind {
     DeadlockFree,
     DivergenceFree,
     Time(Optimum),
+    /// Its meter alone tells.
+    Metered,
     NotOfOneRun,
 }
 
-impl Watch {
-    fn of_property(properties: &Properties, property: &Property) -> Self {
+impl<'a> Watch<'a> {
+    fn of_property(properties: &Properties, property: &'a Property, window: Window) -> Self {
         let timing = |trigger, response: &Formula| {
             let response = Response { trigger, response: response.clone(), deadline: None };
             vec![Part::Response(response, Waits::default())]
         };
+        let mut meter = None;
         let (kind, parts) = match &property.claim {
             Claim::Formula(formula) => (Kind::Formula, parts(formula)),
             Claim::Possible(goal) => (Kind::Possible, parts(&Formula::Eventually(Box::new(goal.clone())))),
             Claim::Terminates => (Kind::Terminates, Vec::new()),
             Claim::DeadlockFree => (Kind::DeadlockFree, Vec::new()),
             Claim::DivergenceFree => (Kind::DivergenceFree, Vec::new()),
-            Claim::RaceFree | Claim::Deterministic | Claim::Waits(_) => (Kind::NotOfOneRun, Vec::new()),
+            Claim::RaceFree | Claim::Deterministic => (Kind::NotOfOneRun, Vec::new()),
+            Claim::Waits(waits) => {
+                meter = Some(Meter::waits(waits, window));
+                (Kind::Metered, Vec::new())
+            }
             Claim::Query(query) => match &query.objective.measure {
                 _ if query.trade.is_some() => (Kind::NotOfOneRun, Vec::new()),
                 ir::Measure::Probability(formula) => (Kind::Formula, parts(formula)),
-                ir::Measure::Expected { reward, until } if reward.is_time() => {
+                ir::Measure::Expected { reward, until } => {
+                    meter = Some(Meter::until(reward, until));
                     (Kind::Time(Optimum::Max), timing(Trigger::Start, until))
                 }
-                _ => (Kind::NotOfOneRun, Vec::new()),
+                ir::Measure::Quantile { until, .. } => {
+                    (Kind::Time(Optimum::Max), timing(Trigger::Start, until))
+                }
+                ir::Measure::LongRun { reward, per } => {
+                    meter = Some(Meter::long_run([reward, per], window));
+                    (Kind::Metered, Vec::new())
+                }
             },
             Claim::TimeFrom { optimum, from, to } => {
                 (Kind::Time(*optimum), timing(Trigger::Rise(from.clone()), to))
@@ -190,8 +275,10 @@ impl Watch {
         };
         let Errorless { assumptions, claim } = Errorless::of(properties, property);
         let unread = Vec::from_iter(assumptions.iter().chain(&claim).cloned());
-        let refuted =
-            property.claim.formula().filter(|_| !unread.is_empty() && !matches!(kind, Kind::Time(_)));
+        let refuted = property
+            .claim
+            .formula()
+            .filter(|_| !unread.is_empty() && !matches!(kind, Kind::Time(_) | Kind::Metered));
         let race = refuted.map(|formula| {
             let formula = if matches!(kind, Kind::Possible) { formula.negated() } else { formula };
             let assumed = Formula::And(property.assumptions.clone());
@@ -205,6 +292,7 @@ impl Watch {
             parts,
             errorless,
             race,
+            meter,
             kind,
         }
     }
@@ -213,7 +301,8 @@ impl Watch {
         self.assumed.iter_mut().chain(&mut self.parts).chain(self.errorless.iter_mut().flatten())
     }
 
-    fn reading(&self, properties: &Properties, now: Time, ending: Ending, waiting: bool) -> Reading {
+    fn reading(&self, monitor: &Monitor, now: Time, ending: Ending, waiting: bool) -> Reading {
+        let properties = monitor.properties;
         let all = |parts: &[Part]| {
             parts.iter().map(|part| part.outcome(properties, now, ending)).min().unwrap_or(Outcome::Holds)
         };
@@ -233,7 +322,22 @@ impl Watch {
             (Kind::NotOfOneRun, _) => return Reading::NotOfOneRun,
             (Kind::Time(optimum), _) => {
                 let [Part::Response(_, waits)] = &self.parts[..] else { unreachable!("a time has one part") };
-                return Reading::Measure(waits.measure(optimum, now, ending));
+                return Reading::Measure(match (waits.measure(optimum, now, ending), &self.meter) {
+                    (Measure::Exactly(_), Some(Meter::Until { earnings, .. })) => {
+                        Measure::Exactly(earnings.total)
+                    }
+                    (Measure::AtLeast(_), Some(Meter::Until { earnings, .. })) => {
+                        Measure::AtLeast(earnings.total)
+                    }
+                    (measure, _) => measure,
+                });
+            }
+            (Kind::Metered, _) => {
+                return Reading::Measure(monitor.measure(
+                    self.meter.as_ref().expect("it is metered"),
+                    now,
+                    ending,
+                ));
             }
             (Kind::Formula, _) => all(&self.parts),
             (Kind::Possible, _) => match all(&self.parts) {
@@ -362,14 +466,14 @@ impl Waits {
         match (optimum, self.open) {
             (Optimum::Max, Some(_)) if never => Measure::Infinite,
             (Optimum::Max, Some((first, _))) if ending != Ending::Loops => {
-                Measure::AtLeast((now - first).max(self.longest.unwrap_or(0)))
+                Measure::AtLeast((now - first).max(self.longest.unwrap_or(0)) as f64)
             }
-            (Optimum::Max, _) => self.longest.map_or(Measure::Untriggered, Measure::Seconds),
+            (Optimum::Max, _) => self.longest.map_or(Measure::Untriggered, |it| Measure::Exactly(it as f64)),
             (Optimum::Min, open) => match (self.shortest, open) {
-                (Some(shortest), _) => Measure::Seconds(shortest),
+                (Some(shortest), _) => Measure::Exactly(shortest as f64),
                 (None, None) => Measure::Untriggered,
                 (None, Some(_)) if never => Measure::Infinite,
-                (None, Some((_, last))) => Measure::AtLeast(now - last),
+                (None, Some((_, last))) => Measure::AtLeast((now - last) as f64),
             },
         }
     }

@@ -35,6 +35,10 @@ impl Word {
         }
     }
 
+    pub(super) fn states(&self) -> usize {
+        self.times.len()
+    }
+
     /// Says that the last state begins a loop. The word must then end with that state again.
     pub fn mark_loop(&mut self) {
         self.loop_from = self.times.len().checked_sub(1);

@@ -105,7 +105,8 @@ impl Strategy {
     /// Says why it cannot be followed in this model, if it cannot.
     pub fn check(&self, model: &Model, order: Order) -> Result<(), String> {
         if self.model != model.fingerprint {
-            Err("the strategy was made for another model, or with other `--set` values".to_owned())
+            Err("the strategy was made for another model, or with other `--set` values or `--members`"
+                .to_owned())
         } else if self.order != order {
             let wanted = if self.order == Order::Any { "any" } else { "declared" };
             Err(format!("the strategy was made with `--order {wanted}`"))

@@ -2,6 +2,7 @@
 
 mod case_studies;
 mod hospital_courier;
+mod hospital_ward;
 mod pages;
 mod peers;
 mod robot_house;

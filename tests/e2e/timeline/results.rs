@@ -12,6 +12,7 @@ pub const VISITS: &[Visit] = &[
     each_condition_is_shown,
     no_open_bound_is_a_point,
     plots_have_units_series_and_a_bar_for_each_outcome,
+    waits_are_plotted_alone_and_against_the_size_of_a_team,
     a_sweep_leads_to_its_failures,
     only_a_proof_has_a_tick,
     a_wait_is_explained,
@@ -76,6 +77,24 @@ fn no_open_bound_is_a_point(browser: &Browser, folder: &Folder) {
     let sent = "max expected time until (fact (Porter.sent = true))";
     open_post(browser, folder, "verify", "--sweep Porter.skill=50,100", &[sent], 0);
     assert_eq!([".infinite", ".dot"].map(|it| count(browser, it)), [1, 1]);
+}
+
+fn waits_are_plotted_alone_and_against_the_size_of_a_team(browser: &Browser, folder: &Folder) {
+    let ward = repository().join("scenarios/hospital-ward/shift.ron");
+    let sweep = ["--sweep", "members(Robot)=1,2,3"];
+    open(
+        browser,
+        folder,
+        &[&["sample", ward.to_str().unwrap(), "--runs", "40", "--seed", "1"], &sweep[..]].concat(),
+        0,
+    );
+    assert_eq!(
+        texts(browser, "figcaption strong"),
+        ["wait: percentiles", "wait: mean", "work", "wait", "wait", "wait"]
+    );
+    assert_eq!(texts(browser, "figure .key"), ["● 50%", "■ 90%", "▲ 95%", "◆ 99%"]);
+    assert_eq!(count(browser, ".dot"), 3 * (4 + 1 + 1));
+    assert!(count(browser, ".bin") > 30);
 }
 
 fn plots_have_units_series_and_a_bar_for_each_outcome(browser: &Browser, folder: &Folder) {

@@ -1,4 +1,4 @@
-// Histograms, and the plots of a sweep. Only a value is a point: bounds are a hollow box, open where one is missing.
+// Histograms, the plots of a sweep, and trade-off curves. Only a value is a point: bounds are a hollow box, open where one is missing.
 
 /** The units of a plot's drawing. What is infinite goes at `beyond`. */
 const PLOT = { width: 520, height: 270, left: 72, right: 504, beyond: 16, top: 44, bottom: 220 };
@@ -25,7 +25,7 @@ function rounded(number) {
 
 /** @param {Plot} plot */
 function figure(plot) {
-  const { svg, rows, key } = plot.kind === "histogram" ? histogram(plot) : sweepPlot(plot);
+  const { svg, rows, key } = plot.kind === "histogram" ? histogram(plot) : plot.kind === "curve" ? curve(plot) : sweepPlot(plot);
   const cells = (/** @type {string[]} */ row) => element("tr", "", ...row.map((it) => element("td", "", it)));
   const numbers = () => [element("table", "beliefs", ...rows.map(cells))];
   const notes = plot.notes.map((note) => element("div", "muted", note));
@@ -92,22 +92,45 @@ function sweepPlot(plot) {
   return { svg, rows, key: [element("div", "", ...names), isOpen && element("div", "doubtful", boxes)] };
 }
 
+/** @param {Curve} plot */
+function curve(plot) {
+  const [across, up] = [0, 1].map((axis) => plot.points.map((point) => point[axis]));
+  const { interval, first, last } = scale(Math.min(...across), Math.max(...across));
+  const labels = Array.from({ length: last - first + 1 }, (_, index) => rounded((first + index) * interval));
+  const { svg, x, y } = plotFrame(plot, labels, Math.max(...up), Math.min(...up));
+  const places = plot.points.map((point) => [x(point[0] / interval - first), y(point[1])]);
+  const rows = plot.points.map((point) => point.map(rounded));
+  const dots = places.map(([x, y], index) => shape("text", { class: "dot", x, y }, SERIES_SIGNS[0], shape("title", {}, rows[index].join(", "))));
+  svg.append(shape("g", { class: "series series-0" }, shape("path", { class: "trend", d: `M${places.join("L")}` }), ...dots));
+  return { svg, rows, key: [element("div", "muted", "Tossing a coin between two neighbouring plans gives any point on the line.")] };
+}
+
+/**
+ * Round ticks that span two numbers: their interval, and which multiples of it are the first and the last.
+ * @param {number} least
+ * @param {number} most
+ */
+function scale(least, most, finest = 0) {
+  const rough = Math.max((most - least || most) / 4 || 0.25, finest);
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const interval = power * ([1, 2, 2.5, 5].find((it) => power * it * 1.000001 >= rough && (power !== 1 || it !== 2.5)) ?? 10);
+  const first = Math.floor(least / interval + 1e-9);
+  return { interval, first, last: Math.max(first + 1, Math.ceil(most / interval - 1e-9)) };
+}
+
 /**
  * The axes of a plot, with the functions that place a label's index and a value.
  * @param {Plot} plot
  * @param {string[]} labels
  * @param {number} most
  */
-function plotFrame(plot, labels, most) {
-  const rough = Math.max(most / 4 || 0.25, plot.kind === "histogram" ? 1 : 0);
-  const power = 10 ** Math.floor(Math.log10(rough));
-  const interval = power * ([1, 2, 2.5, 5].find((it) => power * it * 1.000001 >= rough && (power !== 1 || it !== 2.5)) ?? 10);
-  const last = Math.max(1, Math.ceil(most / interval - 1e-9));
+function plotFrame(plot, labels, most, least = 0) {
+  const { interval, first, last } = scale(least, most, plot.kind === "histogram" ? 1 : 0);
   const pitch = (PLOT.right - PLOT.left) / labels.length;
   const x = (/** @type {number} */ index) => PLOT.left + (index + 0.5) * pitch;
-  const y = (/** @type {number} */ value) => PLOT.bottom - (value / interval / last) * (PLOT.bottom - PLOT.top);
+  const y = (/** @type {number} */ value) => PLOT.bottom - ((value / interval - first) / (last - first)) * (PLOT.bottom - PLOT.top);
   const svg = shape("svg", { viewBox: `0 0 ${PLOT.width} ${PLOT.height}`, role: "img", "aria-label": plot.title });
-  for (let tick = 0; tick <= last; tick++) {
+  for (let tick = first; tick <= last; tick++) {
     const at = y(tick * interval);
     svg.append(shape("line", { class: "rule", x1: PLOT.left, x2: PLOT.right, y1: at, y2: at }));
     svg.append(shape("text", { class: "level", x: PLOT.left - 8, y: at + 4 }, rounded(tick * interval)));

@@ -70,7 +70,7 @@ interface Line {
   text: string;
 }
 
-type Plot = Histogram | Sweep;
+type Plot = Histogram | Sweep | Curve;
 
 interface PlotHeadings {
   title: string;
@@ -87,6 +87,11 @@ interface Sweep extends PlotHeadings {
   kind: "sweep";
   labels: string[];
   series: { name: string; points: [column: number, amount: Amount | null, text: string][] }[];
+}
+
+interface Curve extends PlotHeadings {
+  kind: "curve";
+  points: [across: number, up: number][];
 }
 
 /** One that is open has no value. An upper end that is infinite is `null`. */

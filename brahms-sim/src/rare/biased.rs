@@ -1,0 +1,245 @@
+//! A chooser that draws by other odds than the model's, and keeps count of how much that favours the run.
+
+use std::hash::BuildHasher;
+
+use brahms_model::ir::{ConceptId, Time};
+use brahms_semantics::{Chooser, Draw, DrawKind, FreeChoice, RandomDuration, Ranker, System};
+use rand::RngExt;
+use rustc_hash::{FxBuildHasher, FxHashSet};
+
+use super::gauge::{Extent, Gauge, Number};
+use super::odds::{Bias, Lessons, Occasion, Shares, Site, WAYS, scaled};
+use crate::seeded::Seeded;
+
+/// Where the range of a duration is cut, most finely at its ends.
+const CUTS: [f64; WAYS - 1] = [0.004, 0.03, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 0.97, 0.996];
+/// An outcome with odds up to this is an upset.
+const UNLIKELY: f64 = 0.2;
+const MOST_BANDS: f64 = 400.0;
+
+/// How the runs of one batch are drawn.
+pub struct Method<'a> {
+    /// Each run takes one at random. There is one for each gauge, and one for none, or the way to the event that is
+    /// learnt first would crowd out the others.
+    pub approaches: Vec<Approach>,
+    pub gauges: Vec<Gauge<'a>>,
+    /// Those whose extents are to be noted.
+    pub numbers: Vec<Number<'a>>,
+    /// The most that a plain run was seen to make.
+    pub usual_draws: u64,
+}
+
+#[derive(Default)]
+pub struct Approach {
+    /// The one that it makes climb first, if there is one with this index.
+    pub gauge: usize,
+    pub bias: Bias,
+    /// Each run tries wild odds of its own for a stretch, in place of the bias.
+    pub scouts: bool,
+}
+
+/// What the draws of one run came to. A weight is the log of its true odds over those that it was drawn by.
+#[derive(Default)]
+pub struct Course {
+    pub approach: usize,
+    own_weight: f64,
+    /// What that would be under each approach's bias.
+    weights: Vec<f64>,
+    is_scout: bool,
+    pub draws: u64,
+    /// Each new height, with the weight until then.
+    pub ladder: Vec<(f64, f64)>,
+    /// The highest reading of each gauge.
+    pub peaks: Vec<f64>,
+    pub extents: Vec<Option<Extent>>,
+}
+
+impl Course {
+    pub fn weight(&self) -> f64 {
+        if self.is_scout { self.own_weight } else { self.weight_by_biases() }
+    }
+
+    /// Any of them might have drawn it (the balance heuristic; Veach and Guibas, 1995).
+    pub fn weight_by_biases(&self) -> f64 {
+        let least = self.weights.iter().copied().fold(f64::INFINITY, f64::min);
+        least
+            - (self.weights.iter().map(|it| (least - it).exp()).sum::<f64>() / self.weights.len() as f64).ln()
+    }
+}
+
+/// Where a run that is made again is to be noted, with what weight, and up to what height.
+pub struct Pupil<'a> {
+    pub lessons: &'a mut Lessons,
+    pub weight: f64,
+    pub height: f64,
+}
+
+pub struct Biased<'a> {
+    method: &'a Method<'a>,
+    plain: Seeded,
+    scout: Option<Scout>,
+    upsets: FxHashSet<u64>,
+    which: u64,
+    /// Of each gauge, and the odds under each approach, at the latest draw.
+    readings: Vec<f64>,
+    biased: Vec<Shares>,
+    pub pupil: Option<Pupil<'a>>,
+    pub course: Course,
+}
+
+struct Scout {
+    draws: std::ops::Range<u64>,
+    /// At 0 all outcomes are equally likely. Above it, `salt` has each site lean to its first or its last.
+    lean: f64,
+    salt: u64,
+}
+
+impl<'a> Biased<'a> {
+    pub fn new(method: &'a Method<'a>, seed: u64) -> Self {
+        let mut plain = Seeded::new(seed);
+        let approach = plain.0.random_range(0..method.approaches.len());
+        let is_scout = method.approaches[approach].scouts;
+        let scout = is_scout.then(|| {
+            let (random, usual) = (&mut plain.0, method.usual_draws);
+            let first = random.random_range(0..=usual);
+            let draws = match random.random_range(0..3) {
+                0 => 0..2 * usual + 1000,
+                _ => first..first + (4 << random.random_range(0..6)),
+            };
+            Scout { draws, lean: [0.0, 0.0, 2.0, 5.0][random.random_range(0..4)], salt: random.random() }
+        });
+        let (weights, extents) = (vec![0.0; method.approaches.len()], vec![None; method.numbers.len()]);
+        let course = Course {
+            approach,
+            is_scout,
+            weights,
+            extents,
+            peaks: vec![0.0; method.gauges.len()],
+            ..Course::default()
+        };
+        let (upsets, readings, biased) = Default::default();
+        Self { method, plain, scout, upsets, which: 0, readings, biased, pupil: None, course }
+    }
+
+    /// Reads the numbers.
+    pub fn look(&mut self, system: &System) {
+        let (Method { gauges, numbers, approaches, .. }, course) = (self.method, &mut self.course);
+        numbers.iter().zip(&mut course.extents).for_each(|(number, extent)| number.extend(extent, system));
+        self.readings.clear();
+        self.readings.extend(gauges.iter().map(|gauge| gauge.read(system)));
+        course.peaks.iter_mut().zip(&self.readings).for_each(|(peak, &reading)| *peak = peak.max(reading));
+        let (_, height) = Gauge::progress(gauges, &self.readings, approaches[course.approach].gauge);
+        if course.ladder.last().is_none_or(|top| height > top.0) {
+            course.ladder.push((height, course.own_weight));
+        }
+        self.pupil.take_if(|pupil| height >= pupil.height);
+    }
+
+    fn draw(&mut self, system: &System, site: Site, who: ConceptId, plain: Shares) -> usize {
+        self.look(system);
+        let Method { gauges, approaches, usual_draws, .. } = self.method;
+        let occasion = |approach: &Approach| {
+            let (leader, height) = Gauge::progress(gauges, &self.readings, approach.gauge);
+            let band = height.clamp(-MOST_BANDS, MOST_BANDS).floor() as i32;
+            Occasion {
+                site,
+                rival: (gauges.len() > 1).then_some(who),
+                leader,
+                band,
+                upsets: self.upsets.len(),
+                who,
+                which: self.which,
+            }
+        };
+        // Odds that keep a run from ending are given up.
+        let is_too_long = self.course.draws > 100 * usual_draws + 10_000;
+        self.biased.clear();
+        self.biased.extend(
+            approaches.iter().map(|it| if is_too_long { plain } else { it.bias.odds(occasion(it), &plain) }),
+        );
+        let odds = match &self.scout {
+            Some(scout) if scout.draws.contains(&self.course.draws) => scout.odds(site, who, &plain),
+            Some(_) => plain,
+            None => self.biased[self.course.approach],
+        };
+        let mut rest = self.plain.0.random::<f64>();
+        let last = odds.iter().rposition(|&odds| odds > 0.0).unwrap_or(0);
+        let is_drawn = |&way: &usize| {
+            rest -= odds[way];
+            rest < 0.0
+        };
+        let way = (0..last).find(is_drawn).unwrap_or(last);
+        self.course.draws += 1;
+        self.course.own_weight += (plain[way] / odds[way]).ln();
+        self.course
+            .weights
+            .iter_mut()
+            .zip(&self.biased)
+            .for_each(|(it, odds)| *it += (plain[way] / odds[way]).ln());
+        if let Some(pupil) = &mut self.pupil {
+            pupil.lessons.add(occasion(&approaches[self.course.approach]), &plain, way, pupil.weight);
+        }
+        way
+    }
+}
+
+impl Scout {
+    fn odds(&self, site: Site, who: ConceptId, plain: &Shares) -> Shares {
+        let ways = plain.iter().filter(|&&odds| odds > 0.0).count();
+        // In half of the runs, all who share a site lean the same way.
+        let who = self.salt.is_multiple_of(2).then_some(who);
+        let side = (FxBuildHasher.hash_one((self.salt, site, who)) % 3) as f64 - 1.0;
+        let slope = self.lean * side / (ways - 1) as f64;
+        scaled(&shares(ways, |_| 1.0), &shares(ways, |way| (slope * way as f64).exp()))
+    }
+}
+
+fn shares(ways: usize, share: impl Fn(usize) -> f64) -> Shares {
+    std::array::from_fn(|way| if way < ways { share(way) } else { 0.0 })
+}
+
+impl Chooser for Biased<'_> {
+    fn choose(&mut self, system: &System, choice: &FreeChoice) -> usize {
+        let ways = choice.options.len();
+        if ways > WAYS {
+            return self.plain.choose(system, choice);
+        }
+        let site = Site::Choice(choice.options[0].frame, ways);
+        self.draw(system, site, choice.who, shares(ways, |_| 1.0 / ways as f64))
+    }
+
+    fn chance(&mut self, system: &System, draw: &Draw) -> bool {
+        let (is_fact, plain) =
+            (draw.kind == DrawKind::Fact, shares(2, |way| [draw.odds, 1.0 - draw.odds][way]));
+        let site = Site::Coin(draw.span, is_fact, (2.0 * (plain[0] / plain[1]).log2()).round() as i32);
+        let way = self.draw(system, site, draw.who, plain);
+        let coin = FxBuildHasher.hash_one((draw.span, is_fact, draw.who));
+        if if plain[way] <= UNLIKELY { self.upsets.insert(coin) } else { self.upsets.remove(&coin) } {
+            self.which ^= coin;
+        }
+        way == 0
+    }
+
+    fn duration(&mut self, system: &System, duration: &RandomDuration) -> Option<Time> {
+        let lengths = duration.max - duration.min + 1;
+        let ways = lengths.min(WAYS as Time) as usize;
+        let mut starts = [0; WAYS + 1];
+        for way in 1..=ways {
+            let cut = CUTS.get(way - 1).map_or(lengths, |cut| (cut * lengths as f64).round() as Time);
+            starts[way] = cut.clamp(starts[way - 1] + 1, lengths - (ways - way) as Time);
+        }
+        let plain = shares(ways, |way| (starts[way + 1] - starts[way]) as f64 / lengths as f64);
+        let way = self.draw(system, Site::Duration(duration.activity, ways), duration.who, plain);
+        Some(duration.min + self.plain.0.random_range(starts[way]..starts[way + 1]))
+    }
+
+    fn seed(&mut self) -> Option<u64> {
+        self.plain.seed()
+    }
+}
+
+impl Ranker for Biased<'_> {
+    fn rank(&mut self, system: &System, who: ConceptId) -> u64 {
+        self.plain.rank(system, who)
+    }
+}

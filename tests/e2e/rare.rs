@@ -1,0 +1,125 @@
+//! `sample --rare`, against the exact values of `verify`.
+
+use brahms::model::load::{model_from_text, properties_from_formulas};
+use brahms::semantics::Program;
+use brahms::sim::rare::{Question, estimate};
+use serde_json::{Value, json};
+
+use crate::generator::seeds;
+use crate::planning::plan;
+use crate::support::{Finished, Folder};
+
+const COINS: &str = include_str!("../models/three_coins.b");
+const FLOODS: &str = "probability (eventually fact (Plant.flooded = true))";
+const BACKLOG: &str = include_str!("../models/backlog.b");
+const CLIMBS: &str = "probability (eventually fact (Desk.backlog >= 12))";
+
+fn exact(folder: &Folder, query: &str) -> f64 {
+    let report =
+        folder.brahms(&["verify", "model.b", "-p", &format!("max {query}"), "--json"]).exits(0).json();
+    report["results"][0]["value"].as_f64().unwrap()
+}
+
+fn rare(folder: &Folder, options: &str, question: &str) -> Finished {
+    let words = ["sample", "model.b", "--rare", "--seed", "1", "-p", question];
+    folder.brahms(&Vec::from_iter(words.into_iter().chain(options.split_whitespace())))
+}
+
+#[track_caller]
+fn assert_near(result: &Value, exact: f64) {
+    let [value, lower, upper] = ["value", "lower", "upper"].map(|it| result[it].as_f64().unwrap());
+    assert!((value - exact).abs() <= upper - lower && upper - lower < exact / 2.0, "{exact} and {result}");
+}
+
+/// With `BRAHMS_MODELS=100`, it makes the full 50,000 runs for each of that many seeds.
+#[test]
+fn a_coincidence_and_a_climb_are_within_30_percent_and_mostly_covered() {
+    let runs = if std::env::var_os("BRAHMS_MODELS").is_some() { 50_000 } else { 12_000 };
+    for (text, query, size) in [(COINS, FLOODS, 1e-7), (BACKLOG, CLIMBS, 1e-9)] {
+        let exact = exact(&Folder::with_model(text), query);
+        assert!((0.3..3.0).contains(&(exact / size)), "{exact}");
+        let mut model = model_from_text(text).unwrap();
+        let properties = properties_from_formulas(&mut model, &[query]).unwrap();
+        let (program, property) = (Program::new(model), &properties.properties[0]);
+        let question =
+            Question { property, formula: &property.claim.formula().unwrap(), is_query: true, towards: None };
+        let (mut covered, mut worst, all) = (0, 0.0_f64, seeds(3).count());
+        for seed in seeds(3) {
+            let found = estimate(&plan(&program, &properties, seed, runs), question).unwrap();
+            assert_eq!((found.doubt, found.runs), (None, runs), "{query}, seed {seed}");
+            worst = worst.max((found.estimate.value.unwrap() / exact - 1.0).abs());
+            covered += usize::from((found.estimate.lower..=found.estimate.upper).contains(&exact));
+        }
+        println!("{query} is {exact:e}: {covered} of {all} cover it, and the worst is {worst:.3} out");
+        assert!(worst < 0.3 && covered >= all * 9 / 10, "{query}: {covered}, {worst}");
+    }
+}
+
+#[test]
+fn a_number_that_the_formula_does_not_name_can_be_given() {
+    let (folder, swamps) =
+        (Folder::with_model(BACKLOG), "probability (eventually fact (Desk.swamped = true))");
+    let report = rare(&folder, "--runs 6000 --rare-towards Desk.backlog --json", swamps).exits(0).json();
+    assert_near(&report["results"][0], exact(&folder, swamps));
+    rare(&folder, "--rare-towards Desk.swamped", swamps).exits(2).says("holds no number");
+}
+
+#[test]
+fn neither_of_two_ways_to_the_event_is_lost() {
+    let desks = BACKLOG
+        .replace("object Desk instanceof BaseClass", "class Desk")
+        .replace("minutes = 30", "minutes = 12");
+    let folder =
+        Folder::with_model(&format!("{desks} object A instanceof Desk {{}} object B instanceof Desk {{}}"));
+    let either = "probability (eventually (fact (A.backlog >= 8) or fact (B.backlog >= 8)))";
+    assert_near(
+        &rare(&folder, "--runs 10000 --json", either).exits(0).json()["results"][0],
+        exact(&folder, either),
+    );
+}
+
+#[test]
+fn a_failure_has_its_chance_and_a_trace_that_replays() {
+    let (folder, dry) = (Folder::with_model(COINS), "always not fact (Plant.flooded = true)");
+    let outputs = ["1", "3"]
+        .map(|it| rare(&folder, &format!("--runs 3000 --trace t.ron --json --threads {it}"), dry).exits(1));
+    assert_eq!(outputs[0], outputs[1]);
+    assert_near(&outputs[0].json()["results"][0], exact(&folder, FLOODS));
+    folder.brahms(&["replay", "model.b", "t.ron", "-p", dry]).exits(1).says("p1 on this run: false");
+    rare(&folder, "--runs 3000", dry).says("fails: chance of failing").says("A run that breaks p1");
+
+    let mut result =
+        rare(&folder, "--runs 3000 --json", &format!("probability ({dry})")).exits(0).json()["results"][0]
+            .take();
+    [result["value"], result["lower"], result["upper"]] =
+        ["value", "upper", "lower"].map(|it| json!(1.0 - result[it].as_f64().unwrap()));
+    assert_near(&result, exact(&folder, FLOODS));
+    rare(&folder, "--runs 3000", &format!("{FLOODS} <= 0.000001")).exits(0);
+    rare(&folder, "--runs 3000", &format!("{FLOODS} <= 0.00000001")).exits(1);
+}
+
+#[test]
+fn an_estimate_that_fails_its_checks_says_so() {
+    let folder = Folder::with_model(COINS);
+    let never = "probability (eventually fact (Plant.hours < 0))";
+    rare(&folder, "--trace t.ron", never)
+        .exits(3)
+        .says("cannot be trusted: no run")
+        .says("no trace is saved");
+    for runs in [1, 9, 60] {
+        let result = &rare(&folder, &format!("--runs {runs} --json"), FLOODS).exits(3).json()["results"][0];
+        assert_eq!(json!([result["trusted"], result["lower"], result["upper"]]), json!([false, 0.0, 1.0]));
+    }
+    rare(&folder, "--runs 3000 --until 5h", FLOODS).exits(3).says(" by 5h [");
+    rare(&folder, "--set Plant.risk=101", FLOODS).exits(1).says("a certainty must be");
+}
+
+#[test]
+fn what_it_cannot_estimate_is_refused() {
+    let folder = Folder::with_model(COINS);
+    folder.write("a.props", "assume always true; property dry: always not fact (Plant.flooded = true);");
+    rare(&folder, "--props a.props", FLOODS).exits(2).says("under an `assume`");
+    rare(&folder, "", "terminates").exits(2).says("needs a formula");
+    rare(&folder, "--trace t.ron -p true", FLOODS).exits(2).says("there are several");
+    rare(&folder, "--csv rows.csv", FLOODS).exits(2);
+}
