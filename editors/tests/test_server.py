@@ -90,6 +90,20 @@ async def test_a_folder_is_one_model_unless_its_files_clash(editor):
     await editor.shows("two/b.b", 0)
 
 
+async def test_a_file_that_the_scenario_beside_it_leaves_out_stands_alone(editor):
+    editor.write({"draft.b": "agent Cy { location: Nowhere; }"})
+    editor.open("draft.b")
+    assert (await editor.shows("draft.b", 1))[0].code == "draft.b"
+
+
+async def test_a_file_with_imports_may_still_need_its_folder(editor):
+    editor.write(
+        {"m/a.b": "import b; agent A { location: Sky; }", "m/b.b": "", "m/c.b": "area Sky instanceof World { }"}
+    )
+    editor.open("m/a.b")
+    await editor.shows("m/a.b", 0)
+
+
 async def test_definition_goes_through_inheritance(any_editor):
     editor = any_editor
     assert await editor.definition("depot.b", "knownval(current.l|oad") == ["depot.b:7 load"]

@@ -143,7 +143,7 @@ impl Search<'_> {
         roots
     }
 
-    /// The scenarios and the outermost importers that reach it; or else its folder, if that is one model.
+    /// The scenarios and the outermost importers that reach it; or its folder, if that makes a better model.
     fn models_with(&mut self, file: &Path) -> Vec<PathBuf> {
         let (mut entries, mut scenarios): (Vec<_>, Vec<_>) =
             self.near(file).into_iter().partition(|it| Language::of(it) == Some(Language::Model));
@@ -154,18 +154,19 @@ impl Search<'_> {
         scenarios.sort_by_key(|it| !it.ends_with(SCENARIO_FILE));
         entries.retain(|it| could_reach(self, it) && self.header(it).imports > 0);
         entries.sort_by_cached_key(|it| Reverse(self.header(it).imports));
-        let models = self.outermost(file, [scenarios, entries].concat());
-        if !models.is_empty() {
+        let (models, folder) = (self.outermost(file, [scenarios, entries].concat()), folder_of(file));
+        let errors = models.iter().map(|model| self.reach(model).1).min();
+        if errors == Some(0) || models.iter().any(|model| is_ron(model)) {
             return models;
         }
-        let beside = self.files_in(folder_of(file), Language::Model);
-        let errors_alone = self.reach(file).1;
-        if beside.len() > 1 && self.reach(folder_of(file)).1 <= errors_alone {
-            return vec![folder_of(file).to_owned()];
+        let most_errors = errors.map_or_else(|| self.reach(file).1, |errors| errors - 1);
+        let (files, errors) = self.reach(folder);
+        if files.len() > 1 && files.contains(file) && *errors <= most_errors {
+            return vec![folder.to_owned()];
         }
-        Some(self.outermost(file, beside))
-            .filter(|it| !it.is_empty())
-            .unwrap_or_else(|| vec![file.to_owned()])
+        let beside = self.files_in(folder, Language::Model);
+        let models = if models.is_empty() { self.outermost(file, beside) } else { models };
+        if models.is_empty() { vec![file.to_owned()] } else { models }
     }
 
     fn outermost(&mut self, file: &Path, candidates: Vec<PathBuf>) -> Vec<PathBuf> {
