@@ -213,6 +213,12 @@ async def test_a_rename_leaves_the_run_the_same_but_for_the_name(editor, name, m
     assert "double load" in editor.text("depot.b")
 
 
+async def test_a_rename_reaches_the_size_of_a_team(editor):
+    editor.type("scenario.ron", "seed: 5", 'members: { "Staff": 3 }')
+    await editor.rename("staff.b", "group |Staff", "Crew")
+    assert "Crew_1" in editor.run()
+
+
 async def test_a_rename_reaches_each_model_that_shares_the_file(editor):
     editor.write({"other.b": "import staff; agent Cy memberof Staff { initial_beliefs: (current.load = 1); }"})
     await editor.rename("depot.props", "Zoë.|load", "parcels")

@@ -135,7 +135,7 @@ fn lower_files(
         let added =
             added.map(|text| ModelFile::parse(map.add("<members>", text.as_str()), String::new(), map));
         let declared = [files.in_declaration_order(), Vec::from_iter(&added)].concat();
-        let mut lowered = lower::model(map, &library, &declared, &set, &settings.stubs, is_survey);
+        let mut lowered = lower::model(map, &library, &declared, &set, &sizes, &settings.stubs, is_survey);
         lowered.diagnostics.splice(..0, missing.and_then(Result::err).into_iter().flatten());
         if files.reach_beside(&lowered.undeclared, map) {
             continue;

@@ -31,7 +31,7 @@ pub fn missing_members(
 }
 
 impl Lowerer<'_> {
-    fn size(&mut self, file: FileId) -> Option<(ConceptId, (usize, Span))> {
+    pub(super) fn size(&mut self, file: FileId) -> Option<(ConceptId, (usize, Span))> {
         let text = self.map.text(file);
         let span = |part: &str| Span::of(file, text, part);
         let is_name = |name: &str| name.split('.').all(|word| token_texts(word).count() == 1);

@@ -55,6 +55,7 @@ pub fn model(
     library: &ModelFile,
     files: &[&ModelFile],
     set: &[(FileId, bool)],
+    sizes: &[FileId],
     stubs: &[String],
     is_survey: bool,
 ) -> Lowered {
@@ -82,6 +83,8 @@ pub fn model(
     if is_survey || !lowerer.report.has_errors() {
         lowerer.in_model = false;
         set.iter().for_each(|&assignment| lowerer.apply_assignment(assignment));
+        // The members are already declared, but the index must have the names of their groups.
+        sizes.iter().filter(|_| is_survey).for_each(|&size| _ = lowerer.size(size));
         lowerer.refuse_crowds();
     }
     lowerer.note_the_rest(files, &paths);
