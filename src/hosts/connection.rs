@@ -16,7 +16,7 @@ use super::messages::{self, Ready};
 
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(not(unix), path = "unsupported.rs")]
-mod system;
+pub(super) mod system;
 
 /// A wait is made of these, so that the limit does not count a time for which the command was suspended.
 const SLICE: Duration = Duration::from_millis(100);

@@ -16,6 +16,7 @@ use brahms_syntax::{Diagnostic, Span};
 
 use self::connection::Connection;
 pub use self::connection::Pipes;
+pub(crate) use self::connection::system::spawn_guarded;
 use self::launch::Launch;
 pub use self::launch::java_api;
 use self::pool::Pool;

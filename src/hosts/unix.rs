@@ -15,22 +15,28 @@ const REDIRECT: &str = r#"exec "$@" 3<&0 4>&1 </dev/null >&2"#;
 
 /// The host, its guardian, and the pipes from and to the host.
 pub(super) fn spawn(launch: &Launch) -> io::Result<(Child, Child, [File; 2])> {
-    let shell = |script| {
-        let mut command = Command::new("/bin/sh");
-        command.args(["-c", script, "brahms-host"]).stdin(Stdio::piped());
-        command
-    };
-    let mut guardian =
-        shell(GUARDIAN).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn()?;
     let mut command = shell(REDIRECT);
     command.args(&launch.words).envs(launch.variables.iter().copied());
     launch.folder.iter().for_each(|folder| _ = command.current_dir(folder));
-    let spawned = command.stdout(Stdio::piped()).process_group(guardian.id() as i32).spawn();
-    let mut host = spawned.inspect_err(|_| _ = guardian.wait())?;
+    let (mut host, guardian) = spawn_guarded(command.stdout(Stdio::piped()))?;
     let ends = [host.stdout.take().map(OwnedFd::from), host.stdin.take().map(OwnedFd::from)];
     let files = ends.map(|end| File::from(end.expect("both are piped")));
     never_block(&files[1]);
-    Ok((host, guardian, files))
+    Ok((host, guardian.expect("Unix has guardians"), files))
+}
+
+/// A process, and its guardian. To wait for that, or to end without doing so, kills the process and all that it started.
+pub(crate) fn spawn_guarded(command: &mut Command) -> io::Result<(Child, Option<Child>)> {
+    let mut guardian =
+        shell(GUARDIAN).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn()?;
+    let child = command.process_group(guardian.id() as i32).spawn().inspect_err(|_| _ = guardian.wait())?;
+    Ok((child, Some(guardian)))
+}
+
+fn shell(script: &str) -> Command {
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", script, "brahms-host"]).stdin(Stdio::piped());
+    command
 }
 
 /// A copy of an inherited descriptor. No host that we start inherits either.

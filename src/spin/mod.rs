@@ -1,18 +1,18 @@
 //! Runs Spin on a Promela export: generates `pan`, compiles it, and runs it for each property.
 
 mod output;
+mod pan;
 
-use std::fs::File;
-use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::process::Command;
+use std::time::Duration;
 
 use brahms_explore::verify::Verdict;
-use brahms_export::promela::{self, Block, NEVER_CUT, NO_ERRORS, PAST_ERRORS, Promela, Request, SPIN_FLAGS};
+use brahms_export::promela::{self, Block, NEVER_CUT, NO_ERRORS, Promela, Request};
 use brahms_syntax::Diagnostic;
 use serde::Serialize;
 
 use self::output::{Ending, Search};
+use self::pan::{Pan, STOPPED};
 use crate::{Loaded, Refusal};
 
 #[derive(Clone, Copy)]
@@ -20,6 +20,8 @@ pub struct Options<'a> {
     /// Optimising takes longer than all the searches of a small model.
     pub optimise: bool,
     pub max_memory: u64,
+    /// The longest that Spin may take to translate one formula.
+    pub patience: Duration,
     /// Asked often. Once it says so, what is left is inconclusive.
     pub must_stop: &'a dyn Fn() -> bool,
 }
@@ -46,12 +48,9 @@ pub struct Answer {
     pub megabytes: f64,
 }
 
-/// Most searches fit this many steps, and `pan` clears its whole stack before it starts.
-const FIRST_DEPTH: u64 = 50_000;
-/// As small, for the same reason. `pan` enlarges it as needed.
-const FIRST_HASH_TABLE: &str = "-w16";
-const BYTES_PER_STEP: u64 = 64;
-const BETWEEN_LOOKS: Duration = Duration::from_millis(1);
+/// Each formula has this long to be translated. Those that need more come afterwards, with ten times as long.
+const FIRST_PATIENCE: Duration = Duration::from_secs(1);
+const TOO_DEEP: &str = "the search is too deep for the memory";
 
 /// The model as Promela, or the first thing in it that Promela cannot express.
 pub fn export(loaded: &Loaded) -> Result<Promela, Refusal> {
@@ -72,154 +71,124 @@ pub fn require_tools() -> Result<(), Diagnostic> {
 pub fn check(promela: &Promela, options: Options) -> Result<Report, Diagnostic> {
     let folder = tempfile::tempdir()
         .map_err(|error| Diagnostic::error(format!("cannot make a folder for Spin: {error}")))?;
-    let mut pan = Pan { folder: folder.path(), promela, options, depth: FIRST_DEPTH, compile_seconds: 0.0 };
-    std::fs::write(pan.folder.join("model.pml"), &promela.text).map_err(|error| cannot_write(&error))?;
-    if promela.can_fail || promela.checks.iter().any(|check| check.block.is_ok()) {
-        pan.build(&[])?;
+    let mut pan = Pan::new(folder.path(), promela, options);
+    let blocks =
+        || promela.checks.iter().enumerate().filter_map(|(index, it)| Some((index, it.block.as_ref().ok()?)));
+    let mut answers: Vec<Option<(Verdict, Search)>> = vec![None; promela.checks.len()];
+    let (mut errors, mut patience) = (None, FIRST_PATIENCE);
+    loop {
+        let ready = translatable(
+            &mut pan,
+            promela,
+            blocks().filter(|it| answers[it.0].is_none()).collect(),
+            patience,
+        )?;
+        let is_cut = |block: &Block| promela.has_until || block.is_stricter;
+        let each = ready.iter().flat_map(|(_, it)| [Some(it.strict()), is_cut(it).then(|| it.lenient())]);
+        let own = [(promela.can_fail && errors.is_none()).then_some(NO_ERRORS)];
+        pan.wanted =
+            own.into_iter().chain(each).chain([promela.has_until.then_some(NEVER_CUT)]).flatten().collect();
+        let (_, doubt) = match &errors {
+            Some(known) => known,
+            None => errors.insert(find_errors(&mut pan, promela)?),
+        };
+        if doubt.is_some() {
+            pan.wanted = ready.iter().map(|(_, block)| block.lenient()).collect();
+        }
+        for (index, block) in ready {
+            answers[index] = Some(decide(&mut pan, promela, block, doubt.as_deref())?);
+        }
+        if blocks().all(|it| answers[it.0].is_some()) || patience >= options.patience || (options.must_stop)()
+        {
+            break;
+        }
+        patience = options.patience.min(10 * patience);
     }
-    // A claim stops a search where it can no longer fail, so it takes a search of its own to find every error.
-    let errors = if promela.can_fail { pan.search(NO_ERRORS)?.ending } else { Ending::Complete };
-    let (meets_error, doubt) = match errors {
-        Ending::Complete => (Some(false), None),
-        Ending::Overflow => (None, Some("a number does not fit Spin's 32 bits".to_owned())),
-        Ending::CutShort(reason) => (None, Some(reason)),
-        Ending::TooDeep => (None, Some(TOO_DEEP.to_owned())),
-        Ending::Violation => (Some(true), Some("a run meets an error".to_owned())),
-    };
-    if doubt.is_some() {
-        pan.build(&[PAST_ERRORS])?;
-    }
-    let mut results = Vec::new();
-    for check in &promela.checks {
-        let (verdict, search) = match &check.block {
-            Ok(block) => {
-                pan.decide(block, doubt.as_deref()).map(|(verdict, search)| (Some(verdict), search))?
-            }
-            Err(refusal) => (None, Search::cut_short(&refusal.message)),
+    let slow = format!("Spin could not translate the formula, given {} s", patience.as_secs());
+    let untranslated = Search::cut_short(if (options.must_stop)() { STOPPED } else { &slow });
+    let results = promela.checks.iter().zip(answers).map(|(check, answer)| {
+        let (verdict, search) = match (answer, &check.block) {
+            (Some((verdict, search)), _) => (Some(verdict), search),
+            (None, Ok(_)) => (Some(Verdict::Inconclusive), untranslated.clone()),
+            (None, Err(refusal)) => (None, Search::cut_short(&refusal.message)),
         };
         let reason = if let Ending::CutShort(reason) = search.ending { Some(reason) } else { None };
         let Search { states, seconds, megabytes, .. } = search;
-        results.push(Answer { name: check.property.clone(), verdict, reason, states, seconds, megabytes });
-    }
-    Ok(Report { results, meets_error, compile_seconds: pan.compile_seconds })
+        Answer { name: check.property.clone(), verdict, reason, states, seconds, megabytes }
+    });
+    Ok(Report {
+        results: results.collect(),
+        meets_error: errors.and_then(|it| it.0),
+        compile_seconds: pan.compile_seconds,
+    })
 }
 
-const TOO_DEEP: &str = "the search is too deep for the memory";
-const STOPPED: &str = "stopped by the timeout or Ctrl-C";
-
-struct Pan<'a> {
-    folder: &'a Path,
-    promela: &'a Promela,
-    options: Options<'a>,
-    depth: u64,
-    compile_seconds: f64,
+/// The properties, each with its number, whose blocks Spin translates so soon. Most often that is all of them at once.
+fn translatable<'a>(
+    pan: &mut Pan,
+    promela: &Promela,
+    properties: Vec<(usize, &'a Block)>,
+    patience: Duration,
+) -> Result<Vec<(usize, &'a Block)>, Diagnostic> {
+    let may_be_cut = |block: &Block| promela.can_fail || promela.has_until || block.is_stricter;
+    let each =
+        properties.iter().flat_map(|(_, it)| [Some(it.strict()), may_be_cut(it).then(|| it.lenient())]);
+    if properties.is_empty() || pan.translates(&Vec::from_iter(each.flatten()), patience)? {
+        return Ok(properties);
+    }
+    let mut ready = Vec::new();
+    for &property in properties.iter().filter(|_| properties.len() > 1) {
+        ready.extend(translatable(pan, promela, vec![property], patience)?);
+    }
+    Ok(ready)
 }
 
-impl Pan<'_> {
-    fn build(&mut self, definitions: &[&str]) -> Result<(), Diagnostic> {
-        let started = Instant::now();
-        let memory = format!("-DMEMLIM={}", (self.options.max_memory >> 20).clamp(1, i32::MAX as u64));
-        let compiler = std::env::var("CC").unwrap_or_default();
-        let mut words = compiler.split_whitespace();
-        let mut gcc = Command::new(words.next().unwrap_or("gcc"));
-        gcc.args(words);
-        gcc.arg(if self.options.optimise { "-O1" } else { "-O0" }).args(&self.promela.compiler_flags);
-        gcc.args([&memory, "-w", "-o", "pan", "pan.c"]);
-        let mut spin = Command::new("spin");
-        spin.args(definitions).args(SPIN_FLAGS).arg("model.pml");
-        for mut command in [spin, gcc] {
-            if let Some((succeeded, text)) = self.run(&mut command)?
-                && (!succeeded || text.contains("Error:"))
-                && !(self.options.must_stop)()
-            {
-                let said: Vec<&str> = text.lines().filter(|line| !line.starts_with("ltl ")).take(8).collect();
-                let tool = command.get_program().display();
-                return Err(Diagnostic::error(format!("`{tool}` could not process the export"))
-                    .with_hint(said.join("\n")));
-            }
-        }
-        self.compile_seconds += started.elapsed().as_secs_f64();
-        Ok(())
-    }
+/// Whether some run meets an error, and why not every run can be followed to its end. A claim stops a search where it can
+/// no longer fail, so this takes a search of its own.
+fn find_errors(pan: &mut Pan, promela: &Promela) -> Result<(Option<bool>, Option<String>), Diagnostic> {
+    let ending = if promela.can_fail { pan.search(NO_ERRORS)?.ending } else { Ending::Complete };
+    let (meets_error, doubt) = match ending {
+        Ending::Complete => return Ok((Some(false), None)),
+        Ending::Overflow => (None, "a number does not fit Spin's 32 bits".to_owned()),
+        Ending::CutShort(reason) => (None, reason),
+        Ending::TooDeep => (None, TOO_DEEP.to_owned()),
+        Ending::Violation => (Some(true), "a run meets an error".to_owned()),
+    };
+    pan.go_past_errors();
+    Ok((meets_error, Some(doubt)))
+}
 
-    /// With a `doubt`, not every run can be followed to its end, so only a violation decides.
-    fn decide(&mut self, block: &Block, doubt: Option<&str>) -> Result<(Verdict, Search), Diagnostic> {
-        let mut doubt = doubt.map(str::to_owned);
-        let mut search = self.search(if doubt.is_some() { &block.lenient_name } else { &block.name })?;
-        if (self.promela.has_until || block.is_stricter) && doubt.is_none() {
-            let left_open = Some(match block.is_stricter {
-                true => "a wait may not end, and Spin cannot tell whether it could".to_owned(),
-                false => "it is left open at the `until` time".to_owned(),
-            });
-            match search.ending {
-                Ending::Violation => (search, doubt) = (self.search(&block.lenient_name)?, left_open),
-                Ending::Complete if block.negated && self.search(NEVER_CUT)?.ending != Ending::Complete => {
-                    doubt = left_open
-                }
-                _ => {}
+/// With a `doubt`, not every run can be followed to its end, so only a violation decides.
+fn decide<'a>(
+    pan: &mut Pan<'a>,
+    promela: &Promela,
+    block: &'a Block,
+    doubt: Option<&str>,
+) -> Result<(Verdict, Search), Diagnostic> {
+    let mut doubt = doubt.map(str::to_owned);
+    let mut search = pan.search(if doubt.is_some() { block.lenient() } else { block.strict() })?;
+    if (promela.has_until || block.is_stricter) && doubt.is_none() {
+        let left_open = Some(match block.is_stricter {
+            true => "a wait may not end, and Spin cannot tell whether it could".to_owned(),
+            false => "it is left open at the `until` time".to_owned(),
+        });
+        match search.ending {
+            Ending::Violation => (search, doubt) = (pan.search(block.lenient())?, left_open),
+            Ending::Complete if block.negated && pan.search(NEVER_CUT)?.ending != Ending::Complete => {
+                doubt = left_open
             }
-        }
-        let verdict = |violated| if violated == block.negated { Verdict::Holds } else { Verdict::Fails };
-        let reason = match (&search.ending, doubt) {
-            (Ending::Violation, _) => return Ok((verdict(true), search)),
-            (Ending::Complete, None) => return Ok((verdict(false), search)),
-            (Ending::CutShort(reason), _) => reason.clone(),
-            (Ending::Complete, Some(doubt)) => doubt,
-            (Ending::TooDeep | Ending::Overflow, _) => TOO_DEEP.to_owned(),
-        };
-        Ok((Verdict::Inconclusive, Search { ending: Ending::CutShort(reason), ..search }))
-    }
-
-    /// Starts again with a deeper stack for as long as it needs one, and half the memory can hold it.
-    fn search(&mut self, block: &str) -> Result<Search, Diagnostic> {
-        let deepest = (self.options.max_memory / 2 / BYTES_PER_STEP).min(i32::MAX as u64);
-        loop {
-            let started = Instant::now();
-            let mut pan = Command::new(self.folder.join("pan"));
-            pan.args([
-                "-a",
-                "-b",
-                "-n",
-                FIRST_HASH_TABLE,
-                &format!("-m{}", self.depth.min(deepest)),
-                "-N",
-                block,
-            ]);
-            let Some((succeeded, text)) = self.run(&mut pan)? else { return Ok(Search::cut_short(STOPPED)) };
-            let search =
-                Search { seconds: started.elapsed().as_secs_f64(), ..output::parse(&text, succeeded) };
-            if search.ending != Ending::TooDeep || self.depth >= deepest {
-                return Ok(search);
-            }
-            self.depth *= 10;
+            _ => {}
         }
     }
-
-    /// Whether it succeeded, and what it wrote; nothing if it had to be stopped.
-    fn run(&self, command: &mut Command) -> Result<Option<(bool, String)>, Diagnostic> {
-        if (self.options.must_stop)() {
-            return Ok(None);
-        }
-        let (tool, path) = (command.get_program().display().to_string(), self.folder.join("output.txt"));
-        let (out, errors) = File::create(&path)
-            .and_then(|file| Ok((file.try_clone()?, file)))
-            .map_err(|error| cannot_write(&error))?;
-        let command = command.current_dir(self.folder).stdin(Stdio::null()).stdout(out).stderr(errors);
-        let mut child = command.spawn().map_err(|error| cannot_start(&tool, &error))?;
-        let status = loop {
-            if let Some(status) = child.try_wait().map_err(|error| cannot_start(&tool, &error))? {
-                break status;
-            }
-            if (self.options.must_stop)() {
-                // It may have ended by itself in the meantime.
-                drop(child.kill().and_then(|()| child.wait()));
-                return Ok(None);
-            }
-            std::thread::sleep(BETWEEN_LOOKS);
-        };
-        let text = std::fs::read(&path).map_err(|error| cannot_write(&error))?;
-        Ok(Some((status.success(), String::from_utf8_lossy(&text).into_owned())))
-    }
+    let verdict = |violated| if violated == block.negated { Verdict::Holds } else { Verdict::Fails };
+    let reason = match (&search.ending, doubt) {
+        (Ending::Violation, _) => return Ok((verdict(true), search)),
+        (Ending::Complete, None) => return Ok((verdict(false), search)),
+        (Ending::CutShort(reason), _) => reason.clone(),
+        (Ending::Complete, Some(doubt)) => doubt,
+        (Ending::TooDeep | Ending::Overflow, _) => TOO_DEEP.to_owned(),
+    };
+    Ok((Verdict::Inconclusive, Search { ending: Ending::CutShort(reason), ..search }))
 }
 
 fn cannot_start(tool: &str, error: &std::io::Error) -> Diagnostic {

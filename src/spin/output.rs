@@ -28,6 +28,13 @@ impl Search {
 /// Anything that is not known to mean a violation or a whole search is cut short.
 pub fn parse(text: &str, succeeded: bool) -> Search {
     let says = |words: &str| text.contains(words);
+    // A compiler's flags can make the search partial, or blind to the claim or to cycles.
+    let is_on = |check: &str| {
+        text.lines().any(|line| line.trim().strip_prefix(check).is_some_and(|it| it.trim().starts_with('+')))
+    };
+    let is_full = says("Full statespace search") && is_on("never claim") && is_on("acceptance   cycles");
+    let has_ended =
+        says(", errors: 0\n") && !says("Search not completed") && !text.lines().any(|it| it == "Interrupted");
     let finding = text.lines().find_map(|line| line.strip_prefix("pan:1: ")).unwrap_or_default();
     let is_violation = ["assertion violated", "acceptance cycle", "end state in claim reached"];
     let ending = if finding.starts_with("assertion violated") && finding.contains(" !(overflow) (at depth") {
@@ -38,8 +45,12 @@ pub fn parse(text: &str, succeeded: bool) -> Search {
         Ending::TooDeep
     } else if says("out of memory") || says("-DMEMLIM") {
         Ending::CutShort("pan ran out of memory".into())
-    } else if succeeded && says(", errors: 0\n") && !says("Search not completed") && !says("Interrupted") {
-        Ending::Complete
+    } else if succeeded && has_ended {
+        if is_full {
+            Ending::Complete
+        } else {
+            Ending::CutShort("pan was compiled for a partial search".into())
+        }
     } else {
         let first = text.lines().find(|line| line.starts_with("pan:") && !line.contains("ltl formula"));
         Ending::CutShort(format!(
@@ -64,7 +75,9 @@ pub fn parse(text: &str, succeeded: bool) -> Search {
 mod tests {
     use super::{Ending, parse};
 
-    const SUMMARY: &str = "State-vector 36 byte, depth reached 9, errors: 0\n  1.2e+06 states, stored\n  \
+    const SUMMARY: &str = "Full statespace search for:\n\tnever claim \t+ (property_notInterrupted)\n\
+                           \tacceptance   cycles \t+ (fairness disabled)\n\
+                           State-vector 36 byte, depth reached 9, errors: 0\n  1.2e+06 states, stored\n  \
                            128.730\ttotal actual memory usage\n";
 
     #[test]
@@ -86,6 +99,12 @@ mod tests {
         ] {
             let ending = parse(&format!("{before}{SUMMARY}"), true).ending;
             assert!(matches!(ending, Ending::TooDeep | Ending::CutShort(_)), "{before}");
+        }
+        for (full, partial) in [("Full", "Bit"), ("claim \t+", "claim \t-"), ("cycles \t+", "cycles \t-")] {
+            assert!(
+                matches!(parse(&SUMMARY.replace(full, partial), true).ending, Ending::CutShort(_)),
+                "{partial}"
+            );
         }
         assert!(matches!(parse(SUMMARY, false).ending, Ending::CutShort(_)));
         assert!(matches!(parse("", true).ending, Ending::CutShort(_)));

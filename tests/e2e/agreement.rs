@@ -107,7 +107,8 @@ fn with_spin(generated: &Generated) -> Result<(), Outcome> {
     let formulas = [&generated.invariants[..], &generated.claims, &sights].concat();
     let report = report(generated, Asked::Formulas(&formulas), &["--with", "spin", "--timeout", "2m"])?;
     let spin = &report["spin"];
-    if spin.to_string().contains("stopped by the timeout") {
+    if ["stopped by the timeout", "could not translate"].iter().any(|words| spin.to_string().contains(words))
+    {
         return Err(Outcome::TooLarge);
     }
     let is_cut = spin["meets_error"] == true || generated.options.iter().any(|option| option == "--until");

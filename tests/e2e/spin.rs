@@ -67,7 +67,12 @@ fn unmet_by_spin(case: &Case) -> Option<Vec<String>> {
     if promela.checks.iter().all(|check| check.block.is_err()) && !promela.can_fail {
         return Some(Vec::new());
     }
-    let options = spin::Options { optimise: false, max_memory: 4 << 30, must_stop: &|| false };
+    let options = spin::Options {
+        optimise: false,
+        max_memory: 4 << 30,
+        patience: std::time::Duration::from_secs(100),
+        must_stop: &|| false,
+    };
     let report = spin::check(&promela, options).unwrap_or_else(|error| panic!("{}: {error:?}", case.name));
     let mut unmet = Vec::new();
     for ((expected, formula), answer) in case.formulas.iter().zip(&report.results) {
@@ -355,6 +360,121 @@ fn a_property_that_spin_cannot_check_is_left_out_with_a_warning() {
     let done =
         Folder::with_model(COURIER).brahms(&arguments).exits(0).says("`p1` is left out").says("<p1>:1:1");
     assert!(done.stdout.contains("ltl property_p2 ") && !done.stdout.contains("ltl property_p1 "));
+}
+
+const STEPS: &str = "agent A {
+  attributes: public int n;
+  initial_beliefs: (current.n = 0); initial_facts: (current.n = 0);
+  activities: primitive_activity wait() { max_duration: 1; }
+  workframes: workframe step { repeat: true; when((current.n < 40)) do { wait(); conclude((current.n = current.n + 1)); } }
+}";
+
+/// Spin's verdicts, with the reason for the last.
+fn ask_spin(model: &str, properties: &str, more: &[&str]) -> (Vec<String>, Value) {
+    let folder = Folder::with_model(model);
+    folder.write("model.props", properties);
+    let arguments = ["verify", "model.b", "--props", "model.props", "--with", "spin", "--json"];
+    let report = &folder.brahms(&[&arguments, more].concat()).json()["spin"];
+    let verdicts = Vec::from_iter(verdicts(report).into_iter().map(str::to_owned));
+    let reason = report["results"][verdicts.len() - 1]["reason"].clone();
+    (verdicts, reason)
+}
+
+#[test]
+fn a_formula_that_spin_cannot_translate_costs_only_its_own_verdict() {
+    if has_spin() {
+        let invariants =
+            Vec::from_iter((50..66).map(|it| format!("always fact (A.n != {it})"))).join(" and ");
+        let assumptions =
+            String::from_iter((0..8).map(|it| format!("assume always eventually fact (A.n != {it});")));
+        let properties = format!(
+            "property noError: {invariants}; property notInterrupted: terminates; {assumptions} property last: terminates;"
+        );
+        let (verdicts, reason) = ask_spin(STEPS, &properties, &[]);
+        assert_eq!(verdicts, ["holds", "holds", "inconclusive"]);
+        assert_eq!(reason, "Spin could not translate the formula, given 10 s");
+    }
+}
+
+#[test]
+fn spin_takes_more_properties_than_one_verifier_has_room_for() {
+    if has_spin() {
+        let properties = String::from_iter(
+            (0..130).map(|it| format!("property p{it}: always fact (A.n != {});", it % 2 * 50)),
+        );
+        let (verdicts, _) = ask_spin(STEPS, &properties, &["--until", "9"]);
+        assert_eq!(verdicts, ["fails", "holds"].repeat(65));
+    }
+}
+
+#[test]
+fn brackets_are_shallow_enough_for_clang() {
+    let objects = String::from_iter((0..300).map(|it| format!("object Thing{it} instanceof Things {{}}")));
+    let folder = Folder::with_model(&format!(
+        "class Things {{ attributes: public int n; }} {objects}
+         agent A {{ attributes: public int n; workframes: workframe one {{
+           variables: forone(Things) it; when(unknown(it.n)) do {{ conclude((it.n = 2)); conclude((current.n = it.n)); }} }} }}"
+    ));
+    let all =
+        "always forall it in Things: not fact (it.n = 3) and not fact (A.n = 1) or A believes (it.n = 2)";
+    folder.brahms(&["export", "model.b", "--to", "promela", "-p", all, "-o", "model.pml"]).exits(0);
+    if has_spin() {
+        assert!(
+            Command::new("spin")
+                .args(["-a", "model.pml"])
+                .current_dir(folder.path())
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+        let mut depth = 0;
+        let depths = folder.read("pan.m").into_bytes().into_iter().map(|byte| {
+            depth += i32::from(byte == b'(') - i32::from(byte == b')');
+            depth
+        });
+        assert!(depths.max() < Some(256));
+    }
+}
+
+/// `verify --with spin` on [`STEPS`], with this script as the compiler.
+#[cfg(unix)]
+fn with_compiler(folder: &Folder, script: &str) -> Value {
+    folder.write("model.b", STEPS);
+    folder.write("cc.sh", script);
+    let mut command = Command::new(BINARY);
+    command.args(["verify", "model.b", "--with", "spin", "--json", "-p", "terminates"]);
+    command.current_dir(folder.path()).env("CC", format!("sh {}", folder.path().join("cc.sh").display()));
+    serde_json::from_slice::<Value>(&command.output().unwrap().stdout).unwrap()["spin"]["results"][0].take()
+}
+
+#[test]
+#[cfg(unix)]
+fn a_partial_search_proves_nothing() {
+    if has_spin() {
+        let result = with_compiler(&Folder::new(), "gcc -DBITSTATE \"$@\"");
+        assert!(
+            result["verdict"] == "inconclusive"
+                && result["reason"] == "pan was compiled for a partial search",
+            "{result}"
+        );
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn a_compiler_that_is_stopped_leaves_no_process() {
+    if has_spin() {
+        // Its helper holds a pipe open for as long as it lives, and it interrupts brahms once that has begun.
+        let folder = Folder::new();
+        let pipe = folder.path().join("pipe");
+        assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        let script =
+            format!("exec 3>'{}'; (sleep 60; echo survived >&3) & kill -s INT $PPID; wait", pipe.display());
+        let reader = std::thread::spawn(move || std::fs::read_to_string(pipe).unwrap());
+        assert_eq!(with_compiler(&folder, &script)["reason"], "stopped by the timeout or Ctrl-C");
+        assert_eq!(reader.join().unwrap(), "");
+    }
 }
 
 #[test]

@@ -157,7 +157,7 @@ impl Writer<'_, '_> {
     fn connect(&mut self, formula: &Formula, operand: fn(&mut Self, &Formula) -> Ltl) -> Ltl {
         let ltl = match formula {
             Formula::Not(only) => operand(self, only).negated(),
-            Formula::And(parts) => Ltl::And(parts.iter().map(|part| operand(self, part)).collect()),
+            Formula::And(parts) => Ltl::And(with_one_invariant(parts).iter().map(|part| operand(self, part)).collect()),
             Formula::Or(parts) => Ltl::Or(parts.iter().map(|part| operand(self, part)).collect()),
             Formula::Implies(left, right) => operand(self, left).implies(operand(self, right)),
             Formula::Iff(left, right) => {
@@ -218,4 +218,17 @@ impl Writer<'_, '_> {
         self.translator.refuse(what, None, hint);
         Ltl::Flag("false".into())
     }
+}
+
+/// The same conjuncts, with each `always` of a state formula made one. Each would double Spin's time to translate them.
+fn with_one_invariant(conjuncts: &[Formula]) -> Vec<Formula> {
+    let (mut bodies, mut others) = (Vec::new(), Vec::new());
+    for conjunct in conjuncts {
+        match conjunct {
+            Formula::Always(body) if !body.is_temporal() => bodies.push((**body).clone()),
+            _ => others.push(conjunct.clone()),
+        }
+    }
+    let invariant = if bodies.len() > 1 { Some(Formula::And(bodies)) } else { bodies.pop() };
+    invariant.map(Formula::always).into_iter().chain(others).collect()
 }

@@ -5,6 +5,9 @@ use std::rc::Rc;
 
 use brahms_model::ir::{Comparison, ConceptId, TextId};
 
+/// Spin puts brackets round each step of a list or of a chain of cases, and clang takes only 256 levels of them.
+const LONGEST_CHAIN: usize = 32;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Code {
     /// How many operators and operands it has when written out.
@@ -180,15 +183,13 @@ impl Code {
     }
 
     pub fn text(&self, name_of: &impl Fn(Tag) -> String) -> String {
-        let list = |parts: &[Code], between: &str| {
-            let part = |part: &Code| {
-                if matches!(*part.node, Node::Compare(..)) {
-                    part.text(name_of)
-                } else {
-                    part.operand(name_of)
-                }
+        let list = |parts: &[Code], neutral: bool| {
+            let part = |some: &[Code]| match some {
+                [only] if matches!(*only.node, Node::Compare(..)) => only.text(name_of),
+                _ => Self::join(some.iter().cloned(), neutral).operand(name_of),
             };
-            parts.iter().map(part).collect::<Vec<_>>().join(between)
+            let parts = parts.chunks(parts.len().div_ceil(LONGEST_CHAIN));
+            parts.map(part).collect::<Vec<_>>().join(if neutral { " && " } else { " || " })
         };
         match &*self.node {
             Node::Truth(truth) => truth.to_string(),
@@ -196,8 +197,8 @@ impl Code {
             Node::Tag(tag) => name_of(*tag),
             Node::Name(name) => name.clone(),
             Node::Not(only) => format!("!{}", only.operand(name_of)),
-            Node::All(parts) => list(parts, " && "),
-            Node::Any(parts) => list(parts, " || "),
+            Node::All(parts) => list(parts, true),
+            Node::Any(parts) => list(parts, false),
             Node::Compare(left, comparison, right) => {
                 let sign = if *comparison == Comparison::Equal { "==" } else { comparison.word() };
                 format!("{} {sign} {}", left.operand(name_of), right.operand(name_of))
@@ -205,10 +206,25 @@ impl Code {
             Node::Arithmetic(left, sign, right) => {
                 format!("{} {sign} {}", left.operand(name_of), right.operand(name_of))
             }
-            Node::Conditional(test, yes, no) => {
-                format!("({} -> {} : {})", test.text(name_of), yes.text(name_of), no.text(name_of))
+            Node::Conditional(..) => {
+                let (mut cases, mut otherwise) = (Vec::new(), self);
+                while let Node::Conditional(test, yes, no) = &*otherwise.node {
+                    cases.push((test, yes));
+                    otherwise = no;
+                }
+                Self::cases_text(&cases, otherwise, name_of)
             }
         }
+    }
+
+    /// The value of the first case whose test is true.
+    fn cases_text(cases: &[(&Code, &Code)], otherwise: &Code, name_of: &impl Fn(Tag) -> String) -> String {
+        let groups = cases.chunks(cases.len().div_ceil(LONGEST_CHAIN).max(1));
+        groups.rfold(otherwise.text(name_of), |rest, group| {
+            let (test, last) = (Self::any(group.iter().map(|case| case.0.clone())), group.len() - 1);
+            let value = Self::cases_text(&group[..last], group[last].1, name_of);
+            format!("({} -> {value} : {rest})", test.text(name_of))
+        })
     }
 }
 

@@ -10,7 +10,7 @@ use super::instances::Status;
 use super::statement::{Printer, comment};
 use super::term::Constant;
 use super::translator::Translator;
-use super::{Block, NEVER_CUT, NO_ERRORS, PAST_ERRORS, Program, Promela, SPIN_FLAGS};
+use super::{Block, Ltl, MOST_PROCESSES, NEVER_CUT, NO_ERRORS, PAST_ERRORS, Program, Promela, SPIN_FLAGS};
 
 /// A variable's type and name, its first value, and the bits that it takes.
 struct Declaration(String, u32);
@@ -73,10 +73,11 @@ pub(super) fn write(translator: &mut Translator, program: Program) -> Promela {
         body.block(2, statements);
         body.line(0, "  }\n  od\n}");
     }
-    blocks(&mut body, translator, &program);
+    let (model_length, room) = (body.text.len(), MOST_PROCESSES - program.processes.len());
+    let batches = blocks(&mut body, translator, &program, room);
 
-    // Bit fields do not straddle words, so twice their size is always enough.
-    let vector = (bits as usize / 4 + 16 * program.processes.len() + 128).next_multiple_of(64);
+    // Bit fields do not straddle words, so twice their size is always enough. Each block has a state too.
+    let vector = (bits as usize / 4 + 16 * program.processes.len() + 2 * room + 128).next_multiple_of(64);
     let compiler_flags = words(&["-fwrapv", "-DNOREDUCE", &format!("-DVECTORSZ={vector}")]);
     let mut values = Printer::new(&name_of);
     section(&mut values, "What a slot or a variable can hold. Beside NUMBER, a second variable says which.");
@@ -84,8 +85,10 @@ pub(super) fn write(translator: &mut Translator, program: Program) -> Promela {
     for (name, code) in used.borrow().iter().map(|tag| &tags[tag]) {
         values.line(0, &format!("#define {name} {code}"));
     }
-    let text = header(translator, &program, &compiler_flags) + &values.text + &body.text;
+    let text = header(translator, &program, &compiler_flags, batches) + &values.text + &body.text;
     Promela {
+        blocks_from: text.len() - (body.text.len() - model_length),
+        room,
         text,
         checks: program.claims.checks,
         compiler_flags,
@@ -185,39 +188,52 @@ fn declarations(
     ]
 }
 
-fn blocks(printer: &mut Printer<impl Fn(Tag) -> String>, translator: &Translator, program: &Program) {
+/// Says how many batches of them there are, each of which has `room`.
+fn blocks(
+    printer: &mut Printer<impl Fn(Tag) -> String>,
+    translator: &Translator,
+    program: &Program,
+    room: usize,
+) -> usize {
     let (can_fail, until) = (translator.variables.can_fail, translator.request.until.is_some());
+    let blocks = || program.claims.checks.iter().filter_map(|check| check.block.as_ref().ok());
+    let is_optional = !until && !blocks().any(|block| block.is_stricter);
+    let has_lenient = can_fail || !is_optional;
+    let count =
+        blocks().count() * (1 + usize::from(has_lenient)) + usize::from(can_fail) + usize::from(until);
+    let mut batches = (0..).map(|index| index / room);
+    let mut text = |block: Ltl| match batches.next().filter(|_| count > room) {
+        Some(batch) => format!("#if BATCH == {batch}\n{block}\n#endif"),
+        None => block.to_string(),
+    };
     for (check, property) in program.claims.checks.iter().zip(&translator.request.properties.properties) {
         section(printer, &format!("{}: {}", property.name, property.text));
         match &check.block {
-            Ok(block) => printer.line(0, &format!("ltl {} {{ {} }}", block.name, block.formula)),
+            Ok(block) => printer.line(0, &text(block.strict())),
             Err(refusal) => printer.line(0, &comment(&format!("Left out: {}.", refusal.message))),
         }
     }
     if can_fail {
         section(printer, "Visits every state, and so every assertion.");
-        printer.line(0, &format!("ltl {NO_ERRORS} {{ [] !failed }}"));
+        printer.line(0, &text(NO_ERRORS));
     }
-    let blocks = || program.claims.checks.iter().filter_map(|check| check.block.as_ref().ok());
-    let is_optional = !until && !blocks().any(|block| block.is_stricter);
-    if can_fail || !is_optional {
+    if has_lenient {
         section(
             printer,
             "False on a run that is cut only if nothing that could follow would make the property true.",
         );
         if until {
-            printer.line(0, &format!("ltl {NEVER_CUT} {{ [] !cut }}"));
+            printer.line(0, &text(NEVER_CUT));
         } else if is_optional {
             printer.line(0, "#ifdef PAST_ERRORS");
         }
-        for block in blocks() {
-            printer.line(0, &format!("ltl {} {{ {} }}", block.lenient_name, block.lenient_formula));
-        }
+        blocks().for_each(|block| printer.line(0, &text(block.lenient())));
         printer.line(0, if is_optional { "#endif" } else { "" });
     }
+    count.div_ceil(room)
 }
 
-fn header(translator: &Translator, program: &Program, compiler_flags: &[String]) -> String {
+fn header(translator: &Translator, program: &Program, compiler_flags: &[String], batches: usize) -> String {
     let (spin, gcc) = (SPIN_FLAGS.join(" "), compiler_flags.join(" "));
     let mut text = format!(
         "A Brahms model, translated by `brahms export --to promela`. With this file saved as model.pml:\n\n  \
@@ -227,15 +243,22 @@ fn header(translator: &Translator, program: &Program, compiler_flags: &[String])
     );
     let pan = |name: &str, remark: &str| format!("  ./pan -a -b -n -m10000000 -N {name}{remark}\n");
     let blocks = || program.claims.checks.iter().filter_map(|check| check.block.as_ref().ok());
-    text.extend(translator.variables.can_fail.then(|| pan(NO_ERRORS, "")));
+    text.extend(translator.variables.can_fail.then(|| pan(NO_ERRORS.name, "")));
     for block in blocks() {
         text += &pan(&block.name, if block.negated { "   # `possible`: a violation shows it" } else { "" });
     }
     text += "\nA block holds only if pan says `errors: 0` and does not say `Search not completed`. If it says\n\
              `depth limit reached`, raise -m.\n";
+    if batches > 1 {
+        text += &format!(
+            "Spin has no room for all the blocks at once. Give it -DBATCH=N, from 0 to {}, as each block says.\n",
+            batches - 1
+        );
+    }
     if translator.variables.can_fail {
         text += &format!(
-            "If {NO_ERRORS} fails, no property holds; give spin {PAST_ERRORS} to see which fail all the same.\n"
+            "If {} fails, no property holds; give spin {PAST_ERRORS} to see which fail all the same.\n",
+            NO_ERRORS.name
         );
     }
     if translator.request.until.is_some() {

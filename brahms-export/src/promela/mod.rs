@@ -26,6 +26,8 @@ mod turn;
 mod variables;
 mod workframes;
 
+use std::collections::BTreeSet;
+
 use brahms_model::ir::{Model, Order, Properties, Time};
 use brahms_syntax::{Diagnostic, SourceMap};
 
@@ -57,6 +59,44 @@ pub struct Promela {
     pub can_fail: bool,
     /// Whether runs are cut at an `until` time, and so it has the block [`NEVER_CUT`].
     pub has_until: bool,
+    /// The most blocks that one verifier can have.
+    pub room: usize,
+    /// Where in the text the blocks begin.
+    blocks_from: usize,
+}
+
+impl Promela {
+    /// The text with these blocks and no others.
+    pub fn with_only(&self, blocks: &[Ltl]) -> String {
+        blocks.iter().fold(self.text[..self.blocks_from].to_owned(), |text, block| format!("{text}{block}\n"))
+    }
+}
+
+/// Displays as an `ltl` block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Ltl<'a> {
+    pub name: &'a str,
+    pub formula: &'a str,
+}
+
+impl Ltl<'_> {
+    /// Just enough Promela for Spin to translate them.
+    pub fn with_no_model(blocks: &[Self]) -> String {
+        let words =
+            blocks.iter().flat_map(|it| it.formula.split(|it: char| !it.is_alphanumeric() && it != '_'));
+        let flags = BTreeSet::from_iter(words.filter(|word| !["", "U", "V", "true", "false"].contains(word)));
+        let flags = flags.into_iter().map(|flag| format!("bit {flag};\n"));
+        flags
+            .chain(["init { skip }\n".to_owned()])
+            .chain(blocks.iter().map(|block| format!("{block}\n")))
+            .collect()
+    }
+}
+
+impl std::fmt::Display for Ltl<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "ltl {} {{ {} }}", self.name, self.formula)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -83,6 +123,16 @@ pub struct Block {
     pub negated: bool,
 }
 
+impl Block {
+    pub fn strict(&self) -> Ltl<'_> {
+        Ltl { name: &self.name, formula: &self.formula }
+    }
+
+    pub fn lenient(&self) -> Ltl<'_> {
+        Ltl { name: &self.lenient_name, formula: &self.lenient_formula }
+    }
+}
+
 /// The flags that `spin` needs to generate a verifier.
 pub const SPIN_FLAGS: [&str; 2] = ["-a", "-o3"];
 
@@ -90,10 +140,10 @@ pub const SPIN_FLAGS: [&str; 2] = ["-a", "-o3"];
 pub const PAST_ERRORS: &str = "-DPAST_ERRORS";
 
 /// The block that visits every state, and so every assertion.
-pub const NO_ERRORS: &str = "no_errors";
+pub const NO_ERRORS: Ltl = Ltl { name: "no_errors", formula: "[] !failed" };
 
 /// The block that is false if some run is cut.
-pub const NEVER_CUT: &str = "never_cut";
+pub const NEVER_CUT: Ltl = Ltl { name: "never_cut", formula: "[] !cut" };
 
 /// After this many passes, a slot that still gains numbers is taken to hold any.
 const EXACT_PASSES: usize = 40;
@@ -101,8 +151,9 @@ const EXACT_PASSES: usize = 40;
 /// This many parts keep an `inline` within Spin's 65 kB, even with the longest names.
 const LARGEST_INLINE: usize = 400;
 
-/// Spin allows 255 processes, of which the scheduler and the claim are two.
-const MOST_PERFORMERS: usize = 253;
+/// The scheduler and each `ltl` block count too.
+const MOST_PROCESSES: usize = 255;
+const MOST_PERFORMERS: usize = MOST_PROCESSES - 2;
 
 /// Fails if Promela cannot express the model exactly. A property that it cannot express is left out.
 pub fn export(request: Request) -> Result<Promela, Diagnostic> {

@@ -34,6 +34,8 @@ pub struct Comparison {
 
 /// From this many settled states, an optimised `pan` saves more time than it takes to compile.
 const WORTH_OPTIMISING: u64 = 20_000;
+/// For one formula to be translated, unless there is a timeout.
+const PATIENCE: Duration = Duration::from_secs(10);
 
 impl Peer {
     /// Finds out, before any search, whether Spin can be asked.
@@ -54,6 +56,7 @@ impl Comparison {
         let options = spin::Options {
             optimise: ours.settled_states >= WORTH_OPTIMISING,
             max_memory: limits.max_memory.unwrap_or_else(affordable_memory),
+            patience: limits.timeout.unwrap_or(PATIENCE),
             must_stop: &|| {
                 interrupted.load(Relaxed) || limits.timeout.is_some_and(|timeout| began.elapsed() >= timeout)
             },
