@@ -68,6 +68,8 @@ pub struct Options {
     pub props: Option<PathBuf>,
     /// Formulas or queries in place of the scenario's, named `p1`, `p2`, ….
     pub formulas: Vec<String>,
+    /// What `refines` observes. These are then the only properties, and the file gives only its `let`s.
+    pub observed: Vec<String>,
     /// Leaves the scenario's own properties unread.
     pub skip_scenario_properties: bool,
     pub hosts: HostOptions,
@@ -186,14 +188,7 @@ impl Loaded {
         }
         let found = verification.run();
         self.audit_hosts(check_limits)?;
-        let mut report = found.map_err(|refusal| {
-            self.refusal(vec![match refusal {
-                verify::Refusal::Input(diagnostic) => diagnostic,
-                verify::Refusal::Internal(fault) => {
-                    Diagnostic::error(format!("internal error, so no verdict is given: {fault}"))
-                }
-            }])
-        })?;
+        let mut report = found.map_err(|refusal| self.refusal(vec![refusal.into()]))?;
         for (result, notes) in report.results.iter_mut().zip(&self.notes) {
             result.notes.extend_from_slice(notes);
         }
@@ -244,7 +239,9 @@ fn parts(
         (None, None) => None,
     };
     let file = file.transpose().map_err(|error| diagnostics.push(error)).ok()?;
-    let questions = Questions { file, formulas: options.formulas.clone(), start: scenario.start };
+    let (formulas, are_observed) =
+        ([&options.formulas[..], &options.observed].concat(), !options.observed.is_empty());
+    let questions = Questions { file, formulas, start: scenario.start, are_observed };
     let (properties, found) = load_properties(&mut model, &questions, sources);
     diagnostics.extend(found);
     let mut program = Program::new(model);

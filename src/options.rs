@@ -47,6 +47,9 @@ pub struct ModelArguments {
     /// The classes whose calls a trace has recorded.
     #[arg(skip)]
     pub recorded: Vec<String>,
+
+    #[arg(skip)]
+    pub observed: Vec<String>,
 }
 
 const HOSTS: &str = "Options for your own code";
@@ -207,6 +210,7 @@ impl ModelArguments {
             skip_scenario_properties: properties.is_none(),
             hosts: self.hosts.options(),
             recorded: self.recorded.clone(),
+            observed: self.observed.clone(),
         }
     }
 
@@ -269,7 +273,7 @@ impl ThreadArguments {
     }
 }
 
-fn order_parser() -> impl TypedValueParser<Value = Order> {
+pub fn order_parser() -> impl TypedValueParser<Value = Order> {
     PossibleValuesParser::new(["any", "declared"])
         .map(|it| if it == "any" { Order::Any } else { Order::Declared })
 }

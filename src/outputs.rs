@@ -85,6 +85,12 @@ impl Outputs {
         Self { read: read.collect(), written: Vec::new() }
     }
 
+    /// For one that reads a second model.
+    pub fn reading(mut self, other: &Loaded) -> Self {
+        self.read.extend(Self::new(other, None).read);
+        self
+    }
+
     /// Refuses a path that cannot be written, or whose file must not be replaced.
     pub fn claim(
         &mut self,

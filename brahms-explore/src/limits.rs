@@ -62,6 +62,23 @@ impl Limits for Unlimited {
     }
 }
 
+/// Other limits, and one on states besides.
+pub(crate) struct AtMost<'a>(pub &'a dyn Limits, pub u64);
+
+impl Limits for AtMost<'_> {
+    fn exceeded(&self, states: u64, extra_bytes: u64) -> Option<Limit> {
+        self.0.exceeded(states, extra_bytes).or((states > self.1).then_some(Limit::States))
+    }
+
+    fn progress(&self, progress: Counts) {
+        self.0.progress(progress);
+    }
+
+    fn is_runaway(&self) -> bool {
+        self.0.is_runaway()
+    }
+}
+
 /// Asks the limits now and then, so that a small task is finished even when the time is up.
 pub struct Pace<'a> {
     limits: &'a dyn Limits,

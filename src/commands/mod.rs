@@ -9,6 +9,7 @@ mod java_api;
 mod lsp;
 mod new;
 mod prove;
+mod refines;
 mod replay;
 mod run;
 mod sample;
@@ -26,6 +27,7 @@ pub enum Command {
     Sample(sample::Sample),
     Replay(replay::Replay),
     Verify(verify::Verify),
+    Refines(refines::Refines),
     Explain(explain::Explain),
     Prove(prove::Prove),
     Export(export::Export),
@@ -44,6 +46,7 @@ impl Command {
             Self::Sample(command) => command.execute(),
             Self::Replay(command) => command.execute(),
             Self::Verify(command) => command.execute(),
+            Self::Refines(command) => command.execute(),
             Self::Explain(command) => command.execute(),
             Self::Prove(command) => command.execute(),
             Self::Export(command) => command.execute(),

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use brahms::{Loaded, Serving};
-use brahms_explore::verify::{Reductions, Report, Shown, Verdict};
+use brahms_explore::verify::{Plan, Reductions, Report, Shown, Verdict};
 use brahms_export::report::Tone;
 use brahms_model::ir::Claim;
 use clap::Args;
@@ -94,6 +94,20 @@ pub struct SearchArguments {
     pub limits: LimitArguments,
 }
 
+impl SearchArguments {
+    pub fn plan(self, loaded: &Loaded) -> Result<Plan, Failure> {
+        let mut plan = loaded.plan(self.unreduced)?;
+        let zones_from = if self.zones { Some(0) } else { plan.options.reductions.zones_from };
+        plan.options.reductions = Reductions {
+            hulls_from: if self.hulls { Some(0) } else { plan.options.reductions.hulls_from },
+            symmetry: !self.no_symmetry,
+            hunting_from: plan.options.reductions.hunting_from.filter(|_| !self.no_hunting),
+            zones_from: zones_from.filter(|_| !self.no_zones),
+        };
+        Ok(plan)
+    }
+}
+
 impl Verify {
     pub fn execute(self) -> Outcome {
         self.threads.start()?;
@@ -166,11 +180,7 @@ impl Verify {
 
     /// A file that cannot be saved should not cost a search. Traces are left for [`save_traces`] to claim.
     fn claim_outputs(&self, loaded: &Loaded) -> Result<Outputs, Failure> {
-        if let Some(folder) = &self.traces {
-            let refuse =
-                |error| Failure::new(format!("cannot make the folder `{}`: {error}", folder.display()));
-            std::fs::create_dir_all(folder).map_err(refuse)?;
-        }
+        self.traces.as_deref().map(make_folder).transpose()?;
         let mut outputs = Outputs::new(loaded, None);
         outputs.claim(Kind::PAGE, self.page.path())?.claim(Kind::STRATEGY, self.strategy.path())?;
         outputs.claim(Kind::FIGURE, self.drawing.path())?;
@@ -185,14 +195,7 @@ impl Verify {
 
 /// Searches a model within limits, with a progress line on a terminal, and answers its properties.
 pub fn verify(loaded: &Loaded, search: SearchArguments) -> Result<Report, Failure> {
-    let mut plan = loaded.plan(search.unreduced)?;
-    let zones_from = if search.zones { Some(0) } else { plan.options.reductions.zones_from };
-    plan.options.reductions = Reductions {
-        hulls_from: if search.hulls { Some(0) } else { plan.options.reductions.hulls_from },
-        symmetry: !search.no_symmetry,
-        hunting_from: plan.options.reductions.hunting_from.filter(|_| !search.no_hunting),
-        zones_from: zones_from.filter(|_| !search.no_zones),
-    };
+    let plan = search.plan(loaded)?;
     let watchdog = Watchdog::start(search.limits);
     let mut report = loaded.answer(&plan, &watchdog, &watchdog.afterwards())?;
     runs_of(&mut report).for_each(|(_, shown)| loaded.sign(&mut shown.trace));
@@ -210,13 +213,25 @@ fn runs_of(report: &mut Report) -> impl Iterator<Item = (String, &mut Shown)> {
 }
 
 fn save_traces(report: &mut Report, folder: &Path, mut outputs: Outputs) -> Result<(), Failure> {
-    for (name, shown) in runs_of(report) {
-        let path = trace_file(folder, &name);
-        outputs.claim(Kind::TRACE, [&path])?;
-        stored::save(&path, &shown.trace.to_text())?;
-        shown.file = Some(path.display().to_string());
-    }
+    runs_of(report).try_for_each(|(name, shown)| save_trace(&name, shown, folder, &mut outputs))
+}
+
+pub fn save_trace(
+    name: &str,
+    shown: &mut Shown,
+    folder: &Path,
+    outputs: &mut Outputs,
+) -> Result<(), Failure> {
+    let path = trace_file(folder, name);
+    outputs.claim(Kind::TRACE, [&path])?;
+    stored::save(&path, &shown.trace.to_text())?;
+    shown.file = Some(path.display().to_string());
     Ok(())
+}
+
+pub fn make_folder(folder: &Path) -> Result<(), Failure> {
+    let refuse = |error| Failure::new(format!("cannot make the folder `{}`: {error}", folder.display()));
+    std::fs::create_dir_all(folder).map_err(refuse)
 }
 
 fn trace_file(folder: &Path, name: &str) -> PathBuf {

@@ -29,6 +29,13 @@ pub fn of_all(all: &mut [Reported], is_sweep: bool, is_complete: bool) -> Value 
     whole
 }
 
+/// The document of `refines`, which is its own one result.
+pub fn of_one(mut data: Value, report: &Report) -> Value {
+    data.as_object_mut().into_iter().for_each(|data| add_findings(data, report));
+    report.results.iter().for_each(|result| add_finding(&mut data, result, report));
+    data
+}
+
 /// The last event of `run` or `replay`.
 pub fn of_run(Reported { report, data, .. }: &Reported) -> Value {
     let mut end = data.as_object().cloned().unwrap_or_default();

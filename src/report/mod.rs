@@ -7,6 +7,7 @@ pub mod files;
 pub mod json;
 pub mod one_run;
 pub mod rare;
+pub mod refined;
 pub mod sampled;
 mod start_only;
 mod swept;
@@ -17,6 +18,7 @@ use std::io::Write;
 use std::path::Path;
 
 use brahms::Loaded;
+use brahms_explore::verify::Shown;
 use brahms_export::report::{Case, Condition, ConditionKind, Finding, Report, Sentence, Tone};
 use brahms_export::timeline::{Page, Run};
 use brahms_model::ir::{Order, Property, Time, Unit};
@@ -174,6 +176,17 @@ impl<'a> Basis<'a> {
             case.conclusion.text = account.conclusion.clone().unwrap_or(case.conclusion.text);
         }
         Ok(case)
+    }
+
+    /// The case of a run that a search has found.
+    fn shown(self, purpose: Purpose, topic: Topic, shown: &Shown, reason: &str) -> Result<Case, Failure> {
+        let (trace, file) = (shown.trace.clone(), shown.file.clone());
+        if !shown.truncated {
+            return Ok(Case { file, ..self.case(purpose, topic, trace, reason)? });
+        }
+        let end = self.clock(trace.stop.time);
+        let notes = vec![format!("The run is too long to replay. Only its beginning is kept, up to {end}.")];
+        Ok(Case { file, notes, label: "Its beginning".to_owned(), ..self.bare_case(purpose, trace, reason) })
     }
 
     fn bare_case(self, purpose: Purpose, trace: Trace, reason: &str) -> Case {

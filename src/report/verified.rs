@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use brahms_explore::verify::{self, Judgement, Place, ProblemKind, Quantity, Shown, Verdict, limit_text};
+use brahms_explore::verify::{self, Judgement, Place, ProblemKind, Quantity, Verdict, limit_text};
 use brahms_export::report::{Amount, Case, ConditionKind, Finding, Report, Tone};
 use brahms_model::ir::{Claim, Time, Unit};
 use brahms_sim::account::Topic;
@@ -33,7 +33,7 @@ impl Verified<'_> {
         let (mut report, found) = (self.basis.report(), self.found);
         for met in &found.problems {
             let (mut problem, purpose) = super::problem(met.kind == ProblemKind::Error, met.message.clone());
-            problem.cases.push(self.case(purpose, Topic::Problem, &met.trace, &met.message)?);
+            problem.cases.push(self.basis.shown(purpose, Topic::Problem, &met.trace, &met.message)?);
             report.problems.push(problem);
         }
         for (index, judgement) in found.results.iter().enumerate() {
@@ -106,7 +106,7 @@ impl Verified<'_> {
             for (shown, label) in
                 judgement.trace.iter().chain(&judgement.other_trace).zip(["One run", "The other"])
             {
-                let case = self.case(Purpose::Breaks(name), Topic::Slots(&slots), shown, &reason)?;
+                let case = self.basis.shown(Purpose::Breaks(name), Topic::Slots(&slots), shown, &reason)?;
                 let (title, label, flag) =
                     (format!("Two runs that break {name}"), label.to_owned(), "✕ they differ".to_owned());
                 result.cases.push(Case { title, label, flag, ..case });
@@ -123,24 +123,14 @@ impl Verified<'_> {
                 Some(Verdict::Fails) => Purpose::Breaks(name),
                 _ => Purpose::AtomErrs(name),
             };
-            result.cases.push(self.case(purpose, Topic::Property(properties, index), shown, reason)?);
+            result.cases.push(self.basis.shown(
+                purpose,
+                Topic::Property(properties, index),
+                shown,
+                reason,
+            )?);
         }
         Ok(result)
-    }
-
-    fn case(&self, purpose: Purpose, topic: Topic, shown: &Shown, reason: &str) -> Result<Case, Failure> {
-        let (trace, file) = (shown.trace.clone(), shown.file.clone());
-        if !shown.truncated {
-            return Ok(Case { file, ..self.basis.case(purpose, topic, trace, reason)? });
-        }
-        let end = self.basis.clock(trace.stop.time);
-        let notes = vec![format!("The run is too long to replay. Only its beginning is kept, up to {end}.")];
-        Ok(Case {
-            file,
-            notes,
-            label: "Its beginning".to_owned(),
-            ..self.basis.bare_case(purpose, trace, reason)
-        })
     }
 
     /// A result in a few words.

@@ -23,6 +23,7 @@ mod quantities;
 mod rare;
 mod recording;
 mod reductions;
+mod refines;
 mod rules;
 mod running;
 mod sampling;

@@ -8,7 +8,7 @@ use crate::agreement::{Outcome, compare_all, difference};
 use crate::generator::{Generated, Mode, meddler};
 use crate::support::Folder;
 
-struct MostStates(u64);
+pub struct MostStates(pub u64);
 
 impl Limits for MostStates {
     fn exceeded(&self, states: u64, _: u64) -> Option<Limit> {

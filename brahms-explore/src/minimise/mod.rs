@@ -11,7 +11,7 @@ pub use deadlines::Deadlines;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::partition::{Partition, Seen};
-use self::unfolding::{Sketch, unfold};
+use self::unfolding::{Sketch, unfold, unfold_with_images};
 use crate::graph::{Branching, Graph, NodeId};
 use crate::limits::{Limit, Pace};
 use crate::quantities::standstills;
@@ -52,15 +52,30 @@ impl Kept {
     }
 }
 
-/// The quotient of a complete graph by a branching bisimulation that tells divergence, with its waits joined.
+/// A smaller graph, with the node that each of the larger one's has become.
+pub struct Quotient {
+    pub graph: Graph,
+    pub images: Vec<NodeId>,
+}
+
+/// The [`quotient`] of a complete graph, with its waits joined.
 pub fn minimise(graph: &Graph, kept: &Kept, pace: &Pace) -> Result<Graph, Limit> {
-    let seen = Seen::new(graph, kept, pace)?;
-    let loops = if kept.detail < Detail::Odds { seen.silent_loops() } else { Vec::new() };
-    if !loops.is_empty() {
-        return minimise(&collapse(graph, &loops, Stay::Among, pace)?, kept, pace);
-    }
-    let quotient = Partition::coarsest(&seen, pace)?.quotient(pace)?;
+    let quotient = quotient(graph, &[Graph::START], kept, pace)?.graph;
     if kept.seconds { join_waits(&quotient, kept, pace) } else { Ok(quotient) }
+}
+
+/// By a branching bisimulation that tells divergence. The first root becomes the start, and what none reaches is lost.
+pub(crate) fn quotient(graph: &Graph, roots: &[NodeId], kept: &Kept, pace: &Pace) -> Result<Quotient, Limit> {
+    let seen = Seen::new(graph, kept, pace)?;
+    if kept.detail >= Detail::Odds || seen.loops.is_empty() {
+        return Partition::coarsest(&seen, pace)?.quotient(roots, pace);
+    }
+    let Quotient { graph, mut images } = collapse(graph, roots, &seen.loops, Stay::Among, pace)?;
+    drop(seen);
+    let later =
+        quotient(&graph, &Vec::from_iter(roots.iter().map(|&root| images[root as usize])), kept, pace)?;
+    images.iter_mut().for_each(|image| *image = later.images[*image as usize]);
+    Ok(Quotient { graph: later.graph, images })
 }
 
 /// With no loop in which one who makes all the free choices can stand still, with no atom changing, and later leave.
@@ -75,7 +90,11 @@ pub fn without_standstills(graph: Graph, pace: &Pace) -> Result<Graph, Limit> {
         loops.extend(standstills(&graph, |node| graph.shape(node).valuation == valuation, pace)?);
     }
     loops.retain(|members| can_be_left(&graph, members));
-    if loops.is_empty() { Ok(graph) } else { collapse(&graph, &loops, Stay::Apart, pace) }
+    if loops.is_empty() {
+        Ok(graph)
+    } else {
+        Ok(collapse(&graph, &[Graph::START], &loops, Stay::Apart, pace)?.graph)
+    }
 }
 
 /// Whether a loop that takes no time, and can be left, avoids the goal.
@@ -99,11 +118,17 @@ enum Stay {
 }
 
 /// Makes each loop one free choice, between its ways out and staying.
-fn collapse(graph: &Graph, loops: &[Vec<NodeId>], stay: Stay, pace: &Pace) -> Result<Graph, Limit> {
+fn collapse(
+    graph: &Graph,
+    roots: &[NodeId],
+    loops: &[Vec<NodeId>],
+    stay: Stay,
+    pace: &Pace,
+) -> Result<Quotient, Limit> {
     let loop_of: FxHashMap<NodeId, &[NodeId]> =
         loops.iter().flat_map(|members| members.iter().map(|&member| (member, &members[..]))).collect();
     let merged = |node| (loop_of.get(&node).map_or(node, |members| members[0]), Stay::Among);
-    unfold(graph, merged(Graph::START), pace, |own @ (node, place)| {
+    unfold_with_images(graph, roots, merged, pace, |own @ (node, place)| {
         let sketch = Sketch::of(graph, node, merged);
         let Some(members) = loop_of.get(&node) else { return sketch };
         let mut targets = vec![(node, stay)];

@@ -9,8 +9,8 @@ use std::collections::{BinaryHeap, VecDeque};
 
 use brahms_model::ir::{AtomId, Time};
 
-use super::Kept;
-use super::unfolding::{Sketch, unfold};
+use super::unfolding::{Sketch, unfold_with_images};
+use super::{Kept, Quotient};
 use crate::graph::{Branching, End, Graph, NodeId, Predecessors, Valuation, summed_odds};
 use crate::interner::Interner;
 use crate::limits::{Limit, Pace};
@@ -28,7 +28,7 @@ pub struct Seen<'a> {
     /// By node, its component of silent steps. Such a step never leads to a higher one.
     ranks: Vec<u32>,
     /// The components with several nodes.
-    loops: Vec<Vec<NodeId>>,
+    pub loops: Vec<Vec<NodeId>>,
 }
 
 impl<'a> Seen<'a> {
@@ -64,10 +64,6 @@ impl<'a> Seen<'a> {
         )?;
         (seen.ranks, seen.loops) = (graph.nodes().map(|node| components.of(node) as u32).collect(), loops);
         Ok(seen)
-    }
-
-    pub fn silent_loops(&self) -> Vec<Vec<NodeId>> {
-        self.loops.clone()
     }
 
     fn label(&self, node: NodeId) -> u32 {
@@ -147,21 +143,28 @@ impl<'a> Partition<'a> {
         Ok(partition)
     }
 
-    pub fn quotient(&self, pace: &Pace) -> Result<Graph, Limit> {
+    pub fn quotient(&self, roots: &[NodeId], pace: &Pace) -> Result<Quotient, Limit> {
         let Seen { graph, labels, ranks, .. } = self.seen;
-        unfold(graph, self.nodes[Graph::START as usize].block, pace, |block| {
-            let members = &self.blocks[block as usize].members;
-            // It has no inert step, so its own edges are the block's.
-            let lowest = *members.iter().min_by_key(|&&it| ranks[it as usize]).expect("a block has a member");
-            let Signature { delay, branching, targets } = self.steps(lowest);
-            Sketch {
-                valuation: labels.items[self.seen.label(lowest) as usize].0.clone(),
-                settled: members.iter().any(|&member| graph.shape(member).settled),
-                delay,
-                branching,
-                targets: targets.into_iter().map(|(Target::Block(it) | Target::Inert(it))| it).collect(),
-            }
-        })
+        unfold_with_images(
+            graph,
+            roots,
+            |node| self.nodes[node as usize].block,
+            pace,
+            |block| {
+                let members = &self.blocks[block as usize].members;
+                // It has no inert step, so its own edges are the block's.
+                let lowest =
+                    *members.iter().min_by_key(|&&it| ranks[it as usize]).expect("a block has a member");
+                let Signature { delay, branching, targets } = self.steps(lowest);
+                Sketch {
+                    valuation: labels.items[self.seen.label(lowest) as usize].0.clone(),
+                    settled: members.iter().any(|&member| graph.shape(member).settled),
+                    delay,
+                    branching,
+                    targets: targets.into_iter().map(|(Target::Block(it) | Target::Inert(it))| it).collect(),
+                }
+            },
+        )
     }
 
     /// Works out the signatures that may have changed, each after those that it names, and gives the members of each.

@@ -4,6 +4,7 @@ use std::hash::Hash;
 
 use brahms_model::ir::Time;
 
+use super::Quotient;
 use crate::graph::{Branching, Graph, NodeId, Shape, Valuation};
 use crate::interner::Interner;
 use crate::limits::{Limit, Pace};
@@ -30,9 +31,32 @@ pub fn unfold<K: Copy + Eq + Hash>(
     source: &Graph,
     start: K,
     pace: &Pace,
+    sketch: impl FnMut(K) -> Sketch<K>,
+) -> Result<Graph, Limit> {
+    unfold_from(source, &mut Interner::of(start), pace, sketch)
+}
+
+/// The same, where each node of the source has one key.
+pub fn unfold_with_images<K: Copy + Eq + Hash>(
+    source: &Graph,
+    roots: &[NodeId],
+    key: impl Fn(NodeId) -> K,
+    pace: &Pace,
+    sketch: impl FnMut(K) -> Sketch<K>,
+) -> Result<Quotient, Limit> {
+    let mut keys = Interner::default();
+    roots.iter().for_each(|&root| _ = keys.intern(&key(root)));
+    let graph = unfold_from(source, &mut keys, pace, sketch)?;
+    Ok(Quotient { graph, images: source.nodes().map(|node| keys.find(&key(node)).unwrap_or(0)).collect() })
+}
+
+fn unfold_from<K: Copy + Eq + Hash>(
+    source: &Graph,
+    keys: &mut Interner<K>,
+    pace: &Pace,
     mut sketch: impl FnMut(K) -> Sketch<K>,
 ) -> Result<Graph, Limit> {
-    let (mut graph, mut keys) = (Graph::default(), Interner::of(start));
+    let mut graph = Graph::default();
     while let Some(&key) = keys.items.get(graph.node_count()) {
         pace.within_instant(graph.node_count().saturating_sub(source.node_count()), 64)?;
         pace.step(1)?;

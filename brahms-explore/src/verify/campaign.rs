@@ -16,7 +16,7 @@ use super::{
 use crate::space::Coverage;
 
 /// What a zone costs, in states of a search by seconds.
-const WEIGHT_OF_A_ZONE: u64 = 16;
+pub(super) const WEIGHT_OF_A_ZONE: u64 = 16;
 
 pub(super) fn run(verification: Verification) -> Result<Report, Refusal> {
     let Division { searches, plain, unlike, is_wide } =

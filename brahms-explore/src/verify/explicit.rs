@@ -6,7 +6,7 @@ use super::hunt::Chase;
 use super::judge::Judge;
 use super::{Judgement, Outcome, Refusal, Verification, is_broken, is_satisfiable};
 use crate::graph::Graph;
-use crate::limits::{Limit, Limits};
+use crate::limits::AtMost;
 use crate::space::{Detail, Question, Space};
 use crate::subject::{Finding, Subject};
 use crate::{checks, ltl, quantities};
@@ -83,7 +83,7 @@ pub(super) fn note_bad_luck(
     results: &mut [Option<Judgement>],
 ) {
     let Verification { program, plan, check_limits, .. } = verification;
-    let search_limits = &Small(verification.search_limits);
+    let search_limits = &AtMost(verification.search_limits, 2 * STATES_WORTH_A_SECOND_SEARCH);
     let (small, mut second) = (Verification { search_limits, ..verification }, None);
     for (result, property) in results.iter_mut().zip(&plan.properties.properties) {
         let Some(result) =
@@ -100,15 +100,5 @@ pub(super) fn note_bad_luck(
             result.probability_zero = is_complete
                 && quantities::fails_only_with_probability_zero(graph, &property.claim, check_limits);
         }
-    }
-}
-
-struct Small<'a>(&'a dyn Limits);
-
-impl Limits for Small<'_> {
-    fn exceeded(&self, states: u64, extra_bytes: u64) -> Option<Limit> {
-        self.0
-            .exceeded(states, extra_bytes)
-            .or((states > 2 * STATES_WORTH_A_SECOND_SEARCH).then_some(Limit::States))
     }
 }

@@ -209,7 +209,7 @@ impl Inquiry<'_, '_, '_> {
         Run { path: self.zones.path_to(node), loop_from: None }
     }
 
-    fn witness(&mut self, run: &Run, waited: Option<Time>) -> Result<Witness, Doubt> {
+    pub fn witness(&mut self, run: &Run, waited: Option<Time>) -> Result<Witness, Doubt> {
         let mut witness = Witness::of_script(self.verification, self.script(run, waited)?);
         witness.relevance = self.zones.relevance();
         Ok(witness)

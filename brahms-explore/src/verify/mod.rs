@@ -14,6 +14,7 @@ mod likeness;
 mod open_lengths;
 mod parts;
 mod plan;
+pub mod refinement;
 mod rehearsal;
 mod replay;
 mod report;
@@ -63,6 +64,17 @@ pub enum Refusal {
     Input(Diagnostic),
     /// The simulator does not bear out a run that the search found. This is a fault in the verifier.
     Internal(String),
+}
+
+impl From<Refusal> for Diagnostic {
+    fn from(refusal: Refusal) -> Self {
+        match refusal {
+            Refusal::Input(diagnostic) => diagnostic,
+            Refusal::Internal(fault) => {
+                Self::error(format!("internal error, so no verdict is given: {fault}"))
+            }
+        }
+    }
 }
 
 /// What one search has found.

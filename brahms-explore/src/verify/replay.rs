@@ -105,7 +105,7 @@ impl Replayer<'_, '_> {
         Ok(Shown { truncated: true, end_time: waits.fold(0, Time::saturating_add), ..shown })
     }
 
-    fn script(&self, run: &Run) -> Result<Script, Refusal> {
+    pub fn script(&self, run: &Run) -> Result<Script, Refusal> {
         let path = Path::new(self.space.graph(), run, self.space.decisions(&run.path));
         path.script(self.verification.program)
             .ok_or_else(|| Refusal::Internal("a run has no timing".to_owned()))

@@ -18,6 +18,7 @@ use super::script::Script;
 use crate::graph::{Branching, End, Graph, NodeId, Shape};
 use crate::limits::{Counts, Limit};
 use crate::space::{Coverage, Decision, Space, Width};
+use crate::subject::Run;
 
 pub(super) struct Witness {
     graph: Graph,
@@ -116,6 +117,14 @@ impl Witness {
     /// Whether the run is known for ever, or as far as anyone asks.
     pub fn is_whole(&self) -> bool {
         self.graph.successors(self.decisions.len() as NodeId - 1) != [self.decisions.len() as NodeId]
+    }
+
+    /// Its one path, as far as that is known.
+    pub fn run(&self) -> Run {
+        let mut path = Vec::from_iter(0..self.decisions.len() as NodeId);
+        let back = self.graph.successors(path[path.len() - 1]).first().filter(|_| self.is_whole());
+        path.extend(back);
+        Run { path, loop_from: back.map(|&node| node as usize) }
     }
 
     pub fn finishes(&self) -> bool {

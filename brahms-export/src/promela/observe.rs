@@ -155,7 +155,7 @@ impl Translator<'_> {
                 let work = level_of(Who::Is(*who)).into_iter().flat_map(|level| &level.work);
                 running & Code::any(work.map(|instance| !instance.is(Status::Inactive))) & Code::any(halted)
             }
-            Atom::Errs(_) | Atom::WaitsFrom(_) => unreachable!("no flag reads these"),
+            Atom::Errs(_) | Atom::Digits(..) | Atom::WaitsFrom(_) => unreachable!("no flag reads these"),
             Atom::Time(comparison, time) => {
                 let time = Code::number(self.seconds(*time));
                 if self.at_start { Code::number(0) } else { Code::name("present_time") }

@@ -3,7 +3,7 @@
 use brahms_syntax::Span;
 use serde::Serialize;
 
-use super::{Comparison, ConceptId, Expr, Formula, Test, Time, Type};
+use super::{Comparison, ConceptId, Expr, Formula, SlotRef, Test, Time, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub struct AtomId(pub u32);
@@ -54,6 +54,8 @@ pub enum Atom {
     Count(Box<Count>),
     /// Evaluating that atom meets an error.
     Errs(Box<Atom>),
+    /// Some of these binary digits is 1 in the [code](super::Value::code) of what that atom's bare slot holds.
+    Digits(Box<Atom>, std::ops::Range<u8>),
     /// It has a workframe under way, is in no activity but a composite, and has none to begin or to resume.
     /// False of a concept that is yet to be created.
     Waits(ConceptId),
@@ -112,10 +114,22 @@ impl Atom {
                     open.extend(&count.atoms);
                 }
                 Self::Errs(atom) => open.push(atom),
+                Self::Digits(atom, _) => {
+                    reads.population = true;
+                    open.push(atom);
+                }
                 Self::Time(..) | Self::Settled | Self::Finished | Self::Proposition(_) => {}
             }
         }
         reads
+    }
+
+    /// The slot, if it asks only whether that is present.
+    pub fn bare_slot(&self) -> Option<&SlotRef> {
+        let (Self::Believes(_, Test::Present(slot)) | Self::Fact(Test::Present(slot))) = self else {
+            return None;
+        };
+        Some(slot)
     }
 
     /// Whether it is `time`, `settled` or `finished`.

@@ -71,6 +71,7 @@ impl Atom {
                 Self::Count(Box::new(Count { atoms, ..(**count).clone() }))
             }
             Self::Errs(atom) => Self::Errs(Box::new(atom.renamed(renaming))),
+            Self::Digits(atom, places) => Self::Digits(Box::new(atom.renamed(renaming)), places.clone()),
             Self::Waits(performer) => Self::Waits(renaming(*performer)),
             Self::WaitsFrom(_) | Self::Time(..) | Self::Settled | Self::Finished | Self::Proposition(_) => {
                 self.clone()

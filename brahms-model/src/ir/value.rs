@@ -56,6 +56,36 @@ pub enum Value {
 }
 
 impl Value {
+    /// The most binary digits of a code.
+    pub const DIGITS: u8 = 67;
+
+    /// A number for what a slot holds, which is small for a small value.
+    pub fn code(value: Option<Self>) -> u128 {
+        let (kind, rest) = match value {
+            None => (0, 0),
+            Some(Self::Unknown) => (1, 0),
+            Some(Self::Boolean(truth)) => (2, truth.into()),
+            Some(Self::Integer(number)) => (3, (number << 1 ^ number >> 63) as u64),
+            Some(Self::Double(number)) => (4, number.0.to_bits()),
+            Some(Self::Text(text)) => (5, text.0.into()),
+            Some(Self::Concept(concept)) => (6, concept.0.into()),
+        };
+        u128::from(rest) << 3 | kind
+    }
+
+    pub fn of_code(code: u128) -> Option<Self> {
+        let rest = (code >> 3) as u64;
+        Some(match code & 7 {
+            1 => Self::Unknown,
+            2 => Self::Boolean(rest == 1),
+            3 => Self::Integer((rest >> 1) as i64 ^ -((rest & 1) as i64)),
+            4 => Self::Double(Double::new(f64::from_bits(rest))?),
+            5 => Self::Text(TextId(rest as u32)),
+            6 => Self::Concept(ConceptId(rest as u32)),
+            _ => return None,
+        })
+    }
+
     /// One value that stands for all those of its kind.
     pub fn placeholder(self) -> Self {
         match self {

@@ -69,6 +69,8 @@ pub struct Questions {
     pub formulas: Vec<String>,
     /// The time of day at which the run starts, in seconds after midnight.
     pub start: Time,
+    /// Whether the formulas are observations. They are then all that is asked, and the file gives only its `let`s.
+    pub are_observed: bool,
 }
 
 /// Loads the model that an entry file reaches, or that of all the `.b` files directly in a folder.
@@ -101,7 +103,7 @@ pub fn survey(
     let (model, mut errors) = lower_files(sources, entry, settings, true, map);
     let mut model = model.unwrap_or_default();
     if !model.concepts.is_empty() {
-        errors.extend(lower::properties(map, Some(&mut model), properties, &[], 0).1);
+        errors.extend(lower::properties(map, Some(&mut model), properties, &[], 0, false).1);
     }
     errors.retain(Diagnostic::is_error);
     let mut index = *model.vocabulary.index.take().unwrap_or_default();
@@ -162,8 +164,8 @@ pub fn load_properties(
     questions: &Questions,
     map: &mut SourceMap,
 ) -> (Option<Properties>, Vec<Diagnostic>) {
-    let formulas = add_formulas(&questions.formulas, map);
-    lower::properties(map, Some(model), questions.file, &formulas, questions.start)
+    let formulas = add_formulas(questions, map);
+    lower::properties(map, Some(model), questions.file, &formulas, questions.start, questions.are_observed)
 }
 
 /// As [`load_properties`] with no model: each bare name is an [`Atom::Proposition`](crate::ir::Atom).
@@ -171,12 +173,14 @@ pub fn load_propositions(
     questions: &Questions,
     map: &mut SourceMap,
 ) -> (Option<Properties>, Vec<Diagnostic>) {
-    let formulas = add_formulas(&questions.formulas, map);
-    lower::properties(map, None, questions.file, &formulas, questions.start)
+    let formulas = add_formulas(questions, map);
+    lower::properties(map, None, questions.file, &formulas, questions.start, questions.are_observed)
 }
 
-fn add_formulas(formulas: &[String], map: &mut SourceMap) -> Vec<FileId> {
-    (1..).zip(formulas).map(|(number, text)| map.add(format!("<p{number}>"), text.as_str())).collect()
+fn add_formulas(questions: &Questions, map: &mut SourceMap) -> Vec<FileId> {
+    let origin =
+        |number| if questions.are_observed { "<--observe>".to_owned() } else { format!("<p{number}>") };
+    (1..).zip(&questions.formulas).map(|(number, text)| map.add(origin(number), text.as_str())).collect()
 }
 
 /// The model in one text, or its errors as they would be shown. For tests and examples.

@@ -19,7 +19,7 @@ pub fn of(model: &Model, variables: &[String], atom: &Atom) -> String {
         Atom::Settled => "settled".to_owned(),
         Atom::Finished => "finished".to_owned(),
         Atom::Proposition(name) => name.clone(),
-        Atom::Count(_) | Atom::Errs(_) | Atom::Waits(_) | Atom::WaitsFrom(_) => {
+        Atom::Count(_) | Atom::Errs(_) | Atom::Digits(..) | Atom::Waits(_) | Atom::WaitsFrom(_) => {
             unreachable!("its maker names it")
         }
     }

@@ -21,6 +21,7 @@ pub fn properties(
     file: Option<FileId>,
     formulas: &[FileId],
     start: Time,
+    only_definitions: bool,
 ) -> (Option<Properties>, Vec<Diagnostic>) {
     let (file, errors) = file.map(|file| parse_properties(map, file)).unwrap_or_default();
     let formulas: Vec<_> = formulas.iter().map(|&formula| parse_question(map, formula)).collect();
@@ -33,7 +34,8 @@ pub fn properties(
         asked: FxHashMap::default(),
         properties: Vec::new(),
     };
-    file.statements.iter().for_each(|statement| asker.statement(statement));
+    let is_read = |it: &&Statement| !only_definitions || matches!(it, Statement::Let { .. });
+    file.statements.iter().filter(is_read).for_each(|statement| asker.statement(statement));
     asker.assumptions.clear();
     for (number, formula) in (1..).zip(&formulas) {
         match formula {

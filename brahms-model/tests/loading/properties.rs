@@ -57,7 +57,8 @@ fn command_line_formulas_follow_the_file_and_see_its_lets_but_not_its_assumption
     let mut map = SourceMap::default();
     let file = map
         .add("model.props", "let late = time > 17:00; assume true; property first: always /* ! */\n  true;");
-    let questions = Questions { file: Some(file), formulas: vec!["late".into()], start: 12 * 3600 };
+    let questions =
+        Questions { file: Some(file), formulas: vec!["late".into()], start: 12 * 3600, are_observed: false };
     let properties = load_properties(&mut model(EVERYTHING), &questions, &mut map).0.unwrap();
     let summary: Vec<_> =
         properties.properties.iter().map(|it| (&*it.name, &*it.text, it.assumptions.len())).collect();

@@ -89,6 +89,22 @@ impl System<'_> {
                 accepts(self.count(count, members, is_known)?.cmp(&count.number))
             }
             Atom::Errs(_) => self.error_of(atom).is_some(),
+            Atom::Digits(atom, places) => {
+                let (who, store) = match &**atom {
+                    Atom::Believes(who, _) => (concept(who), Holder::Beliefs(concept(who))),
+                    _ => (ConceptId(0), Holder::Facts),
+                };
+                let slot = atom.bare_slot().map(|slot| scope(who, store).slot(slot)).transpose()?.flatten();
+                // The number of a created concept is not the same on every run, so it goes by its name.
+                let value =
+                    slot.and_then(|slot| scope(who, store).read(store, slot)).map(|value| match value {
+                        Value::Concept(it) if self.created(it).is_some() => {
+                            Value::Text(self.model().intern(self.name(it)))
+                        }
+                        _ => value,
+                    });
+                Value::code(value) & ((1 << places.end) - (1 << places.start)) != 0
+            }
             Atom::Waits(who) => who.index() < self.performers.len() && self.waits(*who),
             Atom::WaitsFrom(first) => self.concepts().skip(first.index()).any(|who| self.waits(who)),
             Atom::Time(comparison, time) => comparison.accepts(standing.time.cmp(time)),

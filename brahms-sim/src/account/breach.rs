@@ -66,8 +66,10 @@ impl Breach {
 impl<'a> Course<'a> {
     pub fn new(question: &'a Question) -> Self {
         let properties = &question.properties;
-        let watched =
-            Formula::And(question.formula.iter().chain(&question.errorless).cloned().collect()).atoms();
+        let watched = Formula::And(
+            question.formula.iter().chain(&question.errorless).chain(&question.observed).cloned().collect(),
+        )
+        .atoms();
         let mut boundaries = properties.time_boundaries(watched.iter().copied());
         boundaries.reverse();
         Self { properties, watched, boundaries, states: Vec::new(), flips: Vec::new() }

@@ -79,6 +79,8 @@ pub enum Topic<'a> {
     Problem,
     /// How the slots with these names come to end as they do.
     Slots(&'a [String]),
+    /// How what these properties observe comes to end as it does. Each is a state formula or a bare slot.
+    Observed(&'a Properties),
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -111,6 +113,8 @@ struct Question {
     /// What it makes false if it reads an atom that meets an error.
     errorless: Vec<Formula>,
     is_witness: bool,
+    /// Formulas whose atoms are told, though the run makes nothing false.
+    observed: Vec<Formula>,
 }
 
 impl Inquiry<'_> {
@@ -159,7 +163,7 @@ impl Inquiry<'_> {
         let choices = choices.take();
         let breach = course.breach(&question, trace);
         let verdicts = match self.topic {
-            Topic::Slots(_) => otherwise::Verdicts::default(),
+            Topic::Slots(_) | Topic::Observed(_) => otherwise::Verdicts::default(),
             _ => otherwise::try_choices(self.program, trace, &question, &breach, &choices),
         };
         let mut selection = Selection::new(&causes, &course, &choices, &verdicts);
@@ -229,6 +233,13 @@ impl Inquiry<'_> {
 
 impl Question {
     fn new(topic: Topic) -> Self {
+        if let Topic::Observed(all) = topic {
+            let is_slot =
+                |it: &Formula| matches!(it, Formula::Atom(atom) if all.atom(*atom).bare_slot().is_some());
+            let observed =
+                all.properties.iter().filter_map(|it| it.claim.formula()).filter(|it| !is_slot(it));
+            return Self { properties: all.clone(), observed: observed.collect(), ..Self::default() };
+        }
         let Topic::Property(all, index) = topic else { return Self::default() };
         let mut property = all.properties[index].clone();
         let Errorless { assumptions, claim } = Errorless::of(all, &property);
@@ -238,7 +249,7 @@ impl Question {
         }
         let formula =
             if let Claim::Formula(formula) = &property.claim { Some(formula.clone()) } else { None };
-        let properties = alone(all, property);
-        Self { properties, formula, errorless: assumptions.into_iter().chain(claim).collect(), is_witness }
+        let (properties, errorless) = (alone(all, property), assumptions.into_iter().chain(claim).collect());
+        Self { properties, formula, errorless, is_witness, observed: Vec::new() }
     }
 }

@@ -62,6 +62,11 @@ impl<'a> Selection<'a> {
             Breach::WholeRun => course.last_flips(trace.stop),
         });
         let mut roots = Vec::from_iter(self.flips.iter().flat_map(|&flip| course.flips[flip].causes.clone()));
+        if let Topic::Observed(all) = topic {
+            roots.extend(all.atoms.iter().flat_map(|named| causes.of_atom(system, &named.atom)));
+            let stuck = system.concepts().filter(|&who| *ending == Ending::Finished && system.waits(who));
+            roots.extend(stuck.flat_map(|who| causes.of_work(system, who)));
+        }
         let last_instant = Point { time: trace.stop.time, ..Point::default() };
         let endless = trace.loop_from.or(matches!(ending, Ending::Diverged(_)).then_some(last_instant));
         // What fails to happen rests on nothing, so what is done in its place is told.

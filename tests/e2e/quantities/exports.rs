@@ -1,6 +1,6 @@
-//! What the `prism` and `dot` exports say, beyond the values that Storm checks.
+//! What the exports of the state graph say, beyond the values that Storm checks.
 
-use crate::support::Folder;
+use crate::support::{Folder, brahms};
 
 const SIGN: &str = r#"agent module {
   attributes: public string sign;
@@ -57,4 +57,106 @@ fn a_graph_that_an_error_cuts_is_exported_with_the_error() {
         let export = folder.brahms(&["export", "model.b", "--to", format]).exits(1);
         assert!(export.stderr.contains("model.b:6:") && export.stdout.contains("error"), "{export:?}");
     }
+}
+
+#[test]
+fn a_drawing_merges_what_its_properties_cannot_tell_apart() {
+    let nodes = |more: &[&str]| {
+        let drawing =
+            brahms(&[&["export", "scenarios/tutorial", "--to", "dot"], more].concat()).exits(0).stdout;
+        drawing.lines().filter(|line| line.contains(", label=")).count()
+    };
+    assert_eq!(nodes(&[]), 10);
+    assert!(nodes(&["-p", "deterministic"]) > 3_000);
+}
+
+/// It may dither for ever, at no cost, before a job of 9 s.
+const DITHER: &str = "agent A {
+  attributes: public boolean done; public boolean mood;
+  initial_beliefs: (current.mood = true);
+  activities: primitive_activity job() { max_duration: 9; }
+  workframes:
+    workframe up { repeat: true; when(unknown(current.done) and knownval(current.mood = false)) do { conclude((current.mood = true)); } }
+    workframe down { repeat: true; when(unknown(current.done) and knownval(current.mood = true)) do { conclude((current.mood = false)); } }
+    workframe work { do { job(); conclude((current.done = true), fc: 30); } }
+}";
+
+#[test]
+fn a_loop_that_takes_no_time_has_no_way_out_unless_a_warning_says_so() {
+    let (folder, time) = (Folder::with_model(DITHER), "min expected time until (A believes (A.done = true))");
+    let export = |more: &[&str]| {
+        folder.brahms(&[&["export", "model.b", "--to", "explicit", "-o", "out", "-p", time], more].concat())
+    };
+    assert_eq!(export(&[]).exits(0).stderr.matches("Warning").count(), 0);
+    let transitions = folder.read("out.tra");
+    let edges = Vec::from_iter(transitions.lines().skip(1).map(|line| Vec::from_iter(line.split(' '))));
+    for edge in edges.iter().filter(|edge| edge[2].parse::<u32>().unwrap() <= edge[0].parse().unwrap()) {
+        assert_eq!(edges.iter().filter(|it| it[0] == edge[2]).count(), 1, "{transitions}");
+    }
+    export(&["-p", "max probability (always fact (A.mood = true))"])
+        .exits(0)
+        .says("PRISM is right only with `-explicit`");
+}
+
+#[test]
+fn odds_are_fractions_and_no_integer_is_long() {
+    let late = "max probability (always (A does job -> within 3000000000 (fact (A.done = true))))";
+    let folder = Folder::with_model(DITHER);
+    let text = folder
+        .brahms(&["export", "model.b", "--to", "prism", "-p", late])
+        .exits(0)
+        .says("3/10:")
+        .says("7/10:")
+        .stdout;
+    assert!(text.lines().all(|line| line.starts_with("// ") || !line.contains("300000000")), "{text}");
+    let game = "<<A>> max probability (eventually fact (A.done = true))";
+    let beside = folder.brahms(&["export", "model.b", "--to", "prism", "-p", late, "-p", game]).exits(0);
+    assert_eq!(beside.says("`p1` is left out").stdout.matches("\n//? ").count(), 1);
+}
+
+#[test]
+fn explicit_lists_replace_no_other_file() {
+    let folder = Folder::with_model(SIGN);
+    let export = |more: &[&str]| folder.brahms(&[&["export", "model.b", "--to", "explicit"], more].concat());
+    export(&[]).exits(2).says("`-o` must say");
+    folder.write("mine.lab", "my notes");
+    export(&["-o", "mine"]).exits(2).says("mine.lab");
+    assert!(folder.read("mine.lab") == "my notes" && !folder.path().join("mine.pctl").exists());
+    export(&["-o", "out.tra"]).exits(0);
+    assert!(
+        folder.read("out.tra").starts_with("mdp\n") && folder.read("out.prism.lab").starts_with("0=\"init\"")
+    );
+}
+
+#[test]
+fn nusmv_gets_each_property_that_it_can_say_in_the_models_words() {
+    let asked = [
+        "within 9 (A does job)",
+        "possible (A idle)",
+        "deadlock free",
+        "always eventually within 1 (A idle)",
+        "race free",
+    ];
+    let arguments = [&["export", "model.b", "--to", "smv"], &super::asking(&asked)[..]].concat();
+    let export = Folder::with_model(DITHER)
+        .brahms(&arguments)
+        .exits(0)
+        .says("`p4` is left out")
+        .says("`p5` is left out");
+    let specifications = Vec::from_iter(export.stdout.lines().filter(|line| line.contains("SPEC NAME")));
+    let wanted = [
+        "LTLSPEC NAME property_p1 := ((G !late) & (F A_does_job));",
+        "LTLSPEC NAME never_p2 := (G !A_idle);",
+        "CTLSPEC NAME property_p3 := AG (settled -> TRUE);",
+    ];
+    assert_eq!(specifications, wanted);
+    let text = Folder::with_model(SIGN)
+        .brahms(&["export", "model.b", "--to", "smv", "-p", &SIGNED["max probability ".len()..]])
+        .exits(0)
+        .stdout;
+    assert!(
+        text.contains("&lt;")
+            && text.lines().all(|line| !line.contains("&lt;") || line.trim().starts_with("-- ")),
+        "{text}"
+    );
 }

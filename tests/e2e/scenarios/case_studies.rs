@@ -123,6 +123,26 @@ fn the_fixed_detector_passes_every_check() {
 }
 
 #[test]
+fn only_the_first_detector_fails_to_refine_a_reaction_to_each_command() {
+    let refines = |design: &str, specification: &str, observed: &[&str]| {
+        let [new, old] = [design, specification].map(|it| format!("scenarios/chemical-detector/{it}.ron"));
+        let observed = observed.iter().flat_map(|it| ["--observe", it]);
+        brahms(&Vec::from_iter(["refines", &new, &old, "--every-step", "--json"].into_iter().chain(observed)))
+    };
+    let (commands, reactions) = (["reading", "commanding"], ["command", "resumes", "turns", "stops"]);
+    for holds in [
+        refines("scenario", "commands", &commands),
+        refines("fixed", "commands", &commands),
+        refines("fixed", "reactions", &reactions),
+    ] {
+        assert_eq!(holds.exits(0).json()["notes"], serde_json::Value::Null);
+    }
+    let fails = refines("scenario", "reactions", &reactions).exits(1).says("Avoiding").json();
+    let waiting = &fails["shared"].as_array().unwrap().last().unwrap()["values"][0];
+    assert!(fails["observed"]["silent"] == true && (waiting == "Resume" || waiting == "Stop"), "{fails:#}");
+}
+
+#[test]
 fn a_threshold_of_zero_makes_getting_out_unreachable() {
     let gets_out = ["-p", "possible (Movement does wf_getOut)"];
     Report::of("chemical-detector/fixed.ron", &gets_out).assert_verdicts(&["p1"], &[]);
