@@ -68,8 +68,10 @@ impl SaveStrategy {
         let [(index, query)] = named[..] else {
             let names: Vec<String> = all().map(|(index, _)| name(index).clone()).collect();
             let message = match &self.strategy_for {
-                _ if names.is_empty() => "`--strategy` needs a probability or expected-time query".to_owned(),
-                Some(wanted) => format!("no probability or expected-time query is named `{wanted}`"),
+                _ if names.is_empty() => {
+                    "`--strategy` needs a query about a probability or a reward".to_owned()
+                }
+                Some(wanted) => format!("no query about a probability or a reward is named `{wanted}`"),
                 None => "`--strategy` saves a strategy for one query, and there are several".to_owned(),
             };
             let hint = (!names.is_empty())

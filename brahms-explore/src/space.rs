@@ -26,6 +26,8 @@ pub struct Question<'a> {
     pub order: Order,
     pub until: Option<Time>,
     pub detail: Detail,
+    /// Makes each free choice a chance, with the odds that `sample` gives it.
+    pub is_uniform: bool,
     /// Keeps even the slots that nothing reads, for checks that compare whole states.
     pub every_slot: bool,
     /// Members whose swapping changes neither the model nor any formula. A node then stands for each of its images.

@@ -4,15 +4,16 @@
 
 use std::collections::BTreeMap;
 
-use brahms_model::ir::{Atom, AtomId, ConceptId, Formula, Properties, Time};
+use brahms_model::ir::{Atom, AtomId, ConceptId, Formula, Properties, Property, Time};
 use brahms_semantics::{Chooser, Draw, FreeChoice, Position, RandomDuration, Stepper, System};
-use brahms_sim::strategy::{ABSENT, Choice, Row, Situation, Strategy, Table};
+use brahms_sim::strategy::{ABSENT, Choice, Row, Situation, Strategy, Table, Toss};
 use brahms_syntax::Diagnostic;
+use rustc_hash::FxHashMap;
 
-use crate::graph::{Graph, NodeId};
+use crate::graph::NodeId;
 use crate::interner::Interner;
 use crate::limits::{Limit, Limits, Pace};
-use crate::quantities::{Advice, Form, Query};
+use crate::quantities::{Doubt, Query, Way};
 use crate::space::{Question, Space};
 use crate::unreduced::Unreduced;
 
@@ -22,15 +23,16 @@ pub enum NoStrategy {
     Stopped(Limit),
 }
 
-/// Refuses a query whose best choices depend on more than the present state.
+/// Refuses a query whose best choices no table can hold.
 pub fn check(properties: &Properties, index: usize, query: &Query) -> Result<(), Diagnostic> {
-    let property = &properties.properties[index];
-    let message =
-        format!("no strategy can be saved for `{}`: `always (a -> ...)` needs memory", property.name);
-    let refusal = Diagnostic::error(message).with_label(property.span, "this query").with_hint(
-        "keep what must be remembered in a belief, and ask `eventually`, `always`, `until` or `within` of that",
-    );
-    if query.needs_memory() { Err(refusal) } else { Ok(()) }
+    query
+        .has_no_strategy()
+        .map_or(Ok(()), |(cause, hint)| Err(refusal(&properties.properties[index], cause).with_hint(hint)))
+}
+
+fn refusal(property: &Property, cause: &str) -> Diagnostic {
+    Diagnostic::error(format!("no strategy can be saved for `{}`: {cause}", property.name))
+        .with_label(property.span, "this query")
 }
 
 /// The query is the one prepared from the property at `index`.
@@ -41,64 +43,62 @@ pub fn find(
     limits: &dyn Limits,
 ) -> Result<Strategy, NoStrategy> {
     check(question.properties, index, query).map_err(NoStrategy::Refused)?;
-    let properties = only_atoms_of(query, question.properties);
-    let search = Unreduced::explore(Question { properties: &properties, ..question }, limits, &mut |_| false);
+    let property = &question.properties.properties[index];
+    let properties = only_atoms_of(property, question.properties);
+    let question = Question { properties: &properties, is_uniform: false, ..question };
+    let search = Unreduced::explore(question, limits, &mut |_| false);
     search.limit().map_or(Ok(()), |limit| Err(NoStrategy::Stopped(limit)))?;
-    let graph = search.graph();
-    let (answer, advice) = query.solve_with_strategy(graph, limits);
+    let (answer, ways) = query.solve_with_strategy(search.graph(), limits);
     answer.limit.map_or(Ok(()), |limit| Err(NoStrategy::Stopped(limit)))?;
+    let (Some(value), Some(first)) = (answer.value, ways.first()) else {
+        let cause = answer.doubt.map_or("it has no finite value", Doubt::text);
+        return Err(NoStrategy::Refused(refusal(property, cause)));
+    };
+    let tables = |way: &Way| tables(&search, way, property, &Pace::new(limits));
+    let toss = ways.get(1).map(|way| Ok(Toss { odds: way.odds, tables: tables(way)? })).transpose()?;
+    Ok(Strategy {
+        format: if toss.is_some() { Strategy::FORMAT } else { Strategy::FORMAT_WITHOUT_A_TOSS },
+        model: question.program.model().fingerprint.clone(),
+        query: property.text.clone(),
+        value,
+        order: question.order,
+        latest_time: search.latest_time(),
+        tables: tables(first)?,
+        toss,
+    })
+}
 
-    let mut lessons: BTreeMap<Choice, Lessons> = BTreeMap::new();
-    let mut seen = vec![false; graph.node_count()];
-    let (mut waiting, pace) = (vec![Graph::START], Pace::new(limits));
-    while let Some(node) = waiting.pop() {
-        if std::mem::replace(&mut seen[node as usize], true) {
-            continue;
+fn tables(search: &Unreduced, way: &Way, property: &Property, pace: &Pace) -> Result<Vec<Table>, NoStrategy> {
+    let refuse = |cause, hint| NoStrategy::Refused(refusal(property, cause).with_hint(hint));
+    let (mut lessons, mut picks) = (BTreeMap::<Choice, Lessons>::new(), FxHashMap::default());
+    for &(node, pick) in &way.choices {
+        if picks.insert(node, pick).is_some_and(|other| other != pick) {
+            return Err(refuse(
+                "a choice depends on whether one objective is decided, which needs memory",
+                Query::REMEMBER,
+            ));
         }
-        match advice[node as usize] {
-            Advice::Decided => {}
-            Advice::Take(target) if query.chooses(&graph.shape(node).branching) => {
-                if let Some((choice, situation)) = ask(&search, node) {
-                    pace.step(situation.aspects.len()).map_err(NoStrategy::Stopped)?;
-                    let pick = graph.successors(node).iter().position(|&it| it == target).unwrap_or(0);
-                    lessons.entry(choice).or_default().add(&situation, pick);
-                }
-                waiting.push(target);
-            }
-            Advice::Take(_) | Advice::Any => waiting.extend(graph.successors(node)),
+        if let Some((choice, situation)) = ask(search, node) {
+            pace.step(situation.aspects.len()).map_err(NoStrategy::Stopped)?;
+            lessons.entry(choice).or_default().add(&situation, pick);
         }
     }
-
-    let property = &properties.properties[index];
     let table = |(choice, lessons): (Choice, Lessons)| {
         let rows = lessons.rows(&choice, (0..lessons.examples.len()).collect())?;
         Some(Table { choice, rows })
     };
-    let tables = lessons.into_iter().map(table).collect::<Option<_>>().ok_or_else(|| {
-        let message =
-            "no strategy can be saved: two situations that need different choices have the same words";
-        let refusal = Diagnostic::error(message).with_label(property.span, "this query");
-        NoStrategy::Refused(refusal.with_hint("give frames, concepts and symbols names of their own"))
-    })?;
-    Ok(Strategy {
-        format: Strategy::FORMAT,
-        model: question.program.model().fingerprint.clone(),
-        query: property.text.clone(),
-        value: answer.value,
-        order: question.order,
-        latest_time: search.latest_time(),
-        tables,
+    lessons.into_iter().map(table).collect::<Option<_>>().ok_or_else(|| {
+        refuse(
+            "two situations that need different choices have the same words",
+            "give frames, concepts and symbols names of their own",
+        )
     })
 }
 
 /// The atoms of other properties could bring the clock into every situation.
-fn only_atoms_of(query: &Query, properties: &Properties) -> Properties {
-    let formulas = match &query.form {
-        Form::Reach { through: first, goal: second, .. }
-        | Form::Response { trigger: first, response: second, .. } => [first, second],
-        Form::Time { goal } => [goal; 2],
-    };
-    let (read, mut properties) = (formulas.map(Formula::atoms).concat(), properties.clone());
+fn only_atoms_of(property: &Property, properties: &Properties) -> Properties {
+    let read = Vec::from_iter(property.formulas().into_iter().flat_map(Formula::atoms));
+    let mut properties = properties.clone();
     for (named, index) in properties.atoms.iter_mut().zip(0..) {
         if !read.contains(&AtomId(index)) {
             named.atom = Atom::Settled;

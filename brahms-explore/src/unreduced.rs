@@ -170,6 +170,10 @@ impl<'a> Unreduced<'a> {
         };
         let branching = match outcomes[0].asked.get(depth).map(|asked| asked.topic) {
             None => Branching::Plain,
+            Some(Topic::Order | Topic::FreeChoice(_)) if self.question.is_uniform => {
+                let share = Double::new(1.0 / ways().count() as f64);
+                Branching::Chance(ways().filter_map(|_| share).collect())
+            }
             Some(Topic::Order) => Branching::Order,
             Some(Topic::FreeChoice(who)) => Branching::Tie(who),
             Some(_) => Branching::Chance(ways().map(|way| odds(&way[0].asked[depth..])).collect()),

@@ -20,11 +20,14 @@ impl Seeded {
     }
 }
 
+/// How many seeds a run of a sample may have.
+pub(crate) const SEEDS: u64 = 1 << 49;
+
 /// The seed of run `index` of a sample. It has at most 15 digits, so spreadsheets and JSON readers keep it.
 pub fn seed_of_run(seed: u64, index: u64) -> u64 {
     let mut generator = ChaCha8Rng::seed_from_u64(seed);
     generator.set_stream(index);
-    generator.next_u64() >> 15
+    generator.next_u64() >> (u64::BITS - SEEDS.ilog2())
 }
 
 /// One run that nobody watches.

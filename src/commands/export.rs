@@ -76,7 +76,7 @@ impl Export {
             let queries = self.file_of(Part::Queries)?;
             let is_vouched_for = queries.metadata().is_ok_and(|it| it.len() > 0);
             outputs.claim(kind, [queries])?;
-            for part in Part::lists() {
+            for part in Part::lists(&loaded.properties) {
                 outputs.claim(
                     if is_vouched_for { Kind::BESIDE_EXPLICIT } else { kind },
                     [self.file_of(part)?],

@@ -15,6 +15,7 @@ use crate::outcome::{Exit, Failure};
 use crate::terminal::counted;
 
 const MOST_LISTED: usize = 10;
+const MOST_POINTS: usize = 12;
 const MOST_TO_BOUND: usize = 5;
 
 /// Why members are not alike is worth a line only in a search of this many states.
@@ -73,12 +74,12 @@ impl Verified<'_> {
         if let Some(quantity @ Quantity { lower: Some(lower), upper: Some(upper), value, .. }) =
             judgement.quantity
         {
-            result.amount = Some(match (judgement.verdict, value) {
-                (None, Some(f64::INFINITY)) => Amount::Infinite,
-                (None, Some(value)) => Amount::Value { value, lower, upper },
+            result.amount = Some(match (quantity.is_known(), value) {
+                (true, Some(f64::INFINITY)) => Amount::Infinite,
+                (true, Some(value)) => Amount::Value { value, lower, upper },
                 _ => Amount::Open { lower, upper },
             });
-            if judgement.verdict.is_some() {
+            if !quantity.is_known() {
                 let bounds = bounds_text(quantity).map(|it| format!("all that is known is that it is {it}"));
                 result.conditions.push(
                     ConditionKind::Bounds
@@ -98,6 +99,19 @@ impl Verified<'_> {
             .chain(judgement.probability_zero.then_some(luck))
             .chain(start_only::hint(&property.claim));
         result.remarks.extend(remarks.map(str::to_owned));
+        let units =
+            Vec::from_iter(property.claim.measures().into_iter().map(|it| Quantity::unknown(it.unit())));
+        let points = judgement.points.as_deref().unwrap_or_default();
+        // Of a long curve, the ends and some points evenly between them.
+        let shown = points.len().min(MOST_POINTS);
+        result.remarks.extend((0..shown).map(|at| {
+            let point = points[at * (points.len() - 1) / (shown - 1).max(1)];
+            format!(
+                "{} with {}",
+                amount_text(units[0], Some(point[0])),
+                amount_text(units[1], Some(point[1]))
+            )
+        }));
 
         let (name, reason) = (&judgement.name, judgement.reason.as_deref().unwrap_or("it has become true"));
         if let Some(contrast) = &judgement.contrast {
@@ -136,6 +150,13 @@ impl Verified<'_> {
     /// A result in a few words.
     fn answer(&self, result: &Judgement, claim: &Claim, assumptions: usize) -> String {
         let mut answer = match (result.verdict, result.quantity) {
+            _ if let Some(command) = result.needs => format!("needs {command}"),
+            (None, None) if let Some(points) = &result.points => {
+                format!("a curve of {}", counted(points.len() as u64, "point"))
+            }
+            (Some(verdict), Some(quantity)) if quantity.is_known() => {
+                format!("{verdict}, with {}", amount_text(quantity, quantity.value))
+            }
             (Some(verdict), Some(quantity)) => {
                 bounds_text(quantity).map_or(verdict.to_string(), |it| format!("{verdict}, {it}"))
             }
@@ -271,7 +292,7 @@ fn amount_text(quantity: Quantity, number: Option<f64>) -> String {
         _ if quantity.unit == Unit::Seconds => format!("{rounded} s"),
         // Neither "never" nor "surely" may come of rounding.
         _ if 0.0 < number && number < 1e-6 => format!("{rounded:e}"),
-        _ if rounded == 1.0 => number.to_string(),
+        _ if rounded == 1.0 && quantity.unit == Unit::Chance => number.to_string(),
         _ => rounded.to_string(),
     }
 }

@@ -189,30 +189,43 @@ fn the_reductions_change_no_answer_about_a_team() {
     });
 }
 
+#[test]
+fn the_reductions_change_no_measure() {
+    for (mode, count) in [(Mode::Dynamic, 16), (Mode::Team, 4)] {
+        compare_all(mode, count, |generated| {
+            let each = [&generated.measures, &generated.uniform].map(|it| alone_and_together(generated, it));
+            each.into_iter().find_map(Result::err).unwrap_or(Outcome::Agree)
+        });
+    }
+}
+
 fn with_and_without_reductions(generated: &Generated) -> Result<(), Outcome> {
     let Generated { invariants, claims, other_claims, queries, games, props, .. } = generated;
     let sights = sights(generated, 8).ok_or(Outcome::TooLarge)?;
-    let compare = |asked: Asked, plain: &Value| {
-        let difference = difference(&report(generated, asked, &[])?, plain);
-        difference
-            .map_or(Ok(()), |how| Err(Outcome::Differ(format!("{:?} {asked:?}: {how}", generated.options))))
-    };
     for asked in
         [Asked::Formulas(&[]), Asked::Formulas(&sights)].into_iter().chain(props.as_deref().map(Asked::File))
     {
-        compare(asked, &report(generated, asked, &["--unreduced"])?)?;
+        compare(generated, asked, &report(generated, asked, &["--unreduced"])?)?;
     }
-    for formulas in [invariants, claims, other_claims, queries, games] {
-        let plain = report(generated, Asked::Formulas(formulas), &["--unreduced"])?;
-        compare(Asked::Formulas(formulas), &plain)?;
-        // What a search keeps depends on all that it is asked, so each question is also asked alone.
-        for index in 0..formulas.len() {
-            let mut part = plain.clone();
-            (part["results"], part["exit"]) = (json!([plain["results"][index]]), Value::Null);
-            compare(Asked::Formulas(&formulas[index..=index]), &part)?;
-        }
-    }
-    Ok(())
+    [invariants, claims, other_claims, queries, games]
+        .into_iter()
+        .try_for_each(|it| alone_and_together(generated, it))
+}
+
+/// What a search keeps depends on all that it is asked, so each question is also asked alone.
+fn alone_and_together(generated: &Generated, formulas: &[String]) -> Result<(), Outcome> {
+    let plain = report(generated, Asked::Formulas(formulas), &["--unreduced"])?;
+    compare(generated, Asked::Formulas(formulas), &plain)?;
+    (0..formulas.len()).try_for_each(|index| {
+        let mut part = plain.clone();
+        (part["results"], part["exit"]) = (json!([plain["results"][index]]), Value::Null);
+        compare(generated, Asked::Formulas(&formulas[index..=index]), &part)
+    })
+}
+
+fn compare(generated: &Generated, asked: Asked, plain: &Value) -> Result<(), Outcome> {
+    let difference = difference(&report(generated, asked, &[])?, plain);
+    difference.map_or(Ok(()), |how| Err(Outcome::Differ(format!("{:?} {asked:?}: {how}", generated.options))))
 }
 
 /// The first thing in which two reports differ that no reduction may change. `plain` may have no exit code.
@@ -241,7 +254,7 @@ pub fn difference(tuned: &Value, plain: &Value) -> Option<String> {
         pairs.push(("the exit code".into(), tuned["exit"].clone(), plain["exit"].clone()));
     }
     let near = |tuned: &Value, plain: &Value| {
-        tuned.is_f64()
+        (tuned.is_f64() || plain.is_f64())
             && tuned.as_f64().zip(plain.as_f64()).is_some_and(|(a, b)| (a - b).abs() <= 2e-6 * b.max(1.0))
     };
     let (what, tuned, plain) =
@@ -376,6 +389,7 @@ fn explore<'a>(
         order: option("--order").map_or(Order::Any, |_| Order::Declared),
         until: option("--until").map(|seconds| seconds.parse().unwrap()),
         detail: Detail::Game,
+        is_uniform: false,
         every_slot: true,
         alike: None,
         views: None,

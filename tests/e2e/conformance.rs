@@ -28,6 +28,11 @@ fn quantities() {
 }
 
 #[test]
+fn measures() {
+    run_folder("measures");
+}
+
+#[test]
 fn errors() {
     run_folder("errors");
 }

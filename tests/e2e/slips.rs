@@ -40,8 +40,8 @@ fn a_formula_in_another_tools_style_gets_a_hint() {
     for (formula, hint) in [
         ("[] (Rob.done = true)", "`fact (a.x = 1)`"),
         ("<> Rob.done", "`fact (a.x = 1)`"),
-        ("probability (eventually finished)", "`min` or `max`"),
-        ("expected time until (finished)", "`min` or `max`"),
+        ("always probability (eventually finished)", "cannot be part of a formula"),
+        ("<<Rob>> expected time until (finished)", "`min` or `max`"),
         ("time from (Rob idle) to (finished)", "`min` or `max`"),
         ("X Rob idle", "no next operator"),
         ("G (Rob idle)", "`always`"),

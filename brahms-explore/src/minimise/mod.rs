@@ -2,19 +2,21 @@
 
 mod deadlines;
 mod partition;
+mod rises;
 #[cfg(test)]
 mod tests;
 mod unfolding;
 
 use brahms_model::ir::{AtomId, Claim, Formula, Properties, Property};
 pub use deadlines::Deadlines;
+pub use rises::Rises;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::partition::{Partition, Seen};
 use self::unfolding::{Sketch, unfold, unfold_with_images};
 use crate::graph::{Branching, Graph, NodeId};
 use crate::limits::{Limit, Pace};
-use crate::quantities::standstills;
+use crate::quantities::{end_components, standstills};
 use crate::space::Detail;
 use crate::subject::SETTLED;
 
@@ -97,9 +99,9 @@ pub fn without_standstills(graph: Graph, pace: &Pace) -> Result<Graph, Limit> {
     }
 }
 
-/// Whether a loop that takes no time, and can be left, avoids the goal.
-pub fn can_stand_still(graph: &Graph, goal: &Formula, pace: &Pace) -> Result<bool, Limit> {
-    let loops = standstills(graph, |node| !graph.valuation(node).satisfies(goal), pace)?;
+/// Whether the free choices can keep to the nodes that cost nothing, and can also leave them.
+pub fn can_stand_still(graph: &Graph, is_free: impl Fn(NodeId) -> bool, pace: &Pace) -> Result<bool, Limit> {
+    let loops = end_components(graph, is_free, pace)?;
     Ok(loops.iter().any(|members| can_be_left(graph, members)))
 }
 

@@ -74,17 +74,22 @@ fn a_query_keeps_its_value() {
         collapsed += usize::from(process.node_count() != nodes);
         let response = |deadline| Form::Response { trigger: atom(1), response: atom(0), deadline };
         let reach = Form::Reach { through: atom(1).negated(), goal: atom(0), negated: false };
-        for form in [reach, Form::Time { goal: atom(0) }, response(None), response(Some(2))] {
+        for form in [
+            reach,
+            Form::Expected { reward: brahms_model::ir::Reward::time(), goal: atom(0) },
+            response(None),
+            response(Some(2)),
+        ] {
             for (optimum, is_game) in
                 [Optimum::Min, Optimum::Max].into_iter().flat_map(|it| [(it, false), (it, true)])
             {
                 let team = is_game.then(|| vec![ConceptId(0)]);
-                let query = Query { form: form.clone(), optimum, team, over_by_until: false };
-                if is_game && query.needs_memory() {
+                let query = Query { team, ..Query::new(form.clone(), optimum) };
+                if is_game && query.has_no_strategy().is_some() {
                     continue;
                 }
                 let small = if is_game { &game } else { &process };
-                let [whole, merged] = [&graph, small].map(|it| query.solve(it, &Unlimited).value);
+                let [whole, merged] = [&graph, small].map(|it| query.solve(it, &Unlimited).value.unwrap());
                 assert!(
                     whole == merged || (whole - merged).abs() < 1e-5,
                     "{query:?}: {merged} for {whole} on {graph:?}"

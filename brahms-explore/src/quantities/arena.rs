@@ -2,8 +2,12 @@
 
 use brahms_model::ir::Double;
 
+use crate::graph::NodeId;
 pub use crate::graph::Predecessors;
-use crate::graph::{Branching, Graph, NodeId, Shape};
+use crate::limits::{Limit, Pace};
+
+/// Where each player should go from each node. With none, every successor is as good as any other.
+pub type Picks = Vec<Option<NodeId>>;
 
 /// Play starts at node 0.
 pub trait Arena {
@@ -18,10 +22,16 @@ pub trait Arena {
     fn odds(&self, node: NodeId) -> &[Double];
 
     /// The cost of leaving a node.
-    fn delay(&self, node: NodeId) -> f64;
+    fn price(&self, node: NodeId) -> f64;
 
     fn nodes(&self) -> std::ops::Range<NodeId> {
         0..self.node_count() as NodeId
+    }
+
+    /// Whether a player has two ways to go from a node.
+    fn is_choice(&self, node: NodeId) -> bool {
+        let successors = self.successors(node);
+        self.role(node) != Role::Chance && successors.iter().any(|&it| it != successors[0])
     }
 
     fn predecessors(&self) -> Predecessors {
@@ -58,73 +68,61 @@ impl Bounds {
     pub fn exactly(cost: f64) -> Self {
         Self { low: cost, high: cost }
     }
+
+    /// Relative, above 1.
+    pub fn width(self) -> f64 {
+        if self.low == self.high { 0.0 } else { (self.high - self.low) / self.low.abs().clamp(1.0, f64::MAX) }
+    }
 }
 
 /// What a cost stands for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Measure {
+pub enum Stakes {
     /// The probability of the goal, negated.
     Probability,
-    /// The expected time until the goal.
-    Time,
+    /// What is expected to be earned on the way to the goal.
+    Reward,
+    /// The same, where a step may cost less than nothing if it is in no end component.
+    Balance,
 }
 
-impl Measure {
+impl Stakes {
     /// The cost at the goal.
     pub fn best(self) -> f64 {
-        if self == Self::Time { 0.0 } else { -1.0 }
+        match self {
+            Self::Probability => -1.0,
+            Self::Reward => 0.0,
+            Self::Balance => f64::NEG_INFINITY,
+        }
     }
 
     /// The cost of missing the goal, by stopping elsewhere or by never stopping.
     pub fn worst(self) -> f64 {
-        if self == Self::Time { f64::INFINITY } else { 0.0 }
+        if self == Self::Probability { 0.0 } else { f64::INFINITY }
     }
 
-    /// Widens computed bounds by the error of some roundings. The cost is known to be neither the best nor
-    /// the worst, and the bounds are kept from saying that it is.
-    pub fn rounded(self, Bounds { low, high }: Bounds, roundings: usize) -> Bounds {
-        let error = roundings as f64 * f64::EPSILON;
-        let error = if self == Self::Time { error } else { -error };
+    pub fn unknown(self) -> Bounds {
+        Bounds { low: self.best(), high: self.worst() }
+    }
+
+    /// Widens computed bounds by the error of some roundings, of numbers as large as `sizes`. The cost is known to be
+    /// neither the best nor the worst, and the bounds are kept from saying that it is.
+    pub fn rounded(self, Bounds { low, high }: Bounds, sizes: Bounds, roundings: usize) -> Bounds {
+        let error = |size: f64| size.abs().min(f64::MAX) * f64::EPSILON * roundings as f64;
         Bounds {
-            low: (low * (1.0 - error)).clamp(self.best(), self.worst().next_down()),
-            high: (high * (1.0 + error)).clamp(self.best().next_up(), self.worst()),
+            low: (low - error(sizes.low)).clamp(self.best(), self.worst().next_down()),
+            high: (high + error(sizes.high)).clamp(self.best().next_up(), self.worst()),
         }
     }
-}
 
-/// A state graph as an arena, with nothing copied.
-pub struct View<'a> {
-    graph: &'a Graph,
-    /// By shape.
-    roles: Vec<Role>,
-    timed: bool,
-}
-
-impl<'a> View<'a> {
-    pub fn new(graph: &'a Graph, measure: Measure, role: impl Fn(&Shape) -> Role) -> Self {
-        Self { graph, roles: graph.shapes().iter().map(role).collect(), timed: measure == Measure::Time }
-    }
-}
-
-impl Arena for View<'_> {
-    fn node_count(&self) -> usize {
-        self.graph.node_count()
-    }
-
-    fn role(&self, node: NodeId) -> Role {
-        self.roles[self.graph.shape_index(node)]
-    }
-
-    fn successors(&self, node: NodeId) -> &[NodeId] {
-        if matches!(self.role(node), Role::Stop(_)) { &[] } else { self.graph.successors(node) }
-    }
-
-    fn odds(&self, node: NodeId) -> &[Double] {
-        if let Branching::Chance(odds) = &self.graph.shape(node).branching { odds } else { &[] }
-    }
-
-    fn delay(&self, node: NodeId) -> f64 {
-        if self.timed { self.graph.shape(node).delay as f64 } else { 0.0 }
+    /// A cost with one more step before it.
+    pub fn after(self, step: f64, Bounds { low, high }: Bounds) -> Bounds {
+        if step == 0.0 || low == f64::INFINITY {
+            return Bounds { low, high };
+        }
+        let sizes = Bounds { low: low.abs() + step.abs(), high: high.abs() + step.abs() };
+        let is_exact = low == high && low.fract() == 0.0 && step.fract() == 0.0 && sizes.low < 9e15;
+        self.rounded(Bounds { low: low + step, high: high + step }, sizes, if is_exact { 0 } else { 4 })
     }
 }
 
@@ -134,32 +132,75 @@ pub struct Board {
     places: Vec<Place>,
     targets: Vec<NodeId>,
     odds: Vec<Double>,
+    stops: Vec<Bounds>,
 }
 
 struct Place {
-    role: Role,
-    delay: f64,
+    kind: Kind,
+    price: f64,
     first_target: u32,
-    first_odds: u32,
+    /// An index into the odds, or into the stops.
+    data: u32,
     degree: u32,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Seeker,
+    Opponent,
+    Chance,
+    Stop,
+}
+
 impl Board {
+    /// About what a node takes, with its edges.
+    pub const BYTES: usize = 56;
+
+    /// A copy in which each node has a new role and cost, and perhaps only one of its successors.
+    pub fn recast(
+        arena: &impl Arena,
+        pace: &Pace,
+        cast: impl Fn(NodeId) -> (Role, f64, Option<NodeId>),
+    ) -> Result<Self, Limit> {
+        pace.grow(arena.node_count(), Self::BYTES * arena.node_count())?;
+        let mut board = Self { places: Vec::with_capacity(arena.node_count()), ..Self::default() };
+        for node in arena.nodes() {
+            match cast(node) {
+                (Role::Stop(cost), ..) => board.push_stop(cost),
+                (role, price, Some(pick)) if role != Role::Chance => board.push(role, price, [pick], &[]),
+                (role, price, _) => {
+                    board.push(role, price, arena.successors(node).iter().copied(), arena.odds(node))
+                }
+            }
+        }
+        Ok(board)
+    }
+
     /// The odds are read for a chance node only.
     pub fn push(
         &mut self,
         role: Role,
-        delay: f64,
+        price: f64,
         successors: impl IntoIterator<Item = NodeId>,
         odds: &[Double],
     ) {
-        let (first_target, first_odds) = (self.targets.len() as u32, self.odds.len() as u32);
+        let (first_target, mut data) = (self.targets.len() as u32, self.odds.len() as u32);
         self.targets.extend(successors);
-        if role == Role::Chance {
-            self.odds.extend(odds);
-        }
+        let kind = match role {
+            Role::Seeker => Kind::Seeker,
+            Role::Opponent => Kind::Opponent,
+            Role::Chance => {
+                self.odds.extend(odds);
+                Kind::Chance
+            }
+            Role::Stop(cost) => {
+                data = self.stops.len() as u32;
+                self.stops.push(cost);
+                Kind::Stop
+            }
+        };
         let degree = self.targets.len() as u32 - first_target;
-        self.places.push(Place { role, delay, first_target, first_odds, degree });
+        self.places.push(Place { kind, price, first_target, data, degree });
     }
 
     pub fn push_stop(&mut self, cost: Bounds) {
@@ -168,8 +209,9 @@ impl Board {
 
     /// Makes play stop at a node.
     pub fn stop(&mut self, node: NodeId, cost: f64) {
-        let place = &mut self.places[node as usize];
-        (place.role, place.degree, place.delay) = (Role::stop(cost), 0, 0.0);
+        let data = self.stops.len() as u32;
+        self.places[node as usize] = Place { kind: Kind::Stop, price: 0.0, first_target: 0, data, degree: 0 };
+        self.stops.push(Bounds::exactly(cost));
     }
 }
 
@@ -178,25 +220,35 @@ impl Arena for Board {
         self.places.len()
     }
 
+    #[inline]
     fn role(&self, node: NodeId) -> Role {
-        self.places[node as usize].role
+        let place = &self.places[node as usize];
+        match place.kind {
+            Kind::Seeker => Role::Seeker,
+            Kind::Opponent => Role::Opponent,
+            Kind::Chance => Role::Chance,
+            Kind::Stop => Role::Stop(self.stops[place.data as usize]),
+        }
     }
 
+    #[inline]
     fn successors(&self, node: NodeId) -> &[NodeId] {
         let place = &self.places[node as usize];
         &self.targets[place.first_target as usize..][..place.degree as usize]
     }
 
+    #[inline]
     fn odds(&self, node: NodeId) -> &[Double] {
         let place = &self.places[node as usize];
-        if place.role == Role::Chance {
-            &self.odds[place.first_odds as usize..][..place.degree as usize]
+        if place.kind == Kind::Chance {
+            &self.odds[place.data as usize..][..place.degree as usize]
         } else {
             &[]
         }
     }
 
-    fn delay(&self, node: NodeId) -> f64 {
-        self.places[node as usize].delay
+    #[inline]
+    fn price(&self, node: NodeId) -> f64 {
+        self.places[node as usize].price
     }
 }

@@ -15,7 +15,7 @@ use crate::limits::Pace;
 const LEAST_ODDS: f64 = 1e-270;
 
 /// Fills in `costs` where play does not stop, starting from the guesses there. Each step costs `toll` on
-/// top of its delay. Each equation is met to within `tolerance`; with none, nothing is iterated.
+/// top of its price. Each equation is met to within `tolerance`; with none, nothing is iterated.
 ///
 /// Gives `None` if play may never stop, or a limit stops it.
 pub fn evaluate(
@@ -26,43 +26,43 @@ pub fn evaluate(
     costs: &mut [Wide],
     pace: &Pace,
 ) -> Option<()> {
-    let mut chain = Chain::new(board, picks, toll, costs);
-    let mut remaining: Vec<NodeId> =
-        board.nodes().filter(|&node| board.role(node).cost().is_none()).collect();
-    let mut eliminated = Vec::with_capacity(remaining.len());
+    let mut chain = Chain::new(board, picks, toll, costs, pace)?;
     let mut new_edges_allowed: usize = 0;
-    while !remaining.is_empty() {
-        let before = remaining.len();
-        for node in std::mem::take(&mut remaining) {
-            let row = &chain.rows[node as usize];
-            let (into, out) = (row.source_count as usize, row.edges.len());
-            if into * out <= into + out + new_edges_allowed {
-                pace.grow(1 + into * out, 32 * into * out).ok()?;
-                chain.eliminate(node)?;
-                eliminated.push(node);
-            } else {
-                remaining.push(node);
-            }
-        }
-        if remaining.len() > before - before.div_ceil(16) {
+    while !chain.remaining.is_empty() {
+        if !chain.thin_out(new_edges_allowed, pace)? {
             let sweeps = 50 * new_edges_allowed.isqrt();
             if let Some(tolerance) = tolerance
-                && remaining.len() > 200
-                && chain.iterate(&remaining, sweeps, tolerance, costs, pace)?
+                && chain.remaining.len() > 200
+                && chain.iterate(sweeps, tolerance, costs, pace)?
             {
                 break;
             }
             new_edges_allowed = (4 * new_edges_allowed).max(16);
         }
     }
-    for &node in eliminated.iter().rev() {
+    for &node in chain.eliminated.iter().rev() {
         costs[node as usize] = chain.rows[node as usize].cost(costs);
     }
     Some(())
 }
 
+/// Whether nearly all of the chain can be eliminated with few new edges.
+pub fn is_thin(board: &Board, picks: &[NodeId], pace: &Pace) -> bool {
+    Chain::new(board, picks, 0.0, &vec![Wide::default(); board.node_count()], pace).is_some_and(
+        |mut chain| {
+            for new_edges_allowed in [0, 16] {
+                while !chain.remaining.is_empty() && chain.thin_out(new_edges_allowed, pace) == Some(true) {}
+            }
+            chain.remaining.len() <= board.node_count() / 100
+        },
+    )
+}
+
 struct Chain {
     rows: Vec<Row>,
+    remaining: Vec<NodeId>,
+    /// In order.
+    eliminated: Vec<NodeId>,
 }
 
 /// A node's cost is `constant`, plus the costs of its targets by their weights, divided by all its weight.
@@ -99,10 +99,13 @@ impl Row {
 }
 
 impl Chain {
-    fn new(board: &Board, picks: &[NodeId], toll: f64, costs: &[Wide]) -> Self {
-        let mut chain = Self { rows: board.nodes().map(|_| Row::default()).collect() };
+    fn new(board: &Board, picks: &[NodeId], toll: f64, costs: &[Wide], pace: &Pace) -> Option<Self> {
+        pace.grow(board.node_count(), (size_of::<Row>() + 64) * board.node_count()).ok()?;
+        let remaining = board.nodes().filter(|&node| board.role(node).cost().is_none()).collect();
+        let mut chain =
+            Self { rows: board.nodes().map(|_| Row::default()).collect(), remaining, eliminated: Vec::new() };
         for node in board.nodes() {
-            let step = Wide::from(board.delay(node)) + Wide::from(toll);
+            let step = Wide::from(board.price(node)) + Wide::from(toll);
             let mut follow = |target: NodeId, weight: Wide| {
                 let row = &mut chain.rows[node as usize];
                 row.constant += weight * step;
@@ -122,7 +125,24 @@ impl Chain {
                 }
             }
         }
-        chain
+        Some(chain)
+    }
+
+    /// Eliminates each node that would add few enough edges, and gives whether that was a good part of them.
+    fn thin_out(&mut self, new_edges_allowed: usize, pace: &Pace) -> Option<bool> {
+        let before = self.remaining.len();
+        for node in std::mem::take(&mut self.remaining) {
+            let row = &self.rows[node as usize];
+            let (into, out) = (row.source_count as usize, row.edges.len());
+            if into * out <= into + out + new_edges_allowed {
+                pace.grow(1 + into * out, 32 * into * out).ok()?;
+                self.eliminate(node)?;
+                self.eliminated.push(node);
+            } else {
+                self.remaining.push(node);
+            }
+        }
+        Some(self.remaining.len() <= before - before.div_ceil(16))
     }
 
     fn link(&mut self, source: NodeId, target: NodeId, weight: Wide) {
@@ -177,14 +197,8 @@ impl Chain {
     }
 
     /// Gauss-Seidel sweeps. Gives whether they met the tolerance, and gives up once their pace says they will not.
-    fn iterate(
-        &mut self,
-        nodes: &[NodeId],
-        sweeps: usize,
-        tolerance: f64,
-        costs: &mut [Wide],
-        pace: &Pace,
-    ) -> Option<bool> {
+    fn iterate(&mut self, sweeps: usize, tolerance: f64, costs: &mut [Wide], pace: &Pace) -> Option<bool> {
+        let nodes = &self.remaining;
         nodes.iter().try_for_each(|&node| self.rows[node as usize].normalise())?;
         let mut earlier_change = f64::INFINITY;
         for sweep in 0..sweeps {

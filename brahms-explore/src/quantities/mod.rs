@@ -1,56 +1,51 @@
-//! Probabilities, expected times and games, each between sound bounds.
+//! Probabilities, rewards and games, each between sound bounds.
 //!
-//! Every query becomes one kind of game: a *seeker* wants to reach a goal, or to reach it soon, against an
-//! opponent and chance. It is solved backwards, one strongly connected component at a time.
+//! Every query rests on one kind of game: a *seeker* wants to reach a goal, or to reach it cheaply, against an
+//! opponent and chance. That is solved `backward`, one strongly connected component at a time. A `long_run`, a
+//! `quantile` and a `trade` between two objectives are each made of several such games.
 
+mod answer;
 mod arena;
 mod backward;
 mod chain;
 mod components;
+mod contraction;
 mod cyclic;
+mod ledger;
+mod long_run;
+mod loops;
+mod luck;
+mod quantile;
 mod query;
 mod regions;
 mod response;
+mod sweeps;
 #[cfg(test)]
 mod tests;
+mod trade;
 mod wide;
 
-use brahms_model::analysis::{Pattern, Response, Trigger};
-use brahms_model::ir::{Claim, Optimum};
+use brahms_model::ir::{Optimum, Reward};
 
+pub use answer::{Answer, Doubt, PRECISION};
+pub use luck::{can_fail_by_luck, fails_only_with_probability_zero, has_loop_in_an_instant};
+pub(crate) use luck::{end_components, standstills};
 pub use query::{Form, Query, prepare};
 
 use crate::graph::{Branching, End, Graph, NodeId, Shape};
 use crate::limits::{Limit, Limits, Pace};
-use arena::{Bounds, Measure, Role, View};
-use backward::Solution;
+use arena::{Arena, Bounds, Picks, Role, Stakes};
+use backward::Solver;
+use ledger::{Ledger, View};
 use response::Product;
 
-/// The most by which the bounds of a conclusive answer differ; relative, above 1.
-pub const PRECISION: f64 = 1e-6;
-
-/// The value of a query, which may be infinite.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Answer {
-    /// It counts only what came before any cut, and has no more digits than are known.
-    pub value: f64,
-    /// The bounds allow for anything beyond a cut.
-    pub lower: f64,
-    pub upper: f64,
-    /// Whether the bounds are within [`PRECISION`].
-    pub conclusive: bool,
-    /// The limit that stopped the solver.
-    pub limit: Option<Limit>,
-}
-
-/// What whoever chooses at a node should do.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Advice {
-    /// The outcome is settled by the time that a run is here.
-    Decided,
-    /// Every successor is as good as any other, or chance picks.
-    Any,
-    Take(NodeId),
+/// One way of choosing, among those between which a coin is tossed at the start.
+#[derive(Clone, Debug)]
+pub struct Way {
+    pub odds: f64,
+    /// Each node that can then come up and whose choice matters, with an index into its successors. With two
+    /// objectives a node may be here twice, if its choice depends on which has been decided.
+    pub choices: Vec<(NodeId, usize)>,
 }
 
 /// What is taken to lie beyond `until`, a run-time error or the edge of the search.
@@ -61,166 +56,156 @@ enum Beyond {
 }
 
 impl Query {
-    /// The graph must have at least [`Query::detail`].
+    /// The graph must have at least [`Query::detail`], and be uniform just if the query is.
     pub fn solve(&self, graph: &Graph, limits: &dyn Limits) -> Answer {
-        let Form::Response { trigger, response, deadline } = &self.form else {
-            return self.solve_on_graph(graph, limits).0;
-        };
-        let seeks_failure = self.optimum == Optimum::Min;
-        let mut product = Product::new(graph, Some(trigger), response, *deadline, seeks_failure, limits);
-        let so_far = product.solve(None, limits);
-        let cut =
-            product.is_cut().then(|| [Beyond::Goal, Beyond::Miss].map(|it| product.solve(Some(it), limits)));
-        let [best, worst] = cut.as_ref().map_or([&so_far; 2], |[best, worst]| [best, worst]);
-        let mut answer = Answer::new(Measure::Probability, seeks_failure, &so_far, best, worst);
-        answer.limit = answer.limit.or(product.limit);
-        answer
+        self.answer(graph, limits, false).0
     }
 
-    /// The answer, and advice for each node, following which attains the value. There is no advice for a form
-    /// that needs memory.
-    pub fn solve_with_strategy(&self, graph: &Graph, limits: &dyn Limits) -> (Answer, Vec<Advice>) {
-        if self.needs_memory() {
-            (self.solve(graph, limits), Vec::new())
-        } else {
-            self.solve_on_graph(graph, limits)
+    /// The answer, and how to choose so as to attain it, unless it [has no strategy](Query::has_no_strategy).
+    pub fn solve_with_strategy(&self, graph: &Graph, limits: &dyn Limits) -> (Answer, Vec<Way>) {
+        self.answer(graph, limits, true)
+    }
+
+    fn answer(&self, graph: &Graph, limits: &dyn Limits, wants_ways: bool) -> (Answer, Vec<Way>) {
+        let pace = &Pace::new(limits);
+        let found = self.find(graph, Solver { pace, precision: PRECISION }, wants_ways);
+        let (answer, ways) = found.unwrap_or_else(|_| (self.unknown(), Vec::new()));
+        (Answer { limit: pace.stopped_by(), ..answer }, ways)
+    }
+
+    fn find(&self, graph: &Graph, solver: Solver, wants_ways: bool) -> Result<(Answer, Vec<Way>), Limit> {
+        let (none, stakes) = (&Reward::default(), self.stakes());
+        let ledger = &Ledger::new(graph, self.rewards().map(|it| it.unwrap_or(none)), solver.pace)?;
+        if let Some((other, bound)) = self.trade.as_deref() {
+            return trade::solve([self, other], *bound, ledger, solver, wants_ways);
+        }
+        let ways = |view: &View, picks: &Picks| {
+            let mut choices = Vec::new();
+            let is_wanted = wants_ways && !picks.is_empty();
+            follow(
+                self,
+                view,
+                picks,
+                Vec::from_iter(is_wanted.then_some(Graph::START)),
+                |_| false,
+                &mut choices,
+            );
+            Vec::from_iter(is_wanted.then_some(Way { odds: 1.0, choices }))
+        };
+        let view = |beyond| {
+            let cut = Role::stop(if beyond == Beyond::Goal { stakes.best() } else { stakes.worst() });
+            ledger.view(0, |shape| self.role(graph, shape, cut))
+        };
+        let is_cut = graph.nodes().any(|node| !matches!(graph.end(node), None | Some(End::Finished { .. })));
+        Ok(match &self.form {
+            Form::Response { trigger, response, deadline } => {
+                let seeks_failure = self.optimum == Optimum::Min;
+                let mut product =
+                    Product::new(graph, Some(trigger), response, *deadline, seeks_failure, solver.pace);
+                let so_far = product.solve(None, solver);
+                let [best, worst] = [Beyond::Goal, Beyond::Miss]
+                    .map(|it| if product.is_cut() { product.solve(Some(it), solver) } else { so_far });
+                (Answer::of_costs(stakes, seeks_failure, so_far, best, worst), Vec::new())
+            }
+            Form::LongRun { .. } => {
+                let view = long_run::view(self, ledger);
+                let long_run::LongRun { bounds, picks, doubt } = long_run::solve(&view, solver)?;
+                let answer = Answer::between(bounds.low, bounds.high);
+                let ways = if bounds.high.is_finite() && answer.conclusive {
+                    ways(&view, &picks)
+                } else {
+                    Vec::new()
+                };
+                (Answer { doubt: doubt.filter(|_| !answer.conclusive && !is_cut), ..answer }, ways)
+            }
+            &Form::Quantile { probability, .. } => {
+                let late = quantile::solve(&view(Beyond::Miss), probability, solver);
+                let soon =
+                    if is_cut { quantile::solve(&view(Beyond::Goal), probability, solver) } else { late };
+                let answer = Answer::between(soon.low, late.high);
+                (
+                    Answer { doubt: (!answer.conclusive && !is_cut).then_some(Doubt::Creeps), ..answer },
+                    Vec::new(),
+                )
+            }
+            Form::Reach { .. } | Form::Expected { .. } => {
+                let is_reward = stakes == Stakes::Reward;
+                let [usual, other] =
+                    if is_reward { [Beyond::Goal, Beyond::Miss] } else { [Beyond::Miss, Beyond::Goal] };
+                let start = |cost: Bounds| stakes.after(ledger.at_start[0], cost);
+                let (so_far, ways) = {
+                    let (view, solution) = (view(usual), solver.solve(&view(usual), stakes));
+                    (start(solution.start), ways(&view, &solution.picks))
+                };
+                let opposite = if is_cut { start(solver.solve(&view(other), stakes).start) } else { so_far };
+                let (best, worst) = if is_reward { (so_far, opposite) } else { (opposite, so_far) };
+                (Answer::of_costs(stakes, self.is_negated(), so_far, best, worst), ways)
+            }
+        })
+    }
+
+    fn unknown(&self) -> Answer {
+        let is_chance = matches!(self.form, Form::Reach { .. } | Form::Response { .. });
+        Answer::between(0.0, if is_chance { 1.0 } else { f64::INFINITY })
+    }
+
+    fn stakes(&self) -> Stakes {
+        if self.form.reward().is_some() { Stakes::Reward } else { Stakes::Probability }
+    }
+
+    fn asker_seeks(&self) -> bool {
+        match self.form {
+            Form::Reach { negated, .. } => (self.optimum == Optimum::Max) != negated,
+            _ => self.optimum == Optimum::Min,
         }
     }
 
-    fn solve_on_graph(&self, graph: &Graph, limits: &dyn Limits) -> (Answer, Vec<Advice>) {
-        let (measure, beyond, other) = match self.form {
-            Form::Time { .. } => (Measure::Time, Beyond::Goal, Beyond::Miss),
-            _ => (Measure::Probability, Beyond::Miss, Beyond::Goal),
-        };
-        let solve = |beyond| {
-            let view = View::new(graph, measure, |shape| self.role(graph, shape, measure, beyond));
-            backward::solve(&view, measure, limits)
-        };
-        let so_far = solve(beyond);
-        let is_cut = graph.nodes().any(|node| !matches!(graph.end(node), None | Some(End::Finished { .. })));
-        let opposite = is_cut.then(|| solve(other));
-        let opposite = opposite.as_ref().unwrap_or(&so_far);
-        let (best, worst) = if beyond == Beyond::Goal { (&so_far, opposite) } else { (opposite, &so_far) };
-        (Answer::new(measure, self.is_negated(), &so_far, best, worst), so_far.advice)
-    }
-
-    fn role(&self, graph: &Graph, shape: &Shape, measure: Measure, beyond: Beyond) -> Role {
-        let (goal, miss) = (Role::stop(measure.best()), Role::stop(measure.worst()));
-        let cut = if beyond == Beyond::Goal { goal } else { miss };
+    /// In the game for a goal.
+    fn role(&self, graph: &Graph, shape: &Shape, cut: Role) -> Role {
+        let (goal, miss) = (Role::stop(self.stakes().best()), Role::stop(self.stakes().worst()));
         if shape.branching == Branching::End(End::Unexplored) {
             return cut;
         }
         let valuation = &graph.valuations()[shape.valuation as usize];
         match &self.form {
-            Form::Reach { goal: wanted, .. } | Form::Time { goal: wanted } if valuation.satisfies(wanted) => {
-                return goal;
-            }
+            form if form.goal().is_some_and(|it| valuation.satisfies(it)) => return goal,
             Form::Reach { through, .. } if !valuation.satisfies(through) => return miss,
             _ => {}
         }
-        let asker_seeks = match measure {
-            Measure::Probability => (self.optimum == Optimum::Max) != self.is_negated(),
-            Measure::Time => self.optimum == Optimum::Min,
-        };
         match shape.branching {
             Branching::End(End::Finished { .. }) => miss,
             Branching::End(End::Until) if self.over_by_until => miss,
             Branching::End(_) => cut,
             Branching::Chance(_) => Role::Chance,
-            _ if self.chooses(&shape.branching) == asker_seeks => Role::Seeker,
+            _ if self.chooses(&shape.branching) == self.asker_seeks() => Role::Seeker,
             _ => Role::Opponent,
         }
     }
 }
 
-impl Answer {
-    /// From the costs with each cut taken as it stands, as a goal and as a miss.
-    fn new(measure: Measure, negated: bool, so_far: &Solution, best: &Solution, worst: &Solution) -> Self {
-        let as_asked = |Bounds { low, high }: Bounds| match measure {
-            Measure::Time => (low, high),
-            Measure::Probability if !negated => (0.0 - high, 0.0 - low),
-            Measure::Probability if low == high && (low == 0.0 || low == -1.0) => (1.0 + low, 1.0 + low),
-            Measure::Probability => ((1.0 + low).next_down().max(0.0), (1.0 + high).next_up().min(1.0)),
-        };
-        let (lower, upper) = as_asked(Bounds { low: best.start.low, high: worst.start.high });
-        let (low, high) = as_asked(so_far.start);
-        let mut value = shortest_decimal(low, high);
-        if measure == Measure::Probability && low < high {
-            // Only the graph may say "never" or "surely".
-            value = value.clamp(f64::MIN_POSITIVE, 1.0_f64.next_down());
+/// Adds the asker's choices that can come up under some picks, and gives the nodes at which play then stops.
+fn follow(
+    query: &Query,
+    view: &View,
+    picks: &Picks,
+    mut waiting: Vec<NodeId>,
+    stops_at: impl Fn(NodeId) -> bool,
+    choices: &mut Vec<(NodeId, usize)>,
+) -> Vec<NodeId> {
+    let (mut seen, mut stops) =
+        (vec![false; if waiting.is_empty() { 0 } else { view.node_count() }], Vec::new());
+    while let Some(node) = waiting.pop() {
+        let successors = view.successors(node);
+        let is_own = view.ledger.shape(node).is_some_and(|shape| query.chooses(&shape.branching));
+        match successors.iter().position(|&it| is_own && Some(it) == picks[node as usize]) {
+            _ if std::mem::replace(&mut seen[node as usize], true) => {}
+            _ if stops_at(node) => stops.push(node),
+            Some(index) if view.is_choice(node) => {
+                choices.push((node, index));
+                waiting.push(successors[index]);
+            }
+            _ => waiting.extend(successors),
         }
-        let conclusive = lower == upper || upper - lower <= PRECISION * lower.max(1.0);
-        Self { value, lower, upper, conclusive, limit: so_far.limit.or(best.limit).or(worst.limit) }
     }
-}
-
-fn shortest_decimal(low: f64, high: f64) -> f64 {
-    if low == high || high.is_infinite() {
-        return low;
-    }
-    let middle = low.midpoint(high);
-    let rounded = (0..17).filter_map(|digits| format!("{middle:.digits$e}").parse().ok());
-    rounded.into_iter().find(|number| (low..=high).contains(number)).unwrap_or(middle)
-}
-
-/// Whether [`fails_only_with_probability_zero`] can be true of a claim.
-pub fn can_fail_by_luck(claim: &Claim) -> bool {
-    match claim {
-        Claim::Terminates | Claim::DivergenceFree => true,
-        Claim::Formula(formula) => {
-            let patterns = Pattern::split(formula);
-            let is_solved = |pattern: &Pattern| {
-                matches!(pattern, Pattern::Response(Response { trigger: Trigger::Start, .. }))
-                    || Form::of(pattern.clone()).is_some()
-            };
-            // What breaks `always a` is a finite path, which has some chance.
-            patterns.iter().all(is_solved) && patterns.iter().any(|it| !matches!(it, Pattern::Invariant(_)))
-        }
-        _ => false,
-    }
-}
-
-/// Whether a claim is known to be true with probability 1, however the free choices are made.
-/// The graph must tell chance from free choice.
-pub fn fails_only_with_probability_zero(graph: &Graph, claim: &Claim, limits: &dyn Limits) -> bool {
-    let is_sure = |pattern| match pattern {
-        Pattern::Response(Response { trigger: Trigger::Start, response, deadline: deadline @ Some(_) }) => {
-            let mut product = Product::new(graph, None, &response, deadline, true, limits);
-            product.solve(Some(Beyond::Goal), limits).start.low == 0.0
-        }
-        _ => Form::of(pattern).is_some_and(|form| {
-            let query = Query { form, optimum: Optimum::Min, team: None, over_by_until: false };
-            query.solve(graph, limits).lower == 1.0
-        }),
-    };
-    match claim {
-        Claim::Formula(formula) => Pattern::split(formula).into_iter().all(is_sure),
-        Claim::Terminates => {
-            backward::solve(&until_finished(graph), Measure::Time, limits).start.high.is_finite()
-        }
-        Claim::DivergenceFree => {
-            graph.nodes().all(|node| graph.end(node) != Some(End::Unexplored))
-                && standstills(graph, |_| true, &Pace::new(limits)).is_ok_and(|loops| loops.is_empty())
-        }
-        _ => false,
-    }
-}
-
-/// The largest sets of allowed nodes in which the free choices can keep the clock still, whatever chance does.
-pub(crate) fn standstills(
-    graph: &Graph,
-    allowed: impl Fn(NodeId) -> bool,
-    pace: &Pace,
-) -> Result<Vec<Vec<NodeId>>, Limit> {
-    let is_still = |node| graph.shape(node).delay == 0 && allowed(node);
-    components::end_components(&until_finished(graph), is_still, pace)
-}
-
-fn until_finished(graph: &Graph) -> View<'_> {
-    View::new(graph, Measure::Time, |shape| match shape.branching {
-        Branching::End(End::Finished { .. }) => Role::stop(0.0),
-        Branching::End(_) => Role::stop(f64::INFINITY),
-        Branching::Chance(_) => Role::Chance,
-        _ => Role::Opponent,
-    })
+    stops
 }

@@ -1,24 +1,29 @@
-//! The costs that follow from the graph alone: probabilities of 0 and 1, and times of 0 and infinity.
+//! The costs that follow from the graph alone: probabilities of 0 and 1, and rewards of 0 and infinity.
 
-use super::arena::{Arena, Board, Measure, Predecessors, Role};
+use super::arena::{Arena, Board, Predecessors, Role, Stakes};
 use crate::graph::NodeId;
 
 /// Makes play stop wherever the cost is the best or the worst, and picks the moves that make it so.
 /// From every node that is left, the seeker can make play stop with probability 1, at a finite cost.
-pub fn settle(board: &mut Board, measure: Measure, picks: &mut [NodeId]) {
+pub fn settle(board: &mut Board, stakes: Stakes, picks: &mut [NodeId]) {
     let predecessors = board.predecessors();
     let stops = |wanted: &dyn Fn(f64, f64) -> bool| -> Vec<bool> {
         board.nodes().map(|node| board.role(node).cost().is_some_and(|it| wanted(it.low, it.high))).collect()
     };
-    let goals = stops(&|_, high| high == measure.best());
-    let hopes = stops(&|low, _| low < measure.worst());
+    let goals = stops(&|_, high| high == stakes.best());
+    let hopes = stops(&|low, _| low < stakes.worst());
 
     let mut best_picks = picks.to_vec();
-    let best = almost_sure(board, &predecessors, &goals, |node| board.delay(node) > 0.0, &mut best_picks);
+    let best = match goals.contains(&true) {
+        true => almost_sure(board, &predecessors, &goals, |node| board.price(node) != 0.0, &mut best_picks),
+        false => goals,
+    };
     let mut worst_picks = picks.to_vec();
-    let hopeful = match measure {
-        Measure::Time => almost_sure(board, &predecessors, &hopes, |_| false, &mut worst_picks),
-        Measure::Probability => {
+    let hopeful = match stakes {
+        Stakes::Reward | Stakes::Balance => {
+            almost_sure(board, &predecessors, &hopes, |_| false, &mut worst_picks)
+        }
+        Stakes::Probability => {
             let hopeful = attract(board, &predecessors, Role::Seeker, hopes, |_| false, &mut worst_picks);
             for node in board.nodes().filter(|&node| !hopeful[node as usize]) {
                 stay_outside(board, node, &hopeful, &mut worst_picks);
@@ -33,10 +38,10 @@ pub fn settle(board: &mut Board, measure: Measure, picks: &mut [NodeId]) {
         }
         if best[index] {
             picks[index] = best_picks[index];
-            board.stop(node, measure.best());
+            board.stop(node, stakes.best());
         } else if !hopeful[index] {
             picks[index] = worst_picks[index];
-            board.stop(node, measure.worst());
+            board.stop(node, stakes.worst());
         }
     }
 }

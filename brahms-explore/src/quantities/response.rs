@@ -4,19 +4,18 @@
 use brahms_model::ir::{Formula, Time};
 
 use super::Beyond;
-use super::arena::{Arena, Board, Bounds, Measure, Role};
-use super::backward::{self, Solution};
-use super::components::end_components;
+use super::arena::{Arena, Board, Bounds, Role, Stakes};
+use super::backward::Solver;
+use super::loops::Loops;
 use crate::graph::{Branching, End, Graph, NodeId};
 use crate::interner::Interner;
-use crate::limits::{Limit, Limits, Pace};
+use crate::limits::Pace;
 
 /// The seeker makes every free choice.
 pub struct Product {
     board: Board,
     /// Each cut, and whether a run that stayed there would reach the seeker's goal.
     cuts: Vec<(NodeId, bool)>,
-    pub limit: Option<Limit>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -33,7 +32,7 @@ impl Product {
         response: &Formula,
         deadline: Option<Time>,
         seeks_failure: bool,
-        limits: &dyn Limits,
+        pace: &Pace,
     ) -> Self {
         let truths: Vec<(bool, bool)> = (graph.valuations().iter())
             .map(|it| (trigger.is_some_and(|trigger| it.satisfies(trigger)), it.satisfies(response)))
@@ -47,12 +46,12 @@ impl Product {
             State::At { node, waited }
         };
         let outcome = |kept: bool| Bounds::exactly(cost(kept != seeks_failure));
-        let mut product = Self { board: Board::default(), cuts: Vec::new(), limit: None };
-        let (mut states, pace) = (Interner::default(), Pace::new(limits));
+        let mut product = Self { board: Board::default(), cuts: Vec::new() };
+        let mut states = Interner::default();
         states.intern(&enter(Graph::START, trigger.is_none().then_some(0)));
         while let Some(&state) = states.items.get(product.board.node_count()) {
             let index = product.board.node_count();
-            product.limit = product.limit.or_else(|| pace.grow(1, 64 * index).err());
+            let is_stopped = pace.stopped_by().is_some() || pace.grow(1, 64 * index).is_err();
             let State::At { node, waited } = state else {
                 product.board.push_stop(outcome(false));
                 continue;
@@ -66,7 +65,7 @@ impl Product {
                 None if is_late_after(shape.delay) => {
                     product.board.push(Role::Seeker, 0.0, [states.intern(&State::Late)], &[]);
                 }
-                None if product.limit.is_none() => {
+                None if !is_stopped => {
                     let waited = waited.map(|it| if deadline.is_some() { it + shape.delay } else { 0 });
                     let successors =
                         graph.successors(node).iter().map(|&it| states.intern(&enter(it, waited)));
@@ -84,13 +83,12 @@ impl Product {
 
         // A run that never stops fails exactly if, from some point on, a response is always owed.
         let owes = |node: NodeId| !matches!(states.items[node as usize], State::At { waited: None, .. });
-        let loops = end_components(&product.board, |node| !seeks_failure || owes(node), &pace);
-        if let Err(limit) = loops {
+        let loops = Loops::find(&product.board, |node| !seeks_failure || owes(node), pace);
+        if loops.is_err() {
             // Without the loops nothing is known, even of the start.
             product.cuts.push((0, !seeks_failure));
-            product.limit.get_or_insert(limit);
         }
-        for members in loops.into_iter().flatten() {
+        for members in loops.into_iter().flat_map(|loops| loops.all) {
             if seeks_failure || !members.iter().all(|&member| owes(member)) {
                 members.into_iter().for_each(|member| product.board.stop(member, cost(true)));
             }
@@ -103,14 +101,14 @@ impl Product {
     }
 
     /// With nothing given to lie beyond the cuts, a run stays where it was cut.
-    pub fn solve(&mut self, beyond: Option<Beyond>, limits: &dyn Limits) -> Solution {
+    pub fn solve(&mut self, beyond: Option<Beyond>, solver: Solver) -> Bounds {
         for &(node, at_goal) in &self.cuts {
             self.board.stop(node, cost(beyond.map_or(at_goal, |it| it == Beyond::Goal)));
         }
-        backward::solve(&self.board, Measure::Probability, limits)
+        solver.solve(&self.board, Stakes::Probability).start
     }
 }
 
 fn cost(at_goal: bool) -> f64 {
-    if at_goal { Measure::Probability.best() } else { Measure::Probability.worst() }
+    if at_goal { Stakes::Probability.best() } else { Stakes::Probability.worst() }
 }

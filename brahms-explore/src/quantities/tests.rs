@@ -1,10 +1,12 @@
 //! The solvers on graphs that are built by hand or from a seed.
 
-use brahms_model::ir::{AtomId, Claim, ConceptId, Double, Formula, Optimum, Time};
+mod measures;
+
+use brahms_model::ir::{AtomId, Claim, ConceptId, Double, Formula, Optimum, Reward, Time};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-use super::{Advice, Answer, Form, PRECISION, Query, fails_only_with_probability_zero};
+use super::{Answer, Form, PRECISION, Query, Way, fails_only_with_probability_zero};
 use crate::graph::{Branching, End, Graph, NodeId, Shape};
 use crate::limits::{Limit, Limits, Unlimited};
 
@@ -47,11 +49,15 @@ fn build(nodes: &[Node]) -> Graph {
 }
 
 fn query(form: Form, optimum: Optimum, game: bool) -> Query {
-    Query { form, optimum, team: game.then(|| vec![ConceptId(0)]), over_by_until: false }
+    Query { team: game.then(|| vec![ConceptId(0)]), ..Query::new(form, optimum) }
 }
 
 fn eventually() -> Form {
     Form::Reach { through: Formula::Constant(true), goal: GOAL, negated: false }
+}
+
+fn time() -> Form {
+    Form::Expected { reward: Reward::time(), goal: GOAL }
 }
 
 fn solve(nodes: &[Node], form: Form, optimum: Optimum) -> Answer {
@@ -62,7 +68,7 @@ fn solve(nodes: &[Node], form: Form, optimum: Optimum) -> Answer {
 fn assert_answer(answer: Answer, truth: f64, context: &dyn std::fmt::Debug) {
     let slack = if truth.is_finite() { 1e-11 * truth.max(1.0) } else { 0.0 };
     let is_right = answer.lower - slack <= truth && truth <= answer.upper + slack;
-    let has_value = answer.lower <= answer.value && answer.value <= answer.upper;
+    let has_value = answer.value.is_some_and(|it| answer.lower <= it && it <= answer.upper);
     assert!(answer.conclusive && is_right && has_value, "{answer:?} is not {truth}: {context:?}");
 }
 
@@ -96,8 +102,8 @@ fn value_of_chain(nodes: &[Node], picks: &[usize], form: &Form) -> f64 {
     for (index, node) in nodes.iter().enumerate() {
         let stops = match form {
             Form::Reach { through, .. } => node.goal || (node.mark && *through != Formula::Constant(true)),
-            Form::Time { .. } => node.goal,
-            Form::Response { .. } => false,
+            Form::Expected { .. } => node.goal,
+            _ => false,
         };
         match &node.branching {
             _ if stops || node.targets.is_empty() => odds[index][index] = 1.0,
@@ -114,7 +120,7 @@ fn value_of_chain(nodes: &[Node], picks: &[usize], form: &Form) -> f64 {
     }
     let recurs = |from: usize| (0..count).all(|to| !reaches[from][to] || reaches[to][from]);
     let wins = |from: usize| (0..count).any(|to| reaches[from][to] && nodes[to].goal);
-    let timed = matches!(form, Form::Time { .. });
+    let timed = matches!(form, Form::Expected { .. });
     if timed && (0..count).any(|to| reaches[0][to] && recurs(to) && !wins(to)) {
         return f64::INFINITY;
     }
@@ -158,25 +164,31 @@ fn best(
 
 /// The value over all memoryless strategies, but with the asker's as advised, if it is. Where there is no
 /// advice, the asker then does its worst.
-fn enumerate(nodes: &[Node], query: &Query, strategy: Option<&[Advice]>) -> f64 {
+fn enumerate(nodes: &[Node], query: &Query, way: Option<&Way>) -> f64 {
+    enumerate_by(nodes, query, way, &|picks| value_of_chain(nodes, picks, &query.form))
+}
+
+fn enumerate_by(
+    nodes: &[Node],
+    query: &Query,
+    way: Option<&Way>,
+    value: &dyn Fn(&mut Vec<usize>) -> f64,
+) -> f64 {
     let is_free =
         |&index: &usize| !matches!(nodes[index].branching, Branching::Chance(_) | Branching::End(_));
     let (mut ours, mut theirs): (Vec<usize>, Vec<usize>) =
         (0..nodes.len()).filter(is_free).partition(|&index| query.chooses(&nodes[index].branching));
     let mut picks = vec![0; nodes.len()];
-    if let Some(strategy) = strategy {
+    if let Some(way) = way {
         for index in ours.drain(..) {
-            let is_picked = |&target: &usize| strategy[index] == Advice::Take(target as NodeId);
-            match nodes[index].targets.iter().position(is_picked) {
-                Some(pick) => picks[index] = pick,
+            match way.choices.iter().find(|it| it.0 as usize == index) {
+                Some(&(_, pick)) => picks[index] = pick,
                 None => theirs.push(index),
             }
         }
     }
     let greatest = query.optimum == Optimum::Max;
-    best(nodes, &ours, &mut picks, greatest, &|picks| {
-        best(nodes, &theirs, picks, !greatest, &|picks| value_of_chain(nodes, picks, &query.form))
-    })
+    best(nodes, &ours, &mut picks, greatest, &|picks| best(nodes, &theirs, picks, !greatest, value))
 }
 
 #[test]
@@ -189,16 +201,20 @@ fn values_and_strategies_agree_with_enumeration() {
             eventually(),
             Form::Reach { through: Formula::Not(MARK.into()), goal: GOAL, negated: false },
             Form::Reach { through: Formula::Constant(true), goal: GOAL, negated: true },
-            Form::Time { goal: GOAL },
+            time(),
         ];
         for (form, kind) in forms.iter().flat_map(|form| (0..4).map(move |kind| (form, kind))) {
             let query =
                 query(form.clone(), if kind % 2 == 0 { Optimum::Min } else { Optimum::Max }, kind < 2);
             let (answer, strategy) = query.solve_with_strategy(&graph, &Unlimited);
             let truth = enumerate(&nodes, &query, None);
-            assert_answer(answer, truth, &(seed, &query));
-            assert_answer(answer, enumerate(&nodes, &query, Some(&strategy)), &("strategy", seed, &query));
-            let is_sure = !matches!(form, Form::Time { .. }) && (truth - 1.0).abs() < 1e-12;
+            assert_answer(answer.clone(), truth, &(seed, &query));
+            assert_answer(
+                answer.clone(),
+                enumerate(&nodes, &query, Some(&strategy[0])),
+                &("strategy", seed, &query),
+            );
+            let is_sure = !matches!(form, Form::Expected { .. }) && (truth - 1.0).abs() < 1e-12;
             if truth.abs() < 1e-12 || is_sure || truth.is_infinite() {
                 assert_eq!(answer.lower, answer.upper, "{seed} {query:?}");
             } else {
@@ -272,7 +288,7 @@ fn the_rarest_exits_decide_the_value() {
     let mut nodes = two_arms(40, &[0.5, 0.7]);
     nodes[0].delay = 1;
     nodes.last_mut().unwrap().goal = true;
-    assert_answer(solve(&nodes, Form::Time { goal: GOAL }, Optimum::Min), 2_f64.powi(40), &"time");
+    assert_answer(solve(&nodes, time(), Optimum::Min), 2_f64.powi(40), &"time");
 }
 
 #[test]
@@ -328,7 +344,7 @@ fn a_long_walk_and_a_long_series_of_loops_keep_their_precision() {
     let mut loops: Vec<Node> =
         (0..length).map(|at| Node { delay: 1, ..chance(&[(at, 0.75), (at + 1, 0.25)]) }).collect();
     loops.push(finished(true));
-    assert_answer(solve(&loops, Form::Time { goal: GOAL }, Optimum::Max), 4.0 * length as f64, &"loops");
+    assert_answer(solve(&loops, time(), Optimum::Max), 4.0 * length as f64, &"loops");
 }
 
 #[test]
@@ -339,7 +355,7 @@ fn bounds_allow_for_anything_beyond_a_cut() {
         let check = |nodes: &[Node], form: Form, expected: [f64; 3]| {
             let answer = solve(nodes, form, Optimum::Max);
             let is_near = |(found, wanted): (f64, f64)| found == wanted || (found - wanted).abs() < PRECISION;
-            let found = [answer.lower, answer.value, answer.upper];
+            let found = [answer.lower, answer.value.unwrap(), answer.upper];
             assert!(!answer.conclusive && found.into_iter().zip(expected).all(is_near), "{end:?} {answer:?}");
         };
         check(&nodes, eventually(), [0.5, 0.5, 0.75]);
@@ -350,7 +366,7 @@ fn bounds_allow_for_anything_beyond_a_cut() {
         );
         check(&nodes, Form::Response { trigger: MARK, response: GOAL, deadline: Some(3) }, [0.5, 0.5, 0.75]);
         nodes[2].goal = true;
-        check(&nodes, Form::Time { goal: GOAL }, [2.0, 2.0, f64::INFINITY]);
+        check(&nodes, time(), [2.0, 2.0, f64::INFINITY]);
         if end == End::Until {
             let form = Form::Response { trigger: MARK, response: GOAL, deadline: Some(2) };
             assert_answer(solve(&nodes, form, Optimum::Max), 0.75, &"a deadline at the cut");

@@ -8,7 +8,7 @@ use super::hunt::{Chase, Hunter};
 use super::parts::{self, Division, Method, Search};
 use super::plan::needs_own_search;
 use super::report::{Place, Searched};
-use super::verdicts::together;
+use super::verdicts::{against_threshold, together};
 use super::{
     Judgement, Outcome, Problem, ProblemKind, Refusal, Report, Verdict, Verification, explicit, symbolic,
     unused,
@@ -118,7 +118,8 @@ impl Campaign<'_, '_> {
                     .notes
                     .push(format!("it was searched second by second, as {}", search.method.why_by_seconds()));
             }
-            self.parts[index].push(result);
+            self.parts[index]
+                .push(against_threshold(&self.verification.plan.properties.properties[index], result));
         }
         let is_unsurveyed =
             has_zones && search.properties.is_empty() && !outcome.is_complete && outcome.limit.is_none();
@@ -138,7 +139,8 @@ impl Campaign<'_, '_> {
     }
 
     fn gather(&mut self, search: &Search, outcome: Outcome) {
-        let Outcome { problems, coverage, is_complete, counts, limit, widest, .. } = outcome;
+        let Outcome { problems, coverage, is_complete, may_hide_divergence, counts, limit, widest, .. } =
+            outcome;
         let (report, model) = (&mut self.report, self.verification.program.model());
         // One that tries every order has runs that the model does not.
         if !self.is_surveyed && search.method != Method::EveryOrder {
@@ -151,7 +153,7 @@ impl Campaign<'_, '_> {
             }
             let earlier = std::mem::replace(&mut self.coverage, coverage).warnings;
             self.coverage.warnings.extend(earlier.into_iter().filter(|_| !is_complete));
-            self.is_surveyed = is_complete;
+            self.is_surveyed = is_complete && !may_hide_divergence;
         }
         self.is_cut |= limit.is_some() && !is_complete;
         report.states += counts.states;
@@ -172,6 +174,10 @@ impl Campaign<'_, '_> {
     /// A search's own counterexample is likely to be shorter than a hunted one.
     fn judgement(&self, index: usize) -> Option<Judgement> {
         let property = &self.verification.plan.properties.properties[index];
+        if matches!(property.claim, Claim::Waits(_)) {
+            let verdict = property.threshold.map(|_| Verdict::Inconclusive);
+            return Some(Judgement { verdict, needs: Some("sample"), ..Judgement::of(property) });
+        }
         let searched = together(self.parts[index].clone());
         if searched.as_ref().is_some_and(|it| it.trace.is_some()) {
             return searched;
@@ -193,7 +199,7 @@ impl Campaign<'_, '_> {
 impl Method {
     fn why_by_seconds(self) -> &'static str {
         match self {
-            Self::Odds => "odds depend on each",
+            Self::Odds | Self::Uniform => "odds depend on each",
             Self::WholeStates | Self::EveryOrder => "it compares whole states",
             Self::Doubted => "zones left it in doubt",
             _ => "zones cannot follow a `within` in that place",

@@ -52,6 +52,8 @@ pub(super) fn answer(verification: Verification, chase: &Chase) -> Result<Outcom
         problems,
         coverage: space.coverage(),
         is_complete: space.complete(),
+        may_hide_divergence: plan.is_uniform()
+            && quantities::has_loop_in_an_instant(space.graph(), verification.check_limits),
         counts: space.counts(),
         limit: judge.verdicts.limit(),
         widest: if chase.limit(space.limit()).is_some() { space.widest() } else { Vec::new() },

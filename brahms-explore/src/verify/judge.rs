@@ -229,14 +229,22 @@ impl<'a, 'q> Judge<'a, 'q> {
 
     fn solve(&self, index: usize, query: &Query, claim: &Claim) -> Judgement {
         let answer = query.solve(self.space.graph(), self.verification.check_limits);
-        let [value, lower, upper] = [answer.value, answer.lower, answer.upper].map(Some);
-        let quantity = Some(Quantity { value, lower, upper, unit: claim.unit().unwrap_or_default() });
+        let unit = claim.unit().unwrap_or_default();
+        let [lower, upper] = [answer.lower, answer.upper]
+            .map(|it| Some(it).filter(|_| answer.value.is_some() || !answer.conclusive));
+        let is_curve = matches!(query.trade.as_deref(), Some((_, None)));
+        let quantity = (!is_curve).then_some(Quantity { value: answer.value, lower, upper, unit });
         let result = if answer.conclusive {
             self.verdicts.blank(index)
         } else {
             self.verdicts.open(index, answer.limit.map(Stop::Limit))
         };
-        Judgement { quantity, ..result }
+        let reason = answer
+            .doubt
+            .filter(|_| answer.limit.is_none())
+            .map(|it| it.text().to_owned())
+            .or(result.reason.clone());
+        Judgement { quantity, points: answer.points, reason, ..result }
     }
 
     fn fails(&self, index: usize, reason: String, trace: Shown) -> Judgement {

@@ -85,6 +85,8 @@ struct Outcome {
     problems: Vec<Problem>,
     coverage: Coverage,
     is_complete: bool,
+    /// Where free choices have odds, a loop that they could keep up looks like bad luck.
+    may_hide_divergence: bool,
     counts: Counts,
     limit: Option<Limit>,
     widest: Vec<Width>,

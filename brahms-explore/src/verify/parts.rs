@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use brahms_model::analysis::{
     Alike, Errorless, Mirror, Pattern, Reach, Relevance, Unlikeness, atom_can_fail, conjuncts, widest_spread,
 };
-use brahms_model::ir::{Atom, AtomId, Claim, Formula, NamedAtom, Properties, Property};
+use brahms_model::ir::{Atom, AtomId, Claim, Earning, Formula, NamedAtom, Properties, Property};
 use brahms_model::program::Program;
 use rustc_hash::FxHashSet;
 
@@ -37,6 +37,8 @@ pub(super) enum Method {
     WholeStates,
     EveryOrder,
     Odds,
+    /// With odds for the free choices too.
+    Uniform,
 }
 
 impl Search {
@@ -142,6 +144,9 @@ struct Divider<'a> {
 impl Divider<'_> {
     fn parts(&self, index: usize) -> Vec<Part> {
         let property = &self.properties.properties[index];
+        if matches!(property.claim, Claim::Waits(_)) {
+            return Vec::new();
+        }
         let errorless = Errorless::of(self.properties, property);
         let mut fixed: Vec<_> =
             property.assumptions.iter().chain(errorless.formulas()).flat_map(each_alone).collect();
@@ -154,7 +159,11 @@ impl Divider<'_> {
             return vec![self.part(index, property.clone(), &Alike::default())];
         }
         let Claim::Formula(formula) = &property.claim else {
-            fixed.extend(property.formulas().into_iter().flat_map(each_alone));
+            fixed.extend(property.formulas_of_every_state().into_iter().flat_map(each_alone));
+            // A rate that is summed over members is the same whoever is who.
+            fixed.extend(
+                property.claim.terms(Earning::PerSecond).into_iter().map(|term| term.formulas.clone()),
+            );
             return vec![self.part(index, property.clone(), &self.mirror.keeping(&self.alike, &fixed))];
         };
         // Of the conjuncts that differ only in which alike members they name, one stands for all. Invariants need
@@ -198,6 +207,7 @@ impl Divider<'_> {
         let options = self.plan.options;
         let method = match &property.claim {
             _ if needs_own_search(&property, options) => Method::EveryOrder,
+            Claim::Query(query) if query.objective.optimum.is_none() => Method::Uniform,
             _ if options.unreduced => Method::Seconds,
             Claim::RaceFree | Claim::Deterministic => Method::WholeStates,
             Claim::Query(_) => Method::Odds,

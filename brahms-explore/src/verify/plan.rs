@@ -1,7 +1,7 @@
 //! What one search must keep, so as to answer every property.
 
 use brahms_model::analysis::{Alike, Errorless, Pattern, conjuncts, implication, settled_only};
-use brahms_model::ir::{Atom, AtomId, Claim, Formula, Order, Properties, Property, Time};
+use brahms_model::ir::{Atom, AtomId, Claim, Earning, Formula, Measure, Order, Properties, Property, Time};
 use brahms_model::program::Program;
 use brahms_syntax::Diagnostic;
 
@@ -110,7 +110,13 @@ impl Plan {
         as_formula(claim).is_some() || matches!(claim, Claim::DeadlockFree)
     }
 
-    /// The search that serves all its properties.
+    /// Whether it has queries, and all of them have uniform free choices.
+    pub fn is_uniform(&self) -> bool {
+        let mut queries = self.queries.iter().flatten().peekable();
+        queries.peek().is_some() && queries.all(|query| query.is_uniform)
+    }
+
+    /// The search that serves all its properties, unless only some of its queries are uniform.
     pub fn question<'a>(&'a self, program: &'a Program) -> Question<'a> {
         Question {
             program,
@@ -119,6 +125,7 @@ impl Plan {
             order: self.options.order,
             until: self.options.until,
             detail: self.detail,
+            is_uniform: self.is_uniform(),
             every_slot: self.every_slot,
             alike: Some(&self.alike),
             views: self.views.as_deref(),
@@ -181,6 +188,16 @@ fn views(properties: &Properties) -> Vec<Vec<Formula>> {
             (_, Some(formula)) => conjuncts(&formula).into_iter().map(|it| vec![it]).collect(),
             (Claim::DeadlockFree, _) => {
                 waiters(properties).into_iter().map(|it| vec![it]).chain([Vec::new()]).collect()
+            }
+            // What is counted each time matters only against the goals, and a rate only where time passes.
+            (claim @ Claim::Query(_), _) => {
+                let goals =
+                    Vec::from_iter(claim.measures().into_iter().filter_map(Measure::subject).cloned());
+                let counted = claim.terms(Earning::EachTime).into_iter().flat_map(|term| &term.formulas);
+                counted
+                    .map(|it| [&goals[..], std::slice::from_ref(it)].concat())
+                    .chain([goals.clone()])
+                    .collect()
             }
             _ => vec![property.formulas().into_iter().cloned().collect()],
         };

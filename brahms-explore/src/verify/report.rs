@@ -5,6 +5,7 @@ use serde::{Serialize, Serializer};
 
 use super::{Contrast, Shown};
 use crate::limits::Limit;
+use crate::quantities::Answer;
 use crate::space::Width;
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -89,7 +90,7 @@ pub struct Judgement {
     pub name: String,
     /// As written.
     pub text: String,
-    /// A query has one only if it is inconclusive.
+    /// A query with no threshold has one only if it is inconclusive.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub verdict: Option<Verdict>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -104,6 +105,9 @@ pub struct Judgement {
     /// The curve of a `pareto`, by its first objective. An expected reward at either end may be infinite.
     #[serde(skip_serializing_if = "Option::is_none", serialize_with = "points")]
     pub points: Option<Vec<[f64; 2]>>,
+    /// The command that answers it, if this one does not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub needs: Option<&'static str>,
     /// Why it fails, is vacuous or is inconclusive.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<String>,
@@ -161,6 +165,15 @@ impl Quantity {
     pub fn unknown(unit: Unit) -> Self {
         let most = if unit == Unit::Chance { 1.0 } else { f64::INFINITY };
         Self { value: None, lower: Some(0.0), upper: Some(most), unit }
+    }
+
+    /// Whether its bounds are close enough for it to have a value, or it surely has none.
+    pub fn is_known(self) -> bool {
+        self.lower == self.upper
+            || self
+                .lower
+                .zip(self.upper)
+                .is_some_and(|(lower, upper)| Answer::between(lower, upper).conclusive)
     }
 }
 

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::convert::Infallible;
 
 use brahms_model::analysis::Mirror;
-use brahms_model::ir::{Claim, Formula, Time, Unit};
+use brahms_model::ir::{Claim, Comparison, Formula, Optimum, Property, Time, Unit};
 
 use super::wording::{limit_text, stop_text, vacuity_text};
 use super::{Judgement, Quantity, Verdict, Verification};
@@ -155,6 +155,34 @@ pub(super) fn together(mut parts: Vec<Judgement>) -> Option<Judgement> {
     }
     whole.notes.dedup();
     Some(whole)
+}
+
+/// Gives a query with a threshold its verdict, which its bounds may settle even where they are wide.
+pub(super) fn against_threshold(property: &Property, result: Judgement) -> Judgement {
+    let (Some(bound), Some(quantity), None) = (property.threshold, result.quantity, &result.trace) else {
+        return result;
+    };
+    let (verdict, vacuous, reason) = match quantity.lower.zip(quantity.upper) {
+        Some((lower, upper)) => match bound.is_met(lower, upper, quantity.unit) {
+            Some(true) => (Verdict::Holds, Some(false), None),
+            Some(false) => (Verdict::Fails, None, None),
+            None => (
+                Verdict::Inconclusive,
+                None,
+                result.reason.clone().or(Some("the number lies between its bounds".to_owned())),
+            ),
+        },
+        // With no wait at all, every wait keeps to a bound, and none reaches it.
+        None => match (&property.claim, bound.comparison) {
+            (Claim::TimeFrom { optimum: Optimum::Max, .. }, Comparison::Less | Comparison::LessOrEqual)
+            | (
+                Claim::TimeFrom { optimum: Optimum::Min, .. },
+                Comparison::Greater | Comparison::GreaterOrEqual,
+            ) => (Verdict::Holds, Some(true), result.reason.clone()),
+            _ => (Verdict::Fails, None, result.reason.clone()),
+        },
+    };
+    Judgement { verdict: Some(verdict), vacuous, reason, ..result }
 }
 
 fn vacuous_part(reason: &str) -> String {

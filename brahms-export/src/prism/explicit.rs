@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use brahms_explore::graph::Graph;
+use brahms_model::ir::{Measure, Properties};
 
 use super::{Process, choices};
 
@@ -20,18 +21,24 @@ pub enum Part {
     Transitions(Reader),
     Labels(Reader),
     Seconds(Reader),
+    /// For Storm, whose lists have room for one reward: all of it in one file, in its direct encoding.
+    Whole,
 }
 
 impl Part {
     /// All but the queries.
-    pub fn lists() -> impl Iterator<Item = Self> {
+    pub fn lists(properties: &Properties) -> impl Iterator<Item = Self> + use<> {
         let of = |reader| [Self::Transitions(reader), Self::Labels(reader), Self::Seconds(reader)];
-        [Reader::Storm, Reader::Prism].into_iter().flat_map(of)
+        [Reader::Storm, Reader::Prism]
+            .into_iter()
+            .flat_map(of)
+            .chain(names_rewards(properties).then_some(Self::Whole))
     }
 
     pub fn extension(self) -> String {
         let (reader, kind) = match self {
             Self::Queries => return "pctl".to_owned(),
+            Self::Whole => return "drn".to_owned(),
             Self::Transitions(reader) => (reader, "tra"),
             Self::Labels(reader) => (reader, "lab"),
             Self::Seconds(reader) => (reader, "srew"),
@@ -51,6 +58,7 @@ impl Display for Explicit<'_> {
             Part::Transitions(reader) => write_transitions(out, &process.graph, reader),
             Part::Labels(reader) => write_labels(out, process, reader),
             Part::Seconds(reader) => write_seconds(out, &process.graph, reader),
+            Part::Whole => write_whole(out, process),
         }
     }
 }
@@ -60,7 +68,42 @@ fn write_queries(out: &mut Formatter<'_>, process: &Process) -> fmt::Result {
     for label in process.labels() {
         writeln!(out, "// \"{}\": {}", label.name(), label.meaning(&process.properties))?;
     }
-    write!(out, "\n{}", process.queries("", "R"))
+    let time = if names_rewards(&process.properties) { "R{\"time\"}" } else { "R" };
+    write!(out, "\n{}", process.queries("", time))
+}
+
+/// Whether some query has a reward other than time, or must name that one.
+fn names_rewards(properties: &Properties) -> bool {
+    properties.properties.iter().flat_map(|it| it.claim.measures()).any(|measure| match measure {
+        Measure::Probability(_) => false,
+        Measure::Expected { reward, .. } => !reward.is_time(),
+        Measure::LongRun { .. } | Measure::Quantile { .. } => true,
+    })
+}
+
+fn write_whole(out: &mut Formatter<'_>, process: &Process) -> fmt::Result {
+    let Process { graph, rewards, .. } = process;
+    let names = Vec::from_iter(rewards.iter().map(|it| it.name.as_str())).join(" ");
+    let count: usize = graph.nodes().map(|node| choices(graph, node).len()).sum();
+    writeln!(out, "@type: MDP\n@parameters\n\n@reward_models\n{names}")?;
+    // A label or a reward is known only by its states. So one more state, which nothing leads to, has them all.
+    let spare = graph.node_count();
+    writeln!(out, "@nr_states\n{}\n@nr_choices\n{}\n@model", spare + 1, count + 1)?;
+    for node in graph.nodes() {
+        let amounts = Vec::from_iter(rewards.iter().map(|it| it.at(graph, node).to_string())).join(", ");
+        write!(out, "state {node} [{amounts}]{}", if node == Graph::START { " init" } else { "" })?;
+        process
+            .labels()
+            .filter(|it| it.is_on(graph, node))
+            .try_for_each(|it| write!(out, " {}", it.name()))?;
+        for (choice, branches) in choices(graph, node).into_iter().enumerate() {
+            write!(out, "\n\taction {choice}")?;
+            branches.iter().try_for_each(|(target, odds)| write!(out, "\n\t\t{target} : {odds:?}"))?;
+        }
+        writeln!(out)?;
+    }
+    let labels = Vec::from_iter(process.labels().map(|it| it.name())).join(" ");
+    writeln!(out, "state {spare} [{}] {labels}\n\taction 0\n\t\t0 : 1", vec!["1"; rewards.len()].join(", "))
 }
 
 fn write_transitions(out: &mut Formatter<'_>, graph: &Graph, reader: Reader) -> fmt::Result {

@@ -51,8 +51,10 @@ impl Display for Prism<'_> {
             )?;
         }
         self.write_module(out)?;
-        let seconds = lookup(0, nodes.iter().map(|&node| format!("{}.0", graph.shape(node).delay)));
-        writeln!(out, "rewards \"time\"\n  true : {seconds};\nendrewards")
+        process.rewards.iter().try_for_each(|reward| {
+            let amounts = lookup(0, nodes.iter().map(|&node| format!("{:?}", reward.at(graph, node))));
+            writeln!(out, "rewards \"{}\"\n  true : {amounts};\nendrewards", reward.name)
+        })
     }
 }
 

@@ -4,32 +4,37 @@
 mod explicit;
 mod fractions;
 mod language;
+mod rewards;
 
 use std::collections::BTreeSet;
 
 use brahms_explore::graph::{Branching, End, Graph, NodeId, summed_odds};
 use brahms_explore::limits::{Limit, Pace};
-use brahms_explore::minimise::{Deadlines, Kept, can_stand_still, without_standstills};
+use brahms_explore::minimise::{Deadlines, Kept, Rises, can_stand_still, without_standstills};
 use brahms_explore::quantities::{Form, Query};
 use brahms_explore::space::Detail;
 use brahms_explore::verify::Plan;
 use brahms_model::analysis::{Response, Trigger};
-use brahms_model::ir::{AtomId, ConceptId, Formula, Model, Optimum, Properties, Property};
+use brahms_model::ir::{AtomId, Bound, ConceptId, Formula, Model, Optimum, Properties, Property};
 use brahms_syntax::Diagnostic;
 pub use explicit::{Explicit, Part, Reader};
 pub use language::Prism;
 
+use self::rewards::Structure;
 use crate::notation::{balanced, left_out};
 use crate::one_line;
 
 /// What both forms say.
 pub struct Process<'a> {
     model: &'a Model,
-    /// With an atom more for each deadline.
+    /// With an atom more for each deadline, and for each formula of `each time`.
     properties: Properties,
     graph: Graph,
     /// Each query, with the number of its property, or why the file cannot ask it.
     queries: Vec<(usize, Result<Asked<'a>, &'static str>)>,
+    /// The first is time.
+    rewards: Vec<Structure>,
+    rises: Rises,
     /// In a game, each performer that has a tie or is in a team.
     players: Option<BTreeSet<ConceptId>>,
 }
@@ -52,6 +57,7 @@ impl<'a> Process<'a> {
         pace: &Pace,
     ) -> Result<Self, Limit> {
         let (mut properties, mut deadlines) = (plan.properties.clone(), Deadlines::default());
+        let (mut rewards, mut rises) = (vec![Structure::time()], Rises::default());
         let teams = Vec::from_iter(plan.queries.iter().flatten().filter_map(|it| it.team.as_ref()));
         let is_game = has_games && !teams.is_empty();
         let each = plan.properties.properties.iter().zip(&plan.queries).enumerate();
@@ -63,7 +69,11 @@ impl<'a> Process<'a> {
                 Some(Query { form: Form::Response { .. }, .. }) if is_game => {
                     Err("PRISM-games cannot answer it in a game, so export it apart from the games")
                 }
+                Some(query) if query.is_uniform != plan.is_uniform() => {
+                    Err("its free choices are uniform, so export it apart from those with `min` or `max`")
+                }
                 Some(query) => {
+                    rewards.extend(Structure::of(index, query, &mut rises, &mut properties));
                     let late = deadline(query).map(|it| deadlines.late(&mut properties, &it));
                     Ok(Asked { query, late, can_stand_still: false })
                 }
@@ -74,25 +84,37 @@ impl<'a> Process<'a> {
         let detail = if is_game { Detail::Game } else { Detail::Odds };
         let kept = Kept { atoms: properties.atom_ids().collect(), seconds: true, detail };
         let mut graph = deadlines.watch(graph, Some(&kept).filter(|_| !plan.options.unreduced), pace)?;
-        let mut has_collapsed = false;
-        for asked in queries.iter_mut().filter_map(|it| it.1.as_mut().ok()).filter(|_| !is_game) {
-            if let Query { form: Form::Time { goal }, optimum: Optimum::Min, .. } = asked.query {
-                if !std::mem::replace(&mut has_collapsed, true) {
-                    graph = without_standstills(graph, pace)?;
-                }
-                asked.can_stand_still = can_stand_still(&graph, goal, pace)?;
+        let least_of = |query: &'a Query| match &query.form {
+            Form::Expected { goal, .. } if query.optimum == Optimum::Min && !is_game => Some(goal),
+            _ => None,
+        };
+        if queries.iter().flat_map(|it| &it.1).any(|asked| least_of(asked.query).is_some()) {
+            graph = without_standstills(graph, pace)?;
+        }
+        let graph = rises.watch(graph, pace)?;
+        for (index, asked) in &mut queries {
+            if let Ok(asked) = asked
+                && let Some(goal) = least_of(asked.query)
+            {
+                let own =
+                    rewards.iter().find(|it| it.name == Structure::name(*index, 0)).unwrap_or(&rewards[0]);
+                let is_free = |node| own.at(&graph, node) == 0.0 && !graph.valuation(node).satisfies(goal);
+                asked.can_stand_still = can_stand_still(&graph, is_free, pace)?;
             }
         }
         let players = is_game.then(|| {
             let choosers = graph.nodes().filter_map(|node| owner(&graph.shape(node).branching));
             choosers.chain(teams.into_iter().flatten().copied()).collect()
         });
-        Ok(Self { model, properties, graph, queries, players })
+        Ok(Self { model, properties, graph, queries, rewards, rises, players })
     }
 
     pub fn warnings(&self) -> Vec<Diagnostic> {
         let warning = |property: &Property, asked: &Result<Asked, &str>| match asked {
             Err(cause) => Some(left_out(property, cause)),
+            Ok(Asked { query: Query { form: Form::LongRun { .. }, .. }, .. }) => {
+                Some(left_out(property, NO_RATIO))
+            }
             Ok(asked) => asked.can_stand_still.then(|| {
                 Diagnostic::warning(format!("`{}`: {STANDSTILL}", property.name))
                     .with_label(property.span, "this query")
@@ -111,6 +133,13 @@ impl<'a> Process<'a> {
             let about = format!("// {}: {}\n", one_line(&property.name), one_line(&property.text));
             match asked {
                 Err(cause) => format!("{about}// It is left out: {cause}.\n\n"),
+                Ok(Asked { query: Query { form: Form::LongRun { .. }, optimum, .. }, .. }) => {
+                    let [first, second] = [0, 1].map(|place| Structure::name(*index, place));
+                    format!(
+                        "{about}// It is left out: {NO_RATIO}.\n// ratio {} {first} {second}\n\n",
+                        word(*optimum)
+                    )
+                }
                 Ok(asked) => {
                     let caution = if asked.can_stand_still {
                         format!("// Here {STANDSTILL}.\n")
@@ -118,20 +147,48 @@ impl<'a> Process<'a> {
                         String::new()
                     };
                     let name = identifier(&property.name);
-                    format!("{about}{caution}{mark}\"q{index}_{name}\": {};\n\n", self.query(asked, time))
+                    format!(
+                        "{about}{caution}{mark}\"q{index}_{name}\": {};\n\n",
+                        self.query(*index, asked, time)
+                    )
                 }
             }
         };
         self.queries.iter().map(entry).collect()
     }
 
-    fn query(&self, &Asked { query, late, .. }: &Asked, time: &str) -> String {
+    fn query(&self, index: usize, &Asked { query, late, .. }: &Asked, time: &str) -> String {
         let team: Vec<String> = match &query.team {
             Some(team) => team.iter().map(|&member| self.player(Some(member))).collect(),
             None => self.all_players().into_iter().map(|player| self.player(player)).collect(),
         };
         let team = if self.players.is_some() { format!("<<{}>> ", team.join(", ")) } else { String::new() };
-        let optimum = if query.optimum == Optimum::Min { "min" } else { "max" };
+        let objective = |place, query: &Query, bound: Option<Bound>| {
+            let (operator, path) = self.path(query, late, &Structure::name(index, place), time);
+            match bound {
+                Some(Bound { comparison, number }) => {
+                    format!("{operator}{}{number:?} [ {path} ]", comparison.word())
+                }
+                None => format!("{operator}{}=? [ {path} ]", word(query.optimum)),
+            }
+        };
+        match (&query.form, query.trade.as_deref()) {
+            (Form::Quantile { goal, probability }, _) => {
+                let optimum = if query.optimum == Optimum::Min { "max" } else { "min" };
+                format!(
+                    "{team}quantile(d{index}, P{optimum}>={probability:?} [ F{{\"time\"}}<=d{index} {} ])",
+                    expression(goal)
+                )
+            }
+            (_, Some((other, bound))) => {
+                format!("{team}multi({}, {})", objective(0, query, None), objective(1, other, *bound))
+            }
+            _ => format!("{team}{}", objective(0, query, None)),
+        }
+    }
+
+    /// The operator and the path formula of one objective.
+    fn path(&self, query: &Query, late: Option<AtomId>, reward_name: &str, time: &str) -> (String, String) {
         let (operator, path) = match &query.form {
             Form::Reach { goal, negated: true, .. } => ("P", format!("G (!{})", expression(goal))),
             Form::Reach { through: Formula::Constant(true), goal, .. } => {
@@ -147,12 +204,21 @@ impl<'a> Process<'a> {
                     None => ("P", format!("G {answered}")),
                 }
             }
-            Form::Time { goal } => {
+            Form::Expected { reward, goal } => {
                 let cut = if query.over_by_until { "\"error\"" } else { "\"error\" | \"until\"" };
-                (time, format!("F ({} | {cut})", expression(goal)))
+                let goal = self
+                    .rises
+                    .any()
+                    .map_or(goal.clone(), |it| Formula::And(vec![goal.clone(), it.negated()]));
+                let operator =
+                    if reward.is_time() { time.to_owned() } else { format!("R{{\"{reward_name}\"}}") };
+                return (operator, format!("F ({} | {cut})", expression(&goal)));
+            }
+            Form::LongRun { .. } | Form::Quantile { .. } => {
+                unreachable!("neither is an objective of its own")
             }
         };
-        format!("{team}{operator}{optimum}=? [ {path} ]")
+        (operator.to_owned(), path)
     }
 
     fn labels(&self) -> impl Iterator<Item = Label> + use<> {
@@ -172,7 +238,13 @@ impl<'a> Process<'a> {
     }
 }
 
-const STANDSTILL: &str = "atoms change in a loop that takes no time, so PRISM is right only with `-explicit`";
+const STANDSTILL: &str =
+    "a loop that costs nothing could not be merged, so PRISM is right only with `-explicit`";
+const NO_RATIO: &str = "neither tool divides one reward by another in the long run; the file has both";
+
+fn word(optimum: Optimum) -> &'static str {
+    if optimum == Optimum::Min { "min" } else { "max" }
+}
 
 #[derive(Clone, Copy)]
 enum Label {

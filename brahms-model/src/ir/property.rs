@@ -4,7 +4,8 @@ use brahms_syntax::Span;
 use serde::Serialize;
 
 use super::{
-    Atom, AtomId, Bound, ConceptId, Earning, Formula, Measure, NamedAtom, Optimum, Query, Time, Unit, Wait,
+    Atom, AtomId, Bound, ConceptId, Earning, Formula, Measure, NamedAtom, Optimum, Query, Term, Time, Unit,
+    Wait,
 };
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -96,10 +97,9 @@ impl Property {
 
     /// All but the rates of its rewards, which only settled states earn.
     pub fn formulas_of_every_state(&self) -> Vec<&Formula> {
-        let Claim::Query(query) = &self.claim else { return self.formulas() };
-        let measures = || query.objectives().map(|it| &it.measure);
-        let lumps = measures().flat_map(Measure::terms).filter(|term| term.earning == Earning::EachTime);
-        measures().filter_map(Measure::subject).chain(lumps.flat_map(|term| &term.formulas)).collect()
+        let Claim::Query(_) = &self.claim else { return self.formulas() };
+        let counted = self.claim.terms(Earning::EachTime).into_iter().flat_map(|term| &term.formulas);
+        self.claim.measures().into_iter().filter_map(Measure::subject).chain(counted).collect()
     }
 
     pub fn formulas_mut(&mut self) -> Vec<&mut Formula> {
@@ -168,6 +168,11 @@ impl Claim {
         } else {
             Vec::new()
         }
+    }
+
+    /// Those of its rewards that are earned in one way.
+    pub fn terms(&self, earning: Earning) -> Vec<&Term> {
+        self.measures().into_iter().flat_map(Measure::terms).filter(|term| term.earning == earning).collect()
     }
 
     /// See [`Query::lone_measure`].

@@ -13,11 +13,24 @@ use brahms_semantics::{
     System,
 };
 
-use super::{Choice, Situation, Strategy};
+use super::{Choice, Situation, Strategy, Table};
+
+/// What one run follows.
+#[derive(Clone, Copy)]
+struct Orders<'a> {
+    tables: &'a [Table],
+    latest_time: Time,
+}
+
+impl Orders<'_> {
+    fn table(&self, choice: &Choice) -> Option<&Table> {
+        self.tables.iter().find(|table| table.choice == *choice)
+    }
+}
 
 /// A chooser that follows a strategy, and leaves chance and all other choices to another.
 pub struct Follower<'a, R> {
-    strategy: &'a Strategy,
+    orders: Orders<'a>,
     options: RunOptions,
     otherwise: R,
     /// Until the run meets an error or diverges.
@@ -29,13 +42,19 @@ pub struct Follower<'a, R> {
 }
 
 impl<'a, R: Ranker> Follower<'a, R> {
-    /// For one run.
-    pub fn new(strategy: &'a Strategy, program: &'a Program, options: RunOptions, otherwise: R) -> Self {
+    /// For one run, whose seed settles any toss.
+    pub fn new(
+        strategy: &'a Strategy,
+        seed: u64,
+        program: &'a Program,
+        options: RunOptions,
+        otherwise: R,
+    ) -> Self {
         let system = System::new(program);
         let position = Position::think(&system);
         let (answers, ranks) = Default::default();
         Self {
-            strategy,
+            orders: Orders { tables: strategy.tables_for(seed), latest_time: strategy.latest_time },
             options,
             otherwise,
             rehearsal: Some((system, position)),
@@ -50,8 +69,8 @@ impl<'a, R: Ranker> Follower<'a, R> {
         let (mut system, mut position) = self.rehearsal.take()?;
         let mut step = |position: &mut Position| {
             let longest_wait = (run.clock() - system.clock()).max(1);
-            let (strategy, otherwise, answers) = (self.strategy, &mut self.otherwise, &mut self.answers);
-            let mut prompter = Prompter { strategy, otherwise, answers, run, position: position.clone() };
+            let (orders, otherwise, answers) = (self.orders, &mut self.otherwise, &mut self.answers);
+            let mut prompter = Prompter { orders, otherwise, answers, run, position: position.clone() };
             let stepped =
                 position.step(&mut system, self.options.order, longest_wait, &mut prompter, None).ok()?;
             (stepped != Stepped::Finished && system.clock() <= run.clock()).then_some(stepped)
@@ -110,7 +129,7 @@ impl<R: Ranker> Chooser for Follower<'_, R> {
 
 /// Answers the questions of one step of the rehearsal.
 struct Prompter<'s, 'p, R> {
-    strategy: &'s Strategy,
+    orders: Orders<'s>,
     otherwise: &'s mut R,
     answers: &'s mut VecDeque<u64>,
     run: &'s System<'p>,
@@ -119,9 +138,8 @@ struct Prompter<'s, 'p, R> {
 
 impl<R: Ranker> Chooser for Prompter<'_, '_, R> {
     fn choose(&mut self, system: &System, choice: &FreeChoice) -> usize {
-        let situation = || Situation::at_frame(system, &self.position, self.strategy.latest_time, choice);
-        let pick =
-            self.strategy.table(&Choice::of_frame(system, choice)).and_then(|it| it.pick(&situation()));
+        let situation = || Situation::at_frame(system, &self.position, self.orders.latest_time, choice);
+        let pick = self.orders.table(&Choice::of_frame(system, choice)).and_then(|it| it.pick(&situation()));
         let pick = pick.unwrap_or_else(|| self.otherwise.choose(system, choice));
         self.answers.push_back(pick as u64);
         pick
@@ -142,8 +160,8 @@ impl<R: Ranker> Chooser for Prompter<'_, '_, R> {
 
 impl<R: Ranker> Stepper for Prompter<'_, '_, R> {
     fn next_turn(&mut self, system: &System, pending: &[ConceptId]) -> usize {
-        let situation = || Situation::at_turn(system, &self.position, self.strategy.latest_time, pending);
-        let pick = self.strategy.table(&Choice::Turn).and_then(|table| table.pick(&situation()));
+        let situation = || Situation::at_turn(system, &self.position, self.orders.latest_time, pending);
+        let pick = self.orders.table(&Choice::Turn).and_then(|table| table.pick(&situation()));
         let lowest_rank =
             || (0..pending.len()).min_by_key(|&index| self.otherwise.rank(system, pending[index]));
         pick.or_else(lowest_rank).unwrap_or(0)

@@ -11,6 +11,7 @@ use brahms_model::program::Program;
 use brahms_semantics::{Ranker, RunOptions};
 use serde::{Deserialize, Serialize};
 
+use crate::seeded::{SEEDS, seed_of_run};
 use crate::{Seeded, printable};
 pub use follower::Follower;
 pub use situation::{ABSENT, Situation};
@@ -23,7 +24,7 @@ pub fn chooser<'a>(
     seed: u64,
 ) -> Box<dyn Ranker + 'a> {
     match strategy {
-        Some(strategy) => Box::new(Follower::new(strategy, program, options, Seeded::new(seed))),
+        Some(strategy) => Box::new(Follower::new(strategy, seed, program, options, Seeded::new(seed))),
         None => Box::new(Seeded::new(seed)),
     }
 }
@@ -42,6 +43,16 @@ pub struct Strategy {
     pub order: Order,
     /// In a situation, this time stands for all later ones too.
     pub latest_time: Time,
+    pub tables: Vec<Table>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub toss: Option<Toss>,
+}
+
+/// A coin that is tossed once, as a run begins. With these odds, the run follows these tables instead.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Toss {
+    pub odds: f64,
     pub tables: Vec<Table>,
 }
 
@@ -70,7 +81,9 @@ pub struct Row {
 }
 
 impl Strategy {
-    pub const FORMAT: u32 = 1;
+    pub const FORMAT: u32 = 2;
+    /// Earlier releases read this one too.
+    pub const FORMAT_WITHOUT_A_TOSS: u32 = 1;
 
     /// RON, with a row on each line.
     pub fn to_text(&self) -> String {
@@ -88,8 +101,8 @@ impl Strategy {
         let read = ron::from_str::<Self>(text);
         match read.as_ref().map(|it| it.format).or_else(|_| ron::from_str(text).map(|it: Version| it.format))
         {
-            Ok(format) if format != Self::FORMAT => Err(format!(
-                "{file} is a strategy in format {format}, and this version of brahms reads format {}",
+            Ok(format) if !(1..=Self::FORMAT).contains(&format) => Err(format!(
+                "{file} is a strategy in format {format}, and this version of brahms reads formats up to {}",
                 Self::FORMAT
             )),
             _ => read.map_err(|error| {
@@ -110,13 +123,18 @@ impl Strategy {
         } else if self.order != order {
             let wanted = if self.order == Order::Any { "any" } else { "declared" };
             Err(format!("the strategy was made with `--order {wanted}`"))
+        } else if self.toss.as_ref().is_some_and(|toss| !(0.0..=1.0).contains(&toss.odds)) {
+            Err("the odds of its toss must be from 0 to 1".to_owned())
         } else {
             names::check(self, model)
         }
     }
 
-    pub fn table(&self, choice: &Choice) -> Option<&Table> {
-        self.tables.iter().find(|table| table.choice == *choice)
+    /// Those that the run with this seed follows.
+    fn tables_for(&self, seed: u64) -> &[Table] {
+        // Another stream than the run's own, so that the toss tells nothing of its draws.
+        let draw = seed_of_run(seed, u64::MAX) as f64 / SEEDS as f64;
+        self.toss.as_ref().filter(|toss| draw < toss.odds).map_or(&self.tables, |toss| &toss.tables)
     }
 }
 
@@ -133,10 +151,24 @@ impl Table {
 /// The precision, as in `{:.20}`, is the most rows to show of each table.
 impl Display for Strategy {
     fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        if self.tables.is_empty() {
+        let Some(toss) = &self.toss else { return Tables(&self.tables).fmt(out) };
+        writeln!(out, "A coin is tossed once, at the start.")?;
+        for (odds, tables) in [(1.0 - toss.odds, &self.tables), (toss.odds, &toss.tables)] {
+            writeln!(out, "\nWith probability {}:\n", (odds * 1e7).round() / 1e7)?;
+            Tables(tables).fmt(out)?;
+        }
+        Ok(())
+    }
+}
+
+struct Tables<'a>(&'a [Table]);
+
+impl Display for Tables<'_> {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        if self.0.is_empty() {
             return writeln!(out, "No choice makes any difference.");
         }
-        for table in &self.tables {
+        for table in self.0 {
             match &table.choice {
                 Choice::Frame { who, among } => writeln!(out, "{who}, choosing among {}:", among.join(", "))?,
                 Choice::Turn => writeln!(out, "The next turn:")?,

@@ -10,7 +10,13 @@ use crate::printable;
 
 pub(super) fn check(strategy: &Strategy, model: &Model) -> Result<(), String> {
     let names = Names::new(model);
-    strategy.tables.iter().try_for_each(|table| names.check_table(table)).map_err(|it| printable(&it))
+    let tossed = strategy.toss.iter().flat_map(|toss| &toss.tables);
+    strategy
+        .tables
+        .iter()
+        .chain(tossed)
+        .try_for_each(|table| names.check_table(table))
+        .map_err(|it| printable(&it))
 }
 
 struct Names<'m> {

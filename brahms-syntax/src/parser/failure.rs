@@ -70,7 +70,7 @@ fn formula_hint(source: &Source<'_>, at: usize, expects_a_verb: bool) -> Option<
         (_, "=" | "!=" | "<" | "<=" | ">" | ">=") => test,
         _ if before(2) == "." => test,
         ("probability", "(") | ("expected", "time") | ("time", "from") => {
-            "a query begins with `min` or `max`, and cannot be part of a formula"
+            "a query cannot be part of a formula; to make a property of it, add a bound such as `>= 0.9`"
         }
         ("X" | "next", _) => "there is no next operator; `within 0 (F)` means later in the same instant",
         ("G" | "F", _) => "write `always` for `G`, and `eventually` for `F`",

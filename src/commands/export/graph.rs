@@ -11,7 +11,7 @@ use brahms_explore::verify::{Plan, Verification, limit_text};
 use brahms_export::dot::Dot;
 use brahms_export::prism::{Explicit, Part, Prism, Process};
 use brahms_export::smv::Smv;
-use brahms_model::ir::Property;
+use brahms_model::ir::{Properties, Property};
 use brahms_semantics::Ending;
 use brahms_syntax::Diagnostic;
 
@@ -89,12 +89,16 @@ impl Export {
         let is_language = matches!(self.to, Format::Prism);
         let process = Process::new(model, plan, graph, is_language, pace)?;
         terminal::diagnose(&process.warnings(), &loaded.sources);
-        Ok(if is_language { self.write(Prism::new(&process)) } else { self.write_lists(&process) })
+        Ok(if is_language {
+            self.write(Prism::new(&process))
+        } else {
+            self.write_lists(&process, properties)
+        })
     }
 
     /// The queries go first, since they vouch for the rest.
-    fn write_lists(&self, process: &Process) -> Outcome {
-        for part in [Part::Queries].into_iter().chain(Part::lists()) {
+    fn write_lists(&self, process: &Process, properties: &Properties) -> Outcome {
+        for part in [Part::Queries].into_iter().chain(Part::lists(properties)) {
             terminal::save(&self.file_of(part)?, |file| write!(file, "{}", Explicit(process, part)))?;
         }
         Ok(Exit::Done)

@@ -13,7 +13,51 @@ pub(super) const ODDS: [&str; 5] = [
     "~ expected time until (#)",
 ];
 
+pub(super) const REWARDS: [&str; 4] = [
+    "2 per second while (#)",
+    "3 each time (#)",
+    "0.5 per second while (#) + 1 each time (@)",
+    "time + 1.5 each time (#) + 2 each time (@)",
+];
+
 impl Writer {
+    /// Those with an optimum, and those without. In their forms, `%` is a reward.
+    pub(super) fn measures(
+        &mut self,
+        reward: &dyn Fn(&mut Self) -> String,
+        fill: &dyn Fn(&mut Self, &[&str]) -> String,
+    ) -> (Vec<String>, Vec<String>) {
+        let mut one = |forms: &[&str]| {
+            let text = fill(self, forms);
+            let text = text.replacen('%', &reward(self), 1);
+            text.replace('%', &reward(self))
+        };
+        let measures = vec![
+            one(&["~ expected (%) until (#)", "~ expected (%) until (finished or #)"]),
+            one(&["~ long run (%)", "~ long run (%) per (time + %)"]),
+            one(&[
+                "~ time until (#) with probability 0.37",
+                "~ time until (finished or #) with probability 1",
+            ]),
+            one(&[
+                "~ expected (%) until (finished) subject to max probability (always #) >= 0.37",
+                "~ probability (eventually @) subject to min probability (eventually #) <= 0.63",
+                "~ probability (# until @) subject to min expected (%) until (finished) <= 4.3",
+            ]),
+        ];
+        let uniform = vec![
+            one(&[
+                "probability (eventually (# and @))",
+                "probability (# until @)",
+                "probability (within $ (#))",
+            ]),
+            one(&["probability (eventually (finished and #))", "probability (always (# -> within $ (@)))"]),
+            one(&["expected (%) until (finished or #)", "expected (%) until (finished)"]),
+            one(&["long run (%)"]),
+        ];
+        (measures, uniform)
+    }
+
     pub(super) fn questions(&mut self, seed: u64, model: String) -> Generated {
         // Few atoms leave most turns invisible, which is when reductions apply.
         let mut atoms: Vec<_> = (0..self.number(2..6)).map(|_| self.atom()).collect();
@@ -44,6 +88,8 @@ impl Writer {
             vec!["race free".into(), "deterministic".into(), self.temporal(&atoms, 2, true)];
         other_claims.extend(self.corner_claims());
         let (options, probes) = (self.options(7), self.probes());
+        let reward = |writer: &mut Self| writer.fill(&REWARDS, &atoms, 0);
+        let (measures, uniform) = self.measures(&reward, &fill);
         Generated {
             seed,
             model,
@@ -52,6 +98,8 @@ impl Writer {
             other_claims,
             queries,
             games,
+            measures,
+            uniform,
             props: None,
             probes,
             options,

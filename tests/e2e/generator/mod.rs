@@ -45,6 +45,10 @@ pub struct Generated {
     /// Times, probabilities and expected times.
     pub queries: Vec<String>,
     pub games: Vec<String>,
+    /// Rewards, long runs, quantiles and two objectives, with no game.
+    pub measures: Vec<String>,
+    /// Queries with uniform free choices.
+    pub uniform: Vec<String>,
     /// A `.props` file, with an `assume` line that may leave no run.
     pub props: Option<String>,
     /// Atoms that between them tell most states apart, and meet no error.

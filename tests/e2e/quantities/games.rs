@@ -84,6 +84,25 @@ impl Game {
         queries
     }
 
+    /// Rewards, long runs and two objectives, with no game.
+    pub fn measures(&self) -> Vec<String> {
+        let reward = "2 per second while (Red does go) + 3 each time (fact (Board.at = 2))";
+        let [over, won] = [">=", "="].map(|comparison| format!("fact (Board.at {comparison} {SQUARES})"));
+        let safe = "probability (always not fact (Board.at = 3))";
+        let each = ["min", "max"].map(|optimum| {
+            [
+                format!("{optimum} expected ({reward}) until ({over})"),
+                format!("{optimum} long run ({reward})"),
+                format!("{optimum} long run ({reward}) per (time + 1 each time (Blue does go))"),
+                format!("{optimum} time until ({over}) with probability 0.83"),
+                format!("{optimum} expected ({reward}) until ({over}) subject to max {safe} >= 0.37"),
+                format!("{optimum} probability (eventually {won}) subject to max {safe} >= 0.63"),
+                format!("{optimum} {safe} subject to min expected time until ({over}) <= 4.3"),
+            ]
+        });
+        each.concat()
+    }
+
     /// A strategy has a bit for each square of its player's.
     fn value(&self, red: bool, greatest: bool, of: &dyn Fn((f64, f64)) -> f64) -> f64 {
         let strategies = |red: bool| {

@@ -113,7 +113,7 @@ fn the_manual_gives_the_right_values() {
         page.lines().filter_map(|line| line.strip_prefix("| `")?.strip_suffix(" |")?.split_once("` | "));
     let expected: Vec<(&str, f64)> =
         rows.filter_map(|(query, value)| Some((query, value.parse().ok()?))).collect();
-    assert_eq!(expected.len(), 5);
+    assert_eq!(expected.len(), 10);
     assert_values(model, &[], &expected);
 }
 
@@ -201,6 +201,7 @@ fn simulated_runs_settle_only_in_explored_states() {
             order,
             until,
             detail: Detail::Game,
+            is_uniform: false,
             every_slot: true,
             alike: None,
             views: None,

@@ -1,8 +1,9 @@
-//! Probabilities, expected times, games and strategies, against known answers and independent solvers.
+//! Probabilities, rewards, games and strategies, against known answers and independent solvers.
 
 mod exports;
 mod games;
 mod known;
+mod measures;
 pub mod storm;
 mod strategies;
 

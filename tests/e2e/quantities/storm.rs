@@ -14,7 +14,7 @@ pub struct Storm {
     python: String,
     folder: Folder,
     /// The arguments, and the value of each query that the export has.
-    cases: Vec<(String, Vec<f64>)>,
+    cases: Vec<(String, Vec<Value>)>,
 }
 
 impl Storm {
@@ -39,13 +39,14 @@ impl Storm {
                 .exits(errs.into());
         }
         let export = self.folder.read(&file);
-        let indexes =
-            export.lines().filter_map(|line| line.strip_prefix("//? \"q")?.split('_').next()?.parse().ok());
-        let values = indexes.map(|index: usize| number(&report["results"][index]["value"])).collect();
+        let asked = export.lines().filter(|line| line.starts_with("//? ") || line.starts_with("// ratio "));
+        let indexes = asked.filter_map(|line| line.split_once('q')?.1.split('_').next()?.parse().ok());
+        let values = indexes.map(|index: usize| report["results"][index]["value"].clone()).collect();
         self.cases.push((format!("{arguments:?}"), values));
     }
 
-    pub fn assert_agrees(self) {
+    /// Gives how many values were compared that are neither 0, 1 nor infinite.
+    pub fn assert_agrees(self) -> usize {
         let names =
             (0..self.cases.len()).flat_map(|index| [format!("{index}.prism"), format!("{index}.pctl")]);
         let files = names.map(|name| self.folder.path().join(name));
@@ -64,11 +65,33 @@ impl Storm {
             "{:?}\n{stdout}{stderr}",
             self.cases.get(answers.len() / 2)
         );
+        let mut compared = 0;
         for ((arguments, ours), theirs) in self.cases.iter().flat_map(|case| [case; 2]).zip(answers) {
-            let theirs: Vec<f64> = theirs.iter().map(number).collect();
-            let agree =
-                ours.len() == theirs.len() && ours.iter().zip(&theirs).all(|(&ours, &it)| is_near(ours, it));
+            let pairs = || ours.iter().zip(&theirs).filter(|it| it.1 != "skipped");
+            // Storm is asked only of the ways whose rewards are finite.
+            let agree = ours.len() == theirs.len()
+                && pairs().all(|(ours, theirs)| match theirs {
+                    Value::Null => ours.is_null() || ours == "infinity",
+                    _ => !ours.is_null() && is_near(number(ours), number(theirs)),
+                });
+            compared += pairs().filter(|it| it.0.as_f64().is_some_and(|it| it != 0.0 && it != 1.0)).count();
             assert!(agree && !ours.is_empty(), "{arguments}\nbrahms: {ours:?}\nStorm:  {theirs:?}");
+        }
+        compared
+    }
+
+    /// Of some queries, those that have an answer.
+    fn add_measures(&mut self, name: &str, model: &str, queries: &[String], options: &[String]) {
+        let limited = Vec::from_iter(options.iter().map(String::as_str).chain(["--max-states", "1500"]));
+        let report = verify(&Folder::with_model(model), queries, &limited);
+        // Storm refuses an automaton whose clock can stop.
+        let diverges = report["problems"].as_array().unwrap().iter().any(|it| it["kind"] == "divergence");
+        let each = queries.iter().zip(report["results"].as_array().unwrap());
+        let answered =
+            each.filter(|(query, it)| it["verdict"].is_null() && !(diverges && query.contains("long run")));
+        let queries = Vec::from_iter(answered.map(|it| it.0));
+        if report["complete"] == true && !queries.is_empty() {
+            self.add_text(name, model, &queries, options);
         }
     }
 
@@ -116,6 +139,31 @@ fn storm_agrees_on_generated_models() {
         storm.add_text(&format!("game{seed}.b"), &game.model(), &alone, &[]);
     }
     storm.assert_agrees();
+}
+
+#[test]
+fn storm_agrees_on_measures() {
+    let Some(mut storm) = Storm::find() else { return };
+    for seed in seeds(16) {
+        let generated = generate(seed, Mode::Dynamic);
+        storm.add_measures(
+            &format!("seed{seed}.b"),
+            &generated.model,
+            &generated.measures,
+            &generated.options,
+        );
+        storm.add_measures(
+            &format!("even{seed}.b"),
+            &generated.model,
+            &generated.uniform,
+            &generated.options,
+        );
+        let game = super::games::Game::new(seed);
+        storm.add_measures(&format!("game{seed}.b"), &game.model(), &game.measures(), &[]);
+    }
+    let (models, compared) = (storm.cases.len(), storm.assert_agrees());
+    println!("{models} exports were compared, with {compared} values that are not 0, 1 or infinite");
+    assert!(compared > 2 * models, "{compared} values of {models} models");
 }
 
 #[test]

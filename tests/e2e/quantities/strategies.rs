@@ -1,7 +1,7 @@
 //! Saving a strategy, and following it.
 
 use super::games::Game;
-use super::{MOST_STATES, number, verify};
+use super::{MOST_STATES, asking, number, verify};
 use crate::conformance::Case;
 use crate::generator::{Mode, generate, seeds};
 use crate::support::Folder;
@@ -89,6 +89,58 @@ fn strategies_attain_the_values_of_generated_models() {
 }
 
 #[test]
+fn strategies_attain_rewards_and_long_runs() {
+    let cases = Case::all_in("measures");
+    let queries = cases.iter().flat_map(|case| case.formulas.iter().map(move |it| (case, &it.1)));
+    let saved = |query: &str| query.contains("long run") || query.contains("expected (");
+    let mut followed = 0;
+    for (case, query) in queries.filter(|(_, query)| saved(query) && query.starts_with('m')) {
+        let folder = Folder::with_model(&case.model);
+        let value = number(&verify(&folder, &[query], &["--strategy", "best.ron"])["results"][0]["value"]);
+        let options = ["--runs", "400", "--until", "3h", "--strategy", "best.ron"];
+        let [lower, upper] = estimates(&folder, &[query], &options)[0];
+        assert!(lower <= value && value <= upper && upper < 1.4 * lower, "{query}: {value} {lower} {upper}");
+        followed += 1;
+    }
+    assert_eq!(followed, 5);
+}
+
+#[test]
+fn a_strategy_with_a_bound_tosses_a_coin() {
+    let cases = Case::all_in("measures");
+    let folder = Folder::with_model(&cases[0].model);
+    let [time, dry] =
+        ["expected time until (finished)", "probability (always not fact (Cart.soaked = true))"];
+    let save = |query: String| folder.brahms(&["verify", "model.b", "-p", &query, "--strategy", "best.ron"]);
+    save(format!("min {time} subject to max {dry} >= 0.9"))
+        .exits(0)
+        .says("With probability 0.75:")
+        .says("ford");
+    let found = estimates(&folder, &[time, dry], &["--runs", "2000", "--strategy", "best.ron"]);
+    for ([lower, upper], wanted) in found.into_iter().zip([25.0, 0.9]) {
+        assert!(lower <= wanted && wanted <= upper && upper < 1.1 * lower, "{lower} {wanted} {upper}");
+    }
+    let text = folder.read("best.ron");
+    assert!(text.contains("format: 2"), "{text}");
+    folder.write("bent.ron", text.replace("odds: 0.", "odds: 7."));
+    folder.brahms(&["run", "model.b", "--strategy", "bent.ron"]).exits(2).says("from 0 to 1");
+
+    save(format!("<<Cart>> min {time} subject to max {dry} >= 0.9")).exits(2).says("needs memory");
+    save(format!("pareto (min {time}, max {dry})")).exits(2).says("`subject to`");
+    save(format!("min {time} subject to min {time} <= 5")).exits(2).says("no way of choosing");
+    save(time.to_owned()).exits(2).says("uniform");
+}
+
+/// Each 95% interval of a sample, made twice as wide.
+fn estimates(folder: &Folder, queries: &[impl AsRef<str>], options: &[&str]) -> Vec<[f64; 2]> {
+    let sample = [&["sample", "model.b", "--json", "--seed", "1"], options, &asking(queries)].concat();
+    let report = folder.brahms(&sample).json();
+    let bounds =
+        report["results"].as_array().unwrap().iter().map(|it| [number(&it["lower"]), number(&it["upper"])]);
+    bounds.map(|[lower, upper]| [1.5 * lower - 0.5 * upper, 1.5 * upper - 0.5 * lower]).collect()
+}
+
+#[test]
 fn a_table_names_only_what_tells_situations_apart() {
     let folder = Folder::with_model(GUESSER);
     let table = "Guesser, choosing among sayHeads, sayTails:
@@ -112,7 +164,7 @@ fn a_strategy_is_refused_where_it_does_not_belong() {
         folder.brahms(&[&["verify", "model.b", "--strategy", "best.ron"], queries].concat())
     };
     let time = "min expected time until (finished)";
-    save(&["-p", "terminates"]).exits(2).says("needs a probability or expected-time query");
+    save(&["-p", "terminates"]).exits(2).says("needs a query about a probability or a reward");
     save(&["-p", time, "-p", time]).exits(2).says("--strategy-for").says("p2");
     save(&["-p", time, "--strategy-for", "p7"]).exits(2).says("p7");
     save(&["-p", "max probability (always (Guesser idle -> eventually finished))"])
@@ -127,8 +179,8 @@ fn a_strategy_is_refused_where_it_does_not_belong() {
     run(&["best.ron", "--order", "declared"]).exits(2).says("--order any");
     run(&["none.ron"]).exits(2).says("none.ron");
     let text = folder.read("best.ron");
-    folder.write("later.ron", text.replace("format: 1", "format: 2"));
-    run(&["later.ron"]).exits(2).says("format 2");
+    folder.write("later.ron", text.replace("format: 1", "format: 3"));
+    run(&["later.ron"]).exits(2).says("format 3");
     folder.write("cut.ron", &text[..text.len() / 2]);
     run(&["cut.ron"]).exits(2).says("cut.ron:");
     for (old, new, cause) in [

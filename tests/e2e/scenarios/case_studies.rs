@@ -158,6 +158,21 @@ fn the_drone_has_its_guarantees() {
     report.assert_value("keepsOut", 0.6616253);
     report.assert_value("missionTimeTogether", 318.4478);
     report.assert_value("keepsOutTogether", 1.0);
+    let curve: Vec<[f64; 2]> =
+        serde_json::from_value(report.result("hasteOrCare")["points"].clone()).unwrap();
+    let mut errors =
+        curve.as_flattened().iter().zip([353.1732, 0.0, 409.8219, 0.6616253]).map(|(it, wanted)| it - wanted);
+    assert!(curve.len() == 2 && curve[0][1] == 0.0 && errors.all(|it| it.abs() < 1e-4), "{curve:?}");
+}
+
+#[test]
+fn moving_a_bus_pays_only_while_failures_are_rare() {
+    let report = Report::of("aircraft-power", &[]);
+    report.assert_value("uptimeShare", 0.9459077);
+    report.assert_value("uptimePerFailure", 754.8039);
+    report.assert_value("uptimeShareTogether", 0.965597);
+    let frail = Report::of("aircraft-power", &["--set", "Aircraft.risk=10"]);
+    frail.assert_value("uptimeShareTogether", 300.0 / (300.0 + 120.0));
 }
 
 #[test]

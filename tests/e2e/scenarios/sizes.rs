@@ -2,7 +2,8 @@
 
 use crate::support::brahms;
 
-const STATES: [(&str, u64); 19] = [
+const STATES: [(&str, u64); 20] = [
+    ("aircraft-power", 658),
     ("chemical-detector", 112),
     ("chemical-detector/fixed.ron", 110),
     ("chemical-detector/scripted.ron", 38),

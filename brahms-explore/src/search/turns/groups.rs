@@ -82,7 +82,7 @@ impl<B: Bits> Turns<'_, '_, B> {
                 || kind == RoundKind::Finish
                     && pending.ones().count() > 1
                     && self.is_gathering(&pending, &here)?;
-            for actor in self.worth_trying(&pending, &here, one_will_do, is_crowd) {
+            for (actor, stands_for) in self.worth_trying(&pending, &here, one_will_do, is_crowd) {
                 let (id, mut left) = (self.turn(actor, kind, &here)?, pending.clone());
                 left.put(actor, false);
                 let option = subgraph.add(here.clone(), Kind::Plain);
@@ -93,31 +93,31 @@ impl<B: Bits> Turns<'_, '_, B> {
                         node
                     })
                 });
-                options.push(option);
+                options.push((option, stands_for as f64 / pending.ones().count() as f64));
             }
             if !options.is_empty() {
-                subgraph.open(
-                    node,
-                    if options.len() > 1 { Kind::Order } else { Kind::Plain },
-                    Note::default(),
-                );
-                options.into_iter().for_each(|option| subgraph.link(node, option, Note::default(), 1.0));
+                self.link_choice(&mut subgraph, node, Kind::Order, &options);
             }
         }
         Ok(Ok(self.finish(&subgraph, footprint, wakes, all_idle)))
     }
 
+    /// Each with how many it stands for, where there are several.
     fn worth_trying(
         &mut self,
         pending: &B::Actors,
         state: &B,
         one_will_do: bool,
         is_crowd: bool,
-    ) -> Vec<usize> {
+    ) -> Vec<(usize, usize)> {
         if one_will_do || !is_crowd {
-            return pending.ones().take(if one_will_do { 1 } else { usize::MAX }).collect();
+            return pending
+                .ones()
+                .take(if one_will_do { 1 } else { usize::MAX })
+                .map(|actor| (actor, 1))
+                .collect();
         }
-        self.interchangeable(state, pending.ones()).iter().map(|set| set[0]).collect()
+        self.interchangeable(state, pending.ones()).iter().map(|set| (set[0], set.len())).collect()
     }
 
     /// Splits actors into sets, in each of which it does not matter who is who.

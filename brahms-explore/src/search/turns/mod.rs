@@ -206,14 +206,9 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
                         };
                         subgraph.link(branch, target, outcome.note, odds);
                     }
-                    branches.push(branch);
+                    branches.push((branch, free.iter().map(|asked| 1.0 / asked.options as f64).product()));
                 }
-                subgraph.open(
-                    node,
-                    if branches.len() > 1 { Kind::Tie(who) } else { Kind::Plain },
-                    Note::default(),
-                );
-                branches.into_iter().for_each(|branch| subgraph.link(node, branch, Note::default(), 1.0));
+                self.link_choice(&mut subgraph, node, Kind::Tie(who), &branches);
             }
         }
         let mut wakes = self.nobody.clone();
@@ -226,6 +221,19 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
             wakes.put(other, woken);
         }
         Ok((self.finish(&subgraph, footprint, wakes, idle), skipped_orders))
+    }
+
+    /// Gives a node the options of a free choice, each with its odds if that is made uniformly.
+    fn link_choice(&self, subgraph: &mut Subgraph<B>, node: u32, kind: Kind, options: &[(u32, f64)]) {
+        let kind = match options.len() {
+            1 => Kind::Plain,
+            _ if self.machine.shared.question.is_uniform => Kind::Chance,
+            _ => kind,
+        };
+        subgraph.open(node, kind, Note::default());
+        for &(option, odds) in options {
+            subgraph.link(node, option, Note::default(), if kind == Kind::Chance { odds } else { 1.0 });
+        }
     }
 
     fn outcome(&mut self, chooser: &TieBreaker, fired: Fired<B>) -> Outcome<B> {

@@ -1,7 +1,7 @@
 //! Questions about a team. Their times lie within a second of what the stages can take.
 
 use super::{Generated, Interruption, Outline, Team, Writer};
-use crate::generator::formulas::ODDS;
+use crate::generator::formulas::{ODDS, REWARDS};
 
 impl Writer {
     pub(super) fn team_questions(
@@ -108,6 +108,12 @@ impl Writer {
             }
         }
         let options = self.options(2 * outline.seconds);
+        let summed = format!("sum x in Crew: 2 per second while ({busy})");
+        let counted = format!("sum x in Crew: 1 each time ({busy})");
+        let reward = |writer: &mut Self| {
+            writer.fill(&[&REWARDS[..], &[&summed, &summed, &counted]].concat(), &atoms, 0)
+        };
+        let (measures, uniform) = self.measures(&reward, &fill);
         let probes = std::iter::once("settled".to_owned()).chain(atoms).collect();
         Generated {
             seed,
@@ -117,6 +123,8 @@ impl Writer {
             other_claims,
             queries,
             games,
+            measures,
+            uniform,
             props: Some(props),
             probes,
             options,
