@@ -49,12 +49,12 @@ fn properties_have_spaces_before_their_brackets_and_none_in_a_time() {
 
 #[test]
 fn what_is_too_long_is_opened_from_the_outside() {
-    let guard = vec!["knownval(current.first + current.second > 100)"; 5].join(" and ");
+    let guard = ["knownval(current.first + current.second > 100)"; 5].join(" and ");
     let members = "public int someNumber; ".repeat(7);
     let model = format!(
         "agent A {{ attributes: {members} workframes: workframe w {{ when({guard}) do {{ f(); }} }} }}"
     );
-    let formula = vec!["(fact (Robot.location = Kitchen) or Robot idle)"; 4].join(" and ");
+    let formula = ["(fact (Robot.location = Kitchen) or Robot idle)"; 4].join(" and ");
     let properties = format!("property long: always ({formula});");
     insta::assert_snapshot!(
         formatted(&model, Language::Model) + &formatted(&properties, Language::Properties)
