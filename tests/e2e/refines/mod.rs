@@ -171,3 +171,58 @@ fn each_side_has_its_own_words_and_settings() {
     refines(&["fact (Lamp.m)"]).exits(2).says("a whole map");
     refines(&["fact (Lamp.x)"]).exits(2).says("In the old model");
 }
+
+#[test]
+fn a_created_concept_is_observed_by_its_name() {
+    let maker = |steps: &str| {
+        format!(
+            "class Box {{}} class Tin {{}}
+             agent Maker {{
+               attributes: public Box best;
+               activities:
+                 create_object box(Box made) {{ action: new; source: Box; destination: made; }}
+                 create_object tin() {{ action: new; source: Tin; }}
+               workframes: workframe make {{ variables: forone(Box) it; do {{ {steps} box(it); conclude((current.best = it)); }} }}
+             }}"
+        )
+    };
+    let folder = Folder::new();
+    folder.write("new.b", maker("tin();"));
+    folder.write("old.b", maker(""));
+    let found = folder.brahms(&["refines", "new.b", "old.b", "--observe", "fact (Maker.best)"]);
+    found.exits(0).says("`fact (Maker.best)` is always Box_1");
+}
+
+#[test]
+fn the_old_model_is_not_made_deterministic_in_full() {
+    // The old may start a count of 24 at any toss, so it has 2²⁴ sets of states.
+    let tosser = |counting: &str| {
+        format!(
+            "agent Coin {{
+               attributes: public int left; public int side;
+               initial_beliefs: (current.left = 0); (current.side = 0);
+               activities: primitive_activity wait() {{ max_duration: 1; }}
+               workframes:
+                 workframe toss {{ repeat: true; variables: forone(int) more; when(knownval(current.left != 1) and knownval(more = current.left)) do {{
+                   wait(); conclude((current.side = 0)); wait(); conclude((current.side = 1)); conclude((current.side = 2), bc: 50);
+                   conclude((current.left = more - (more + 24) / 25)); }} }}
+                 {counting}
+             }}"
+        )
+    };
+    let folder = Folder::new();
+    folder.write("new.b", tosser(""));
+    let count = "workframe count { repeat: true; when(knownval(current.left = 0) and knownval(current.side = 2)) do { conclude((current.left = 25)); } }";
+    folder.write("old.b", tosser(count));
+    folder
+        .brahms(&[
+            "refines",
+            "new.b",
+            "old.b",
+            "--observe",
+            "Coin believes (Coin.side)",
+            "--max-memory",
+            "200M",
+        ])
+        .exits(0);
+}

@@ -26,6 +26,9 @@ const UNKNOWN: u8 = 1 << 2;
 const MOST_WAITS: usize = 100_000;
 const MOST_ALLOWED: usize = 1_000;
 
+/// An antichain keeps only so many sets. With time, a node is met at many seconds, whose sets have nothing in common.
+const WIDEST: usize = 4;
+
 /// What is taken to follow where a run is cut.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cuts {
@@ -132,7 +135,7 @@ impl<'a> Comparison<'a> {
     ) -> Result<Option<Way>, Limit> {
         let (label, silent) = (labels(graph), if cuts == Cuts::Open { ENDLESS } else { ENDLESS | CUT });
         let (mut pairs, mut arriving) = (Vec::<Pair>::new(), Vec::new());
-        let mut antichains = FxHashMap::<_, SmallVec<[u32; 4]>>::default();
+        let mut met = Met::default();
         let (mut now, mut later) = (VecDeque::new(), VecDeque::new());
         arriving.push((
             Pair { node: root, waited: 0, set: sets.closure(Vec::new(), [Graph::START], None)?, parent: 0 },
@@ -159,12 +162,9 @@ impl<'a> Comparison<'a> {
                 if own.members.binary_search(&twin).is_ok() || (cuts == Cuts::Open && own.is_cut) {
                     continue;
                 }
-                self.pace.before_insert(&antichains)?;
-                let antichain = antichains.entry((node, waited)).or_default();
-                self.pace.grow(1 + antichain.len(), pairs.len() * size_of::<Pair>())?;
-                if !antichain.iter().any(|&earlier| sets.is_within(earlier, set)) {
-                    antichain.retain(|&mut earlier| !sets.is_within(set, earlier));
-                    antichain.push(set);
+                self.pace.before_insert(&met.antichains)?;
+                self.pace.grow(1, pairs.len() * size_of::<Pair>())?;
+                if met.is_news(pair, sets) {
                     if waited == 0 && graph.shape(node).settled { &mut later } else { &mut now }
                         .push_back(pairs.len());
                     pairs.push(pair);
@@ -190,6 +190,29 @@ impl<'a> Comparison<'a> {
     }
 }
 
+/// The pairs so far.
+#[derive(Default)]
+struct Met {
+    /// For each node and its time waited, the sets that include no other, smallest first.
+    antichains: FxHashMap<(NodeId, Time), SmallVec<[u32; 4]>>,
+    /// Those for which a chain has no room.
+    others: FxHashSet<(NodeId, Time, u32)>,
+}
+
+impl Met {
+    fn is_news(&mut self, Pair { node, waited, set, .. }: Pair, sets: &Sets) -> bool {
+        let antichain = self.antichains.entry((node, waited)).or_default();
+        if self.others.contains(&(node, waited, set)) || antichain.iter().any(|&it| sets.is_within(it, set)) {
+            return false;
+        }
+        let size = |set: u32| sets.sets.items[set as usize].members.len();
+        antichain.retain(|&mut earlier| !sets.is_within(set, earlier));
+        antichain.insert(antichain.partition_point(|&earlier| size(earlier) <= size(set)), set);
+        self.others.extend(antichain.drain(antichain.len().min(WIDEST)..).map(|set| (node, waited, set)));
+        true
+    }
+}
+
 /// Where the old model could be, after some trace and some seconds more.
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct Set {
@@ -199,6 +222,8 @@ struct Set {
     silences: u8,
     /// Whether nothing is known of what follows some member.
     is_cut: bool,
+    /// The least time left that is above 0.
+    soonest: Option<Time>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -280,21 +305,23 @@ impl Sets<'_> {
         let summary = members
             .iter()
             .fold(0, |all, it| all | 1 << (u64::from(it.0).wrapping_add(37 * (it.1 % 128)) % 128));
-        let set = self.sets.intern(&Set { members, silences, is_cut });
+        let soonest = members.iter().map(|it| it.1).filter(|&left| left > 0).min();
+        let set = self.sets.intern(&Set { members, silences, is_cut, soonest });
         self.summaries.resize(self.sets.items.len(), summary);
         Ok(set)
     }
 
     fn soonest(&self, set: u32) -> Option<Time> {
-        self.sets.items[set as usize].members.iter().map(|it| it.1).filter(|&left| left > 0).min()
+        self.sets.items[set as usize].soonest
     }
 
     /// Whether the larger allows all that the smaller does.
     fn is_within(&self, small: u32, large: u32) -> bool {
-        let [own, other] = [small, large].map(|set| &self.sets.items[set as usize]);
+        let (own, other) = (&self.sets.items[small as usize], &self.sets.items[large as usize]);
         let mut others = other.members.iter();
         small == large
-            || self.summaries[small as usize] & !self.summaries[large as usize] == 0
+            || own.members.len() <= other.members.len()
+                && self.summaries[small as usize] & !self.summaries[large as usize] == 0
                 && own.silences & !other.silences == 0
                 && own.members.iter().all(|member| others.find(|&it| it >= member) == Some(member))
     }
