@@ -162,7 +162,7 @@ fn each_side_has_its_own_words_and_settings() {
     refines(&["level", "--old-set", "Gauge.goal=3"]).exits(0).says("with Gauge.goal=3 in the old model");
     let told = refines(&["level", "--traces", "runs", "--html", "page.html"]).exits(1);
     told.says("The new shows:  at 00:00:01, level: 3").says("The old allows: level: 2");
-    folder.brahms(&["replay", "new.b", "runs/refines.ron"]).exits(0).says("Lamp.x = 3");
+    folder.brahms(&["replay", "new.b", "runs/refines.ron"]).exits(0).says("Finished at 00:00:01");
     assert!(folder.read("page.html").contains("The old allows: level: 2"));
     refines(&["level", "--old-set", "Gauge.goal=3", "--observe", "true"])
         .exits(0)
@@ -181,13 +181,13 @@ fn a_created_concept_is_observed_by_its_name() {
                attributes: public Box best;
                activities:
                  create_object box(Box made) {{ action: new; source: Box; destination: made; }}
-                 create_object tin() {{ action: new; source: Tin; }}
-               workframes: workframe make {{ variables: forone(Box) it; do {{ {steps} box(it); conclude((current.best = it)); }} }}
+                 create_object tin(Tin made) {{ action: new; source: Tin; destination: made; }}
+               workframes: workframe make {{ variables: forone(Box) it; forone(Tin) other; do {{ {steps} box(it); conclude((current.best = it)); }} }}
              }}"
         )
     };
     let folder = Folder::new();
-    folder.write("new.b", maker("tin();"));
+    folder.write("new.b", maker("tin(other);"));
     folder.write("old.b", maker(""));
     let found = folder.brahms(&["refines", "new.b", "old.b", "--observe", "fact (Maker.best)"]);
     found.exits(0).says("`fact (Maker.best)` is always Box_1");
@@ -203,9 +203,9 @@ fn the_old_model_is_not_made_deterministic_in_full() {
                initial_beliefs: (current.left = 0); (current.side = 0);
                activities: primitive_activity wait() {{ max_duration: 1; }}
                workframes:
-                 workframe toss {{ repeat: true; variables: forone(int) more; when(knownval(current.left != 1) and knownval(more = current.left)) do {{
+                 workframe toss {{ repeat: true; when(knownval(current.left != 1)) do {{
                    wait(); conclude((current.side = 0)); wait(); conclude((current.side = 1)); conclude((current.side = 2), bc: 50);
-                   conclude((current.left = more - (more + 24) / 25)); }} }}
+                   conclude((current.left = current.left - (current.left + 24) / 25)); }} }}
                  {counting}
              }}"
         )
