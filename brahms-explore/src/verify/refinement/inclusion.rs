@@ -47,12 +47,15 @@ pub enum Kind {
     Overdue,
 }
 
+/// A label, with the first and the last second at which it can follow an entry.
+type Allowed = (u32, Time, Time);
+
 pub struct Parting {
     /// Of the new model's search.
     pub run: Run,
     pub kind: Kind,
-    /// The labels that can follow the last entry which the two share, each from and to so many seconds after it.
-    pub allowed: Vec<(u32, Time, Time)>,
+    /// After the last entry that the two share.
+    pub allowed: Vec<Allowed>,
     pub can_fall_silent: bool,
     pub allowed_in_full: bool,
 }
@@ -327,9 +330,8 @@ impl Sets<'_> {
     }
 
     /// The entries that can come next, and whether those are all.
-    fn allowed(&mut self, mut set: u32) -> Result<(Vec<(u32, Time, Time)>, bool), Limit> {
-        let (mut allowed, mut time, mut met) =
-            (Vec::<(u32, Time, Time)>::new(), 0 as Time, FxHashSet::default());
+    fn allowed(&mut self, mut set: u32) -> Result<(Vec<Allowed>, bool), Limit> {
+        let (mut allowed, mut time, mut met) = (Vec::<Allowed>::new(), 0 as Time, FxHashSet::default());
         while met.insert(set) && met.len() < MOST_WAITS && (time == 0 || allowed.len() < MOST_ALLOWED) {
             let Set { members, is_cut, .. } = &self.sets.items[set as usize];
             let own = members.first().map(|it| (self.label)(it.0));
