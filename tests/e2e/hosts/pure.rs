@@ -120,7 +120,7 @@ fn a_counterexample_replays_with_no_host_and_a_graph_is_exported() {
     let formula = "always not Cart believes (Cart.charge < 0)";
     python(&folder, "verify", &["-p", formula, "--traces", "found"]).exits(1).says("draws true in drain");
     folder.brahms(&["replay", "model.b", "found/p1.ron", "-p", formula]).exits(1).says("from drain");
-    python(&folder, "export", &["--to", "prism", "-p", ALL_THREE]).exits(0).says("3/10");
+    python(&folder, "export", &["--to", "prism", "-p", ALL_THREE]).exits(0).says("9/10");
     python(&folder, "export", &["--to", "dot"]).exits(0).says("digraph");
 }
 
