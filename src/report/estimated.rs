@@ -116,7 +116,7 @@ impl Estimated<'_> {
                 }));
                 let (open, excluded) = match self.property.claim.lone_measure() {
                     Some(Measure::LongRun { .. }) => {
-                        ("counted as 0 for want of a whole measure", "with no long run")
+                        ("no rate is known, so it counts as 0", "the clock stops")
                     }
                     Some(Measure::Expected { reward, .. }) if !reward.is_time() => {
                         ("the reward so far counts", "")

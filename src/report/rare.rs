@@ -167,6 +167,7 @@ fn doubt_text(doubt: Doubt) -> String {
         Doubt::NeverMet => ("no run that counts met the event, which may be impossible", help),
         Doubt::FewRuns => ("it rests on too few runs", help),
         Doubt::Stranded => ("a number that it compares could not be brought to its bound", help),
+        Doubt::TooManyNumbers => ("it compares too many numbers", "; ask of one member at a time"),
         Doubt::Neglected => ("the event also comes about in ways that these runs would miss", help),
     };
     format!("the estimate cannot be trusted: {cause}{help}")

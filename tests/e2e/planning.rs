@@ -222,6 +222,8 @@ fn rewards_and_quantiles_are_those_of_retries() {
         json!([cut[0]["upper"], cut[2]["value"], cut[2]["upper"]]),
         json!(["infinity", 25.0, "infinity"])
     );
+    let no_ratio = "long run (1 each time (Rover idle)) per (1 each time (Rover does drive))";
+    sampled(&folder, "", &[no_ratio]).exits(3).says("no rate is known");
     let median = format!("time until {DOCKED} with probability 0.6");
     sampled(&folder, "--until 25", &[&median]).exits(0).says("20s [20s, 20s]");
 }

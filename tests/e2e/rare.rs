@@ -79,6 +79,15 @@ fn neither_of_two_ways_to_the_event_is_lost() {
 }
 
 #[test]
+fn a_bound_that_is_no_help_is_not_climbed_to() {
+    let folder = Folder::with_model(COINS);
+    let in_time = "probability (eventually (fact (Plant.flooded = true) and fact (Plant.hours > -5)))";
+    let result = &rare(&folder, "--runs 3000 --json", in_time).exits(0).json()["results"][0];
+    assert_near(result, exact(&folder, FLOODS));
+    assert!(result["account"]["conclusion"].as_str().unwrap().starts_with("it is true at"), "{result}");
+}
+
+#[test]
 fn a_failure_has_its_chance_and_a_trace_that_replays() {
     let (folder, dry) = (Folder::with_model(COINS), "always not fact (Plant.flooded = true)");
     let outputs = ["1", "3"]

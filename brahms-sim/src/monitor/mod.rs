@@ -86,7 +86,7 @@ pub enum Measure {
     Infinite,
     /// The run was cut during a wait that counts, and this much had been seen by then.
     AtLeast(f64),
-    /// What it is measured from never became true; or a long run has nothing to divide by.
+    /// What it is measured from never became true; or the clock stopped, so there is no long run.
     Untriggered,
 }
 
@@ -191,7 +191,7 @@ impl<'a> Monitor<'a> {
                     .each_ref()
                     .map(|it| it.rate_if(|formula| formula.is_true(&|atom| atoms[atom.index()])))
                 {
-                    [0.0, 0.0] => Measure::Untriggered,
+                    [0.0, 0.0] => Measure::AtLeast(0.0),
                     [_, 0.0] => Measure::Infinite,
                     [earned, per] => Measure::Exactly(earned / per),
                 }

@@ -1,7 +1,7 @@
 //! The numbers that may have to climb for an event to come about.
 
-use brahms_model::ir::{Atom, Slot};
-use brahms_semantics::{Holder, System};
+use brahms_model::ir::{Atom, AtomId, Formula, Slot};
+use brahms_semantics::{Holder, Standing, System};
 
 /// The way from a number's first value to its bound is cut into this many.
 pub const BANDS: f64 = 40.0;
@@ -11,7 +11,7 @@ const BANDS_OF_PLAIN_RUNS: f64 = 8.0;
 #[derive(Clone, Copy)]
 pub enum Number<'a> {
     /// The left side of a comparison less the right, which must come to 0.
-    Margin(&'a Atom),
+    Margin(AtomId, &'a Atom),
     /// It must rise.
     Slot(Holder, Slot),
 }
@@ -28,6 +28,8 @@ pub struct Gauge<'a> {
 #[derive(Clone, Copy)]
 pub struct Extent {
     first: f64,
+    /// Whether its comparison was true then.
+    was_true: bool,
     least: f64,
     most: f64,
     is_whole: bool,
@@ -36,14 +38,17 @@ pub struct Extent {
 impl Number<'_> {
     fn read(self, system: &System) -> Option<f64> {
         match self {
-            Self::Margin(atom) => system.margin(atom),
+            Self::Margin(_, atom) => system.margin(atom),
             Self::Slot(holder, slot) => system.peek(holder, slot)?.number(),
         }
     }
 
     pub fn extend(self, extent: &mut Option<Extent>, system: &System) {
         let Some(value) = self.read(system) else { return };
-        let it = extent.get_or_insert(Extent { first: value, least: value, most: value, is_whole: true });
+        let it = extent.get_or_insert_with(|| {
+            let was_true = matches!(self, Self::Margin(_, atom) if system.is_true(atom, Standing::default()));
+            Extent { first: value, was_true, least: value, most: value, is_whole: true }
+        });
         (it.least, it.most) = (it.least.min(value), it.most.max(value));
         it.is_whole &= value.fract() == 0.0;
     }
@@ -56,11 +61,14 @@ impl Extent {
 }
 
 impl<'a> Gauge<'a> {
-    /// `None` if plain runs show that it is no number, or that its bound is easy to reach.
-    pub fn of(number: Number<'a>, extents: &[Extent]) -> Option<Self> {
+    /// `None` if plain runs show that it is no number, or that its bound is easy to reach or no help to the event.
+    pub fn of(number: Number<'a>, extents: &[Extent], event: &Formula) -> Option<Self> {
         let start = extents.first()?.first;
         let width = match number {
-            Number::Margin(_) => {
+            Number::Margin(atom, _) if !is_helped_by(event, atom)[usize::from(!extents[0].was_true)] => {
+                return None;
+            }
+            Number::Margin(..) => {
                 let reached = extents.iter().filter(|it| it.least <= 0.0 && 0.0 <= it.most).count();
                 (start != 0.0 && reached * 10 <= extents.len()).then_some(-start / BANDS)?
             }
@@ -82,7 +90,7 @@ impl<'a> Gauge<'a> {
     /// others too, so once it is at its bound, they add to it.
     pub fn progress(gauges: &[Self], readings: &[f64], first: usize) -> (usize, f64) {
         let is_done =
-            |&index: &usize| matches!(gauges[index].number, Number::Margin(_)) && readings[index] >= BANDS;
+            |&index: &usize| matches!(gauges[index].number, Number::Margin(..)) && readings[index] >= BANDS;
         if first < gauges.len() && !is_done(&first) {
             return (first, readings[first]);
         }
@@ -91,4 +99,17 @@ impl<'a> Gauge<'a> {
             (0..gauges.len()).filter(|it| !is_done(it)).max_by(|&a, &b| readings[a].total_cmp(&readings[b]));
         next.map_or((first, done), |next| (next, done + readings[next]))
     }
+}
+
+/// Whether the formula can be made true by the atom's turning false, and by its turning true.
+fn is_helped_by(formula: &Formula, atom: AtomId) -> [bool; 2] {
+    let each = formula.operands().into_iter().enumerate().map(|(index, operand)| {
+        let [by_false, by_true] = is_helped_by(operand, atom);
+        match (formula, index) {
+            (Formula::Not(_) | Formula::Implies(..), 0) => [by_true, by_false],
+            (Formula::Iff(..), _) | (Formula::Whenever(..), 0) => [by_false || by_true; 2],
+            _ => [by_false, by_true],
+        }
+    });
+    each.fold([false, *formula == Formula::Atom(atom)], |[a, b], [c, d]| [a || c, b || d])
 }

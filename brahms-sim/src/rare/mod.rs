@@ -83,6 +83,8 @@ pub enum Doubt {
     Neglected,
     /// One number was brought to its bound, and another only part of the way.
     Stranded,
+    /// The formula has more numbers to bring to their bounds than can each have runs of its own.
+    TooManyNumbers,
 }
 
 /// Makes the plan's runs, and no more. Nothing depends on the threads.
@@ -111,7 +113,9 @@ pub fn estimate(plan: &Plan, question: Question) -> Result<Found, NeverEnds> {
 fn numbers<'a>(properties: &'a Properties, question: Question) -> Vec<Number<'a>> {
     match question.towards {
         Some(slot) => [Holder::Facts, Holder::Beliefs(slot.subject)].map(|it| Number::Slot(it, slot)).into(),
-        None => question.formula.atoms().into_iter().map(|it| Number::Margin(properties.atom(it))).collect(),
+        None => {
+            question.formula.atoms().into_iter().map(|it| Number::Margin(it, properties.atom(it))).collect()
+        }
     }
 }
 

@@ -11,6 +11,7 @@ use crate::sample::NeverEnds;
 /// A height is aimed at only if so many runs reach it.
 const FEWEST_TEACHERS: usize = 10;
 const MOST_TEACHERS: u64 = 800;
+const MOST_GAUGES: usize = 32;
 
 /// Runs that came to one height or, at infinity, to the event. Each has its seed and its weight there.
 struct Class {
@@ -26,6 +27,7 @@ struct Schooling {
     reached: f64,
     /// How many batches have taught it nothing.
     failures: u32,
+    has_risen: bool,
     has_arrived: bool,
 }
 
@@ -46,10 +48,13 @@ impl Study<'_> {
                 (true, most / schoolings.iter().filter(|it| it.failures == 0).count().max(1));
             for (index, schooling) in schoolings.iter_mut().enumerate() {
                 let own = Vec::from_iter(trials.iter().filter(|it| it.course.approach == index));
-                let class = self.class(&own, self.method.approaches[index].gauge, schooling.reached);
+                let gauge = self.method.approaches[index].gauge;
+                let class = self.class(&own, gauge, schooling.reached);
                 let (is_climbing, is_stuck) = (class.height.is_finite(), class.teachers.is_empty());
                 schooling.reached = if is_climbing { class.height } else { schooling.reached };
                 schooling.has_arrived |= !is_stuck && !is_climbing;
+                schooling.has_risen |=
+                    own.iter().any(|it| it.course.peaks.get(gauge).is_some_and(|&peak| peak > 1e-6));
                 schooling.failures += u32::from(is_stuck);
                 // A scout's draws, and those towards a lower height, are soon bettered.
                 let is_on_target = !is_stuck && !is_climbing && !self.method.approaches[index].scouts;
@@ -69,13 +74,13 @@ impl Study<'_> {
                 }
                 self.method.approaches[index].scouts = is_stuck;
             }
-            self.keep(&mut schoolings, |it| it.has_arrived || it.reached > 0.0 || it.failures < 3);
+            self.keep(&mut schoolings, |it| it.has_arrived || it.has_risen || it.failures < 3);
             if is_enough || trials.is_empty() || self.found.runs + size + size / 2 > budget {
                 break;
             }
             trials = self.make(size)?;
         }
-        let is_stranded = |it: &Schooling| it.reached > 0.0 && it.reached < BANDS && !it.has_arrived;
+        let is_stranded = |it: &Schooling| it.has_risen && it.reached < BANDS && !it.has_arrived;
         if schoolings.iter().any(is_stranded) && schoolings.iter().any(|it| it.has_arrived) {
             self.found.doubt.get_or_insert(Doubt::Stranded);
         }
@@ -97,17 +102,22 @@ impl Study<'_> {
         let true_ones = trials.iter().filter(|it| it.outcome >= Outcome::HoldsUpToCut).count();
         self.found.is_complement = self.question.is_query && 2 * true_ones > trials.len();
         self.note(trials);
+        let event = self.question.formula.clone();
+        let event = if self.question.is_query && !self.found.is_complement { event } else { event.negated() };
         self.method.usual_draws = trials.iter().map(|it| it.course.draws).max().unwrap_or(0);
         let each =
             std::mem::take(&mut self.method.numbers).into_iter().enumerate().filter_map(|(index, number)| {
                 let extents = Vec::from_iter(trials.iter().filter_map(|it| it.course.extents[index]));
-                Some((Gauge::of(number, &extents)?, extents.iter().any(Extent::varies)))
+                Some((Gauge::of(number, &extents, &event)?, extents.iter().any(Extent::varies)))
             });
         let mut gauges = Vec::from_iter(each);
         // Of a slot's fact and its subject's belief, one is enough.
         if self.question.towards.is_some() {
             gauges.sort_by_key(|&(_, varies)| !varies);
             gauges.truncate(1);
+        } else if gauges.len() > MOST_GAUGES {
+            self.found.doubt.get_or_insert(Doubt::TooManyNumbers);
+            gauges.clear();
         }
         let approaches = if self.question.towards.is_some() { 1 } else { gauges.len() + 1 };
         self.method.approaches =
