@@ -13,6 +13,7 @@ pub const VISITS: &[Visit] = &[
     no_open_bound_is_a_point,
     plots_have_units_series_and_a_bar_for_each_outcome,
     waits_are_plotted_alone_and_against_the_size_of_a_team,
+    a_trade_off_is_a_curve,
     a_sweep_leads_to_its_failures,
     only_a_proof_has_a_tick,
     a_wait_is_explained,
@@ -95,6 +96,14 @@ fn waits_are_plotted_alone_and_against_the_size_of_a_team(browser: &Browser, fol
     assert_eq!(texts(browser, "figure .key"), ["● 50%", "■ 90%", "▲ 95%", "◆ 99%"]);
     assert_eq!(count(browser, ".dot"), 3 * (4 + 1 + 1));
     assert!(count(browser, ".bin") > 30);
+}
+
+fn a_trade_off_is_a_curve(browser: &Browser, folder: &Folder) {
+    let cart = repository().join("tests/conformance/measures/haste_against_safety.b");
+    let both =
+        "pareto (min expected time until (finished), max probability (always not fact (Cart.soaked = true)))";
+    open(browser, folder, &["verify", cart.to_str().unwrap(), "-p", both], 0);
+    assert_eq!(texts(browser, ".dot title"), ["10, 0.6", "30, 1"]);
 }
 
 fn plots_have_units_series_and_a_bar_for_each_outcome(browser: &Browser, folder: &Folder) {
