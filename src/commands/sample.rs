@@ -106,6 +106,7 @@ impl Sample {
             .claim(Kind::PAGE, self.page.path())?;
         let seed = self.simulation.seed(&first);
         let points = self.sweep.points(&self.model, &self.properties)?;
+        self.check_recorded(&first, &points)?;
         let mut reports = Reports::new(&self.page, self.sweep.is_given(), self.json);
         let mut sample_all = |rows: Option<&mut dyn Write>,
                               episodes: Option<&mut dyn Write>|
@@ -151,6 +152,17 @@ impl Sample {
             reports.print(&first, &Excerpt::default())?;
         }
         reports.save(&self.model.path, &first, format!("sample, seed {seed}"))
+    }
+
+    /// A row that cannot be written should not cost the runs.
+    fn check_recorded(&self, first: &Loaded, points: &[Point]) -> Result<(), Failure> {
+        for Point { model, .. } in
+            points.iter().filter(|it| !self.record.is_empty() && it.model.members != first.members)
+        {
+            let team = brahms::load(&model.path, &model.options(None))?;
+            self.record.iter().try_for_each(|slot| team.slot("--record", slot, false).map(drop))?;
+        }
+        Ok(())
     }
 
     /// Those of every team in a sweep.

@@ -2,7 +2,7 @@
 
 use brahms_export::report::{Amount, ConditionKind, Finding, Tone};
 use brahms_model::ir::{Claim, Measure, Optimum, Property, Time, Unit};
-use brahms_sim::{Estimate, Estimator, Lengths, Statistic, duration_text};
+use brahms_sim::{Estimate, Estimator, Lengths, Statistic, duration_text, proportion_interval};
 use serde_json::{Map, Value, json};
 
 use super::start_only;
@@ -43,7 +43,8 @@ impl Estimated<'_> {
         let mut data = json!({
             "name": property.name, "question": result.claim, "value": value.map(number), "lower": number(lower), "upper": number(upper),
         });
-        let (standing, is_open) = (Standing::of(property, estimate), estimator.undecided() > 0);
+        let (standing, is_open) =
+            (Standing::of(property, self.against_a_threshold(estimate)), estimator.undecided() > 0);
         let fails = self.failing_seed().is_some() || standing == Some(Standing::Missed);
         let is_all_excluded =
             value.is_none() && (self.is_long_run() || matches!(estimator, Estimator::Frequency(_)));
@@ -61,6 +62,11 @@ impl Estimated<'_> {
         };
         self.count(result, &mut data);
         result.remarks.extend(start_only::hint(&property.claim).map(str::to_owned));
+        if self.shows_no_spread(estimate) && (standing.is_some() || value == Some(0.0)) {
+            result
+                .remarks
+                .push("every run gave the same, which does not bound what a rarer run may give".to_owned());
+        }
         result.remarks.extend(standing.map(|it| it.text(property)));
         result.remarks.extend(
             (property.expected_to_fail && !fails)
@@ -71,6 +77,38 @@ impl Estimated<'_> {
         }
         self.failing_seed().into_iter().for_each(|seed| data["seed"] = json!(seed));
         (data, exit)
+    }
+
+    /// What the runs show of the query's own value. With no value, they settle nothing.
+    fn against_a_threshold(&self, estimate: Estimate) -> Estimate {
+        let seen = |value| Estimate { value: Some(value), lower: value, upper: value };
+        match (&self.property.claim, self.estimator) {
+            // One run is enough to show a wait.
+            (Claim::TimeFrom { optimum: Optimum::Max, .. }, Estimator::Mean(it)) if it.infinite > 0 => {
+                estimate
+            }
+            (Claim::TimeFrom { optimum: Optimum::Max, .. }, Estimator::Mean(it)) if it.values.count > 0 => {
+                seen(it.values.most)
+            }
+            (Claim::TimeFrom { .. }, Estimator::Mean(it)) if it.values.count > 0 && it.undecided == 0 => {
+                seen(it.values.least)
+            }
+            (Claim::TimeFrom { .. }, _) => Estimate::default(),
+            // What comes after `until` is all of the long run.
+            (_, Estimator::Mean(it)) if it.cut > 0 => Estimate::default(),
+            (_, Estimator::Mean(it)) if self.shows_no_spread(estimate) => {
+                let share = proportion_interval(it.values.count, it.values.count).0;
+                Estimate { lower: estimate.lower * share, upper: f64::INFINITY, ..estimate }
+            }
+            _ if self.shows_no_spread(estimate) => Estimate::default(),
+            _ => estimate,
+        }
+    }
+
+    /// Whether it is a mean whose interval has no width.
+    fn shows_no_spread(&self, Estimate { value, lower, upper }: Estimate) -> bool {
+        let is_mean = matches!(self.estimator, Estimator::Mean(_) | Estimator::Waits(..));
+        is_mean && value.is_some_and(|it| it.is_finite() && upper - lower <= 1e-12 * it)
     }
 
     pub fn failing_seed(&self) -> Option<u64> {
@@ -259,22 +297,25 @@ impl Standing {
             Some(Optimum::Min) => (0.0, upper),
             Some(Optimum::Max) => (lower, if unit == Unit::Chance { 1.0 } else { f64::INFINITY }),
         };
-        Some(match (bound.is_met(lower, upper, unit), bound.is_met(least, most, unit)) {
-            _ if value.is_none() => Self::Unknown,
-            (Some(true), _) => Self::Met,
-            (_, Some(false)) => Self::Missed,
-            _ => Self::Unknown,
+        Some(match value.and(bound.is_met(least, most, unit)) {
+            Some(true) => Self::Met,
+            Some(false) => Self::Missed,
+            None => Self::Unknown,
         })
     }
 
     pub fn text(self, property: &Property) -> String {
-        let text = match self {
-            Self::Met => "all of the interval meets the threshold",
-            Self::Missed => return "none of the interval meets the threshold".to_owned(),
-            Self::Unknown => "the interval does not settle the threshold",
-        };
-        let caveat = optimum(property).map(|_| ", but it is not of the `min` or `max`, which `verify` gives");
-        format!("{text}{}", caveat.unwrap_or_default())
+        match (self, optimum(property)) {
+            (Self::Met, None) => "all of the interval meets the threshold",
+            (Self::Missed, None) => "none of the interval meets the threshold",
+            (Self::Unknown, None) => "the interval does not settle the threshold",
+            (Self::Met, Some(_)) => "uniform choices meet the threshold, so the `min` or `max` does",
+            (Self::Missed, Some(_)) => "uniform choices miss the threshold, so the `min` or `max` does",
+            (Self::Unknown, Some(_)) => {
+                "uniform choices do not settle the threshold for the `min` or `max`, which `verify` gives"
+            }
+        }
+        .to_owned()
     }
 }
 

@@ -52,6 +52,7 @@ impl Rare<'_> {
             [
                 format!("{} with seed {}, by odds that favour the event.", counted(runs, "run"), self.seed),
                 "The estimates are for the true odds, with free choices uniform. Brackets give 95% intervals.".to_owned(),
+                "They cover the ways to the event that were found. Another way may be missed, even one that a plain sample would see.".to_owned(),
             ]
             .map(|text| Tone::Plain.saying(text)),
         );
@@ -79,10 +80,11 @@ impl Rare<'_> {
             self.found[index].as_ref()
         else {
             result.answer = Tone::Plain.saying("not for --rare");
+            let data = json!({"name": name, "value": null, "lower": null, "upper": null, "needs": "sample"});
             return Ok((
                 result,
-                json!({"name": name, "value": null, "lower": null, "upper": null}),
-                Exit::Done,
+                data,
+                if property.threshold.is_some() { Exit::Inconclusive } else { Exit::Done },
             ));
         };
         let is_query = !matches!(property.claim, Claim::Formula(_));
@@ -110,13 +112,21 @@ impl Rare<'_> {
             ConditionKind::Undecided
                 .saying("runs were cut off undecided, and the interval leaves out what comes later")
         }));
+        let met = match (is_query && !found.is_complement, is_query && cut.is_some()) {
+            (true, _) => "true".to_owned(),
+            (false, true) => format!("not true{by}"),
+            (false, false) => "false".to_owned(),
+        };
         result.remarks.push(format!(
             "{} in {} of the {} that count, worth {} of equal weight",
-            if is_query && !found.is_complement { "true" } else { "false" },
+            met,
             HumanCount(found.hits),
             counted(found.counted, "run"),
             HumanCount(found.effective_runs.round() as u64),
         ));
+        if found.is_complement && value.is_some() {
+            result.remarks.push(format!("it falls short of 1 by {}", number_text(found.event)));
+        }
         result.remarks.extend(standing.map(|it| it.text(property)));
         if let Some(trace) = found.trace.clone() {
             let mut case = match property.claim.lone_measure().and_then(Measure::subject) {
@@ -140,7 +150,7 @@ impl Rare<'_> {
                     )?
                 }
                 Some(_) => {
-                    let reason = format!("its formula is {} of this run", !found.is_complement);
+                    let reason = format!("in this run, its formula is {met}");
                     self.basis.bare_case(Purpose::Shows(name), trace, &reason)
                 }
             };
@@ -151,6 +161,9 @@ impl Rare<'_> {
             "name": name, "question": result.claim, "value": value, "lower": lower, "upper": upper, "trusted": doubt.is_none(),
             "runs": {"all": found.runs, "counted": found.counted, "met": found.hits, "effective": found.effective_runs},
         });
+        if found.is_complement && value.is_some() {
+            data["complement"] = json!(found.event);
+        }
         cut.into_iter().for_each(|cut| data["up_to"] = json!(cut));
         if fails || exit == Exit::Inconclusive {
             data["verdict"] = json!(if fails { "fails" } else { "inconclusive" });

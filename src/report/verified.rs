@@ -99,8 +99,7 @@ impl Verified<'_> {
             .chain(judgement.probability_zero.then_some(luck))
             .chain(start_only::hint(&property.claim));
         result.remarks.extend(remarks.map(str::to_owned));
-        let units =
-            Vec::from_iter(property.claim.measures().into_iter().map(|it| Quantity::unknown(it.unit())));
+        let units = Vec::from_iter(property.claim.measures().into_iter().map(|it| it.unit()));
         let points = judgement.points.as_deref().unwrap_or_default();
         // Of a long curve, the ends and some points evenly between them.
         let shown = points.len().min(MOST_POINTS);
@@ -155,12 +154,12 @@ impl Verified<'_> {
                 format!("a curve of {}", counted(points.len() as u64, "point"))
             }
             (Some(verdict), Some(quantity)) if quantity.is_known() => {
-                format!("{verdict}, with {}", amount_text(quantity, quantity.value))
+                format!("{verdict}, with {}", value_text(quantity))
             }
             (Some(verdict), Some(quantity)) => {
                 bounds_text(quantity).map_or(verdict.to_string(), |it| format!("{verdict}, {it}"))
             }
-            (None, Some(quantity)) => amount_text(quantity, quantity.value),
+            (None, Some(quantity)) => value_text(quantity),
             (None | Some(Verdict::Inconclusive), None) => Verdict::Inconclusive.to_string(),
             (Some(verdict), None) => format!("{verdict}{}", start_only::suffix(claim)),
         };
@@ -270,7 +269,7 @@ pub fn can_be_covered(claim: &Claim) -> bool {
 
 /// `None` if they rule nothing out.
 fn bounds_text(quantity: Quantity) -> Option<String> {
-    let [lower, upper] = [quantity.lower, quantity.upper].map(|bound| amount_text(quantity, bound));
+    let [lower, upper] = [quantity.lower, quantity.upper].map(|bound| amount_text(quantity.unit, bound));
     let most = Quantity::unknown(quantity.unit).upper?;
     match (quantity.lower? > 0.0, quantity.upper? < most) {
         (true, true) => Some(format!("from {lower} to {upper}")),
@@ -280,19 +279,26 @@ fn bounds_text(quantity: Quantity) -> Option<String> {
     }
 }
 
-fn amount_text(quantity: Quantity, number: Option<f64>) -> String {
+/// A value that may be 0 has no digits to show.
+fn value_text(quantity: Quantity) -> String {
+    bounds_text(quantity)
+        .filter(|_| quantity.lower == Some(0.0) && quantity.upper > Some(0.0))
+        .unwrap_or_else(|| amount_text(quantity.unit, quantity.value))
+}
+
+fn amount_text(unit: Unit, number: Option<f64>) -> String {
     let Some(number) = number else { return "no value".to_owned() };
     // Seven significant digits are all that a solver promises.
     let rounded: f64 = format!("{number:.6e}").parse().unwrap_or(number);
     match number {
         f64::INFINITY => "infinity".to_owned(),
-        60.0.. if quantity.unit == Unit::Seconds && number.fract() == 0.0 => {
+        60.0.. if unit == Unit::Seconds && number.fract() == 0.0 => {
             format!("{number} s ({})", duration_text(number as Time))
         }
-        _ if quantity.unit == Unit::Seconds => format!("{rounded} s"),
+        _ if unit == Unit::Seconds => format!("{rounded} s"),
         // Neither "never" nor "surely" may come of rounding.
         _ if 0.0 < number && number < 1e-6 => format!("{rounded:e}"),
-        _ if rounded == 1.0 && quantity.unit == Unit::Chance => number.to_string(),
+        _ if rounded == 1.0 && unit == Unit::Chance => number.to_string(),
         _ => rounded.to_string(),
     }
 }

@@ -257,6 +257,8 @@ fn a_threshold_fails_only_if_no_way_of_choosing_could_save_it() {
         ("", ">= 0.5", 3),
         ("", ">= 0.6", 1),
         ("min", ">= 0.6", 1),
+        ("min", ">= 0.4", 3),
+        ("max", ">= 0.4", 0),
         ("max", ">= 0.6", 3),
         ("max", "< 0.4", 1),
     ] {
@@ -267,6 +269,15 @@ fn a_threshold_fails_only_if_no_way_of_choosing_could_save_it() {
             json!([None, Some("fails"), None, Some("inconclusive")][code as usize]),
             "{question}"
         );
+    }
+    for (options, question, code) in [
+        ("", format!("max time from (true) to {DOCKED} <= 30"), 1),
+        ("", format!("max time from (true) to {DOCKED} <= 1h"), 3),
+        ("", format!("min time from (true) to {DOCKED} <= 10"), 0),
+        ("--until 5", "long run (1 per second while (Rover does drive)) >= 0.9".to_owned(), 3),
+        ("", format!("expected (1000 each time (time > 1h)) until {DOCKED} >= 1"), 3),
+    ] {
+        sampled(&folder, options, &[&question]).exits(code);
     }
     let both = format!("pareto (min expected time until {DOCKED}, max probability (within 10 {DOCKED}))");
     sampled(&folder, "", &[&both]).exits(0).says("needs verify");

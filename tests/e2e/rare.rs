@@ -132,3 +132,17 @@ fn what_it_cannot_estimate_is_refused() {
     rare(&folder, "--trace t.ron -p true", FLOODS).exits(2).says("there are several");
     rare(&folder, "--csv rows.csv", FLOODS).exits(2);
 }
+
+#[test]
+fn what_a_run_has_met_is_not_rounded_away() {
+    let toss = "conclude((current.heads = current.heads + 1), bc: 0, fc: 0.0001);";
+    let folder = Folder::with_model(&format!(
+        "object Coin instanceof BaseClass {{ attributes: public int heads; initial_facts: (current.heads = 0);
+           workframes: workframe toss {{ do {{ {} }} }} }}",
+        toss.repeat(3)
+    ));
+    let report = rare(&folder, "--runs 3000 --json", "probability (always fact (Coin.heads < 3)) >= 1")
+        .exits(1)
+        .json();
+    assert!((report["results"][0]["complement"].as_f64().unwrap() / 1e-18 - 1.0).abs() < 0.3, "{report}");
+}

@@ -32,6 +32,7 @@ pub enum Doubt {
     GameStopsTheClock,
     GameGoesOn,
     Creeps,
+    NoTable,
 }
 
 impl Doubt {
@@ -51,14 +52,15 @@ impl Doubt {
             Self::GameGoesOn => {
                 "the bounds of a game with two objectives are sure to meet only if all its runs end"
             }
+            Self::NoTable => "the best choices that a table can hold may stop the clock",
             Self::Creeps => "that probability is the most there can be, and time may only approach it",
         }
     }
 }
 
 impl Answer {
-    pub(crate) fn between(lower: f64, upper: f64) -> Self {
-        let conclusive = Bounds { low: lower, high: upper }.width() <= PRECISION;
+    pub(super) fn between(lower: f64, upper: f64) -> Self {
+        let conclusive = are_close(lower, upper);
         Self {
             value: conclusive.then(|| shortest_decimal(lower, upper)),
             lower,
@@ -91,6 +93,11 @@ impl Answer {
         }
         Self { value: Some(value), ..Self::between(lower, upper) }
     }
+}
+
+/// Whether bounds are within [`PRECISION`].
+pub fn are_close(lower: f64, upper: f64) -> bool {
+    Bounds { low: lower, high: upper }.width() <= PRECISION
 }
 
 pub(super) fn shortest_decimal(low: f64, high: f64) -> f64 {

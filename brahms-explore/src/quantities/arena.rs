@@ -34,6 +34,23 @@ pub trait Arena {
         self.role(node) != Role::Chance && successors.iter().any(|&it| it != successors[0])
     }
 
+    /// The first of those with the least value for the seeker, or else the greatest.
+    #[inline]
+    fn best_successor<T: PartialOrd>(
+        &self,
+        node: NodeId,
+        player: Role,
+        value: impl Fn(NodeId) -> T,
+    ) -> NodeId {
+        let is_better =
+            |new, old| if player == Role::Seeker { value(new) < value(old) } else { value(new) > value(old) };
+        self.successors(node)
+            .iter()
+            .copied()
+            .reduce(|old, new| if is_better(new, old) { new } else { old })
+            .unwrap_or(node)
+    }
+
     fn predecessors(&self) -> Predecessors {
         Predecessors::new(self.node_count(), |node| self.successors(node))
     }

@@ -147,7 +147,7 @@ fn bracket(
     let reply = against_picks(board, picks, pace)?;
     let mut replies = picks.to_vec();
     for node in reply.nodes().filter(|&node| reply.role(node).cost().is_none()) {
-        replies[node as usize] = best_successor(&reply, node, Role::Seeker, high);
+        replies[node as usize] = reply.best_successor(node, Role::Seeker, |it| high[it as usize]);
         low[node as usize] = high[node as usize];
     }
     improve(&reply, -toll, &mut replies, low, pace)
@@ -182,7 +182,7 @@ fn improve(board: &Board, toll: f64, picks: &mut [NodeId], costs: &mut [Wide], p
             let has_room = |node: NodeId| {
                 let pick = match board.role(node) {
                     Role::Seeker if toll > 0.0 => picks[node as usize],
-                    player => best_successor(board, node, player, costs),
+                    player => board.best_successor(node, player, |it| costs[it as usize]),
                 };
                 (costs[node as usize] - one_step(board, node, pick, costs)).get() / toll >= 0.25
             };
@@ -201,7 +201,7 @@ fn switch(board: &Board, player: Role, toll: f64, picks: &mut [NodeId], costs: &
     let mut changed = false;
     for node in board.nodes().filter(|&node| board.role(node).cost().is_none()) {
         let (index, role) = (node as usize, board.role(node));
-        let best = best_successor(board, node, role, costs);
+        let best = board.best_successor(node, role, |it| costs[it as usize]);
         if role == player && gains(costs[best as usize], costs[picks[index] as usize]) {
             (picks[index], changed) = (best, true);
         }
@@ -214,14 +214,6 @@ fn switch(board: &Board, player: Role, toll: f64, picks: &mut [NodeId], costs: &
         }
     }
     changed
-}
-
-fn best_successor(board: &Board, node: NodeId, player: Role, costs: &[Wide]) -> NodeId {
-    let better = |best: NodeId, other: NodeId| {
-        let (kept, offered) = (costs[best as usize], costs[other as usize]);
-        if if player == Role::Seeker { offered < kept } else { offered > kept } { other } else { best }
-    };
-    board.successors(node).iter().copied().reduce(better).unwrap_or(node)
 }
 
 /// The cost of a node, given those of its successors. Chance ignores the pick.

@@ -7,12 +7,13 @@ use brahms_model::ir::{Double, Optimum};
 
 use super::arena::{Arena, Board, Bounds, Picks, Role, Stakes};
 use super::backward::{Solver, cut_out};
+use super::components::each_component;
 use super::contraction::Contraction;
 use super::ledger::{Earned, Ledger, View};
 use super::loops::Loops;
-use super::{Doubt, Query, cyclic, sweeps};
-use crate::graph::{Branching, End, NodeId};
-use crate::limits::Limit;
+use super::{Doubt, Query, cyclic, regions, sweeps};
+use crate::graph::{Branching, NodeId};
+use crate::limits::{Limit, Pace};
 
 /// For each step that earns some of the second reward, about how likely a discounted play is to stop.
 const DISCOUNTS: [f64; 2] = [1e-12, 1e-17];
@@ -26,12 +27,10 @@ pub struct LongRun {
     pub doubt: Option<Doubt>,
 }
 
-/// The seeker wants the least ratio, and the opponent the greatest.
+/// The seeker wants the least ratio, and the opponent the greatest. The graph must have no cut.
 pub fn view<'a>(query: &Query, ledger: &'a Ledger) -> View<'a> {
     ledger.view(0, |shape| match (&shape.branching, ledger.rates(shape)) {
-        (Branching::End(End::Finished { .. }), [first, second]) if first > 0.0 || second > 0.0 => {
-            Role::stop(first / second)
-        }
+        (Branching::End(_), [first, second]) if first > 0.0 || second > 0.0 => Role::stop(first / second),
         (Branching::End(_), _) => Role::Stop(UNKNOWN),
         (Branching::Chance(_), _) => Role::Chance,
         (free, _) if query.chooses(free) == (query.optimum == Optimum::Min) => Role::Seeker,
@@ -74,6 +73,19 @@ pub fn solve(view: &View, solver: Solver) -> Result<LongRun, Limit> {
     Ok(found)
 }
 
+/// Whether play can come to a loop that takes no time, while the asker keeps to the picks.
+pub fn may_stop_the_clock(query: &Query, view: &View, picks: &Picks, pace: &Pace) -> Result<bool, Limit> {
+    let is_own = |node| view.ledger.shape(node).is_some_and(|shape| query.chooses(&shape.branching));
+    let board = Board::recast(view, pace, |node| {
+        (view.role(node), 0.0, picks[node as usize].filter(|_| is_own(node)))
+    })?;
+    let mut is_reached = vec![false; board.node_count()];
+    let visit = |members: &[NodeId]| members.iter().for_each(|&node| is_reached[node as usize] = true);
+    each_component(board.node_count(), [0], |node| board.successors(node), |steps| pace.step(steps), visit)?;
+    let is_still = |node: NodeId| is_reached[node as usize] && !takes_time(view.ledger, node);
+    Ok(!Loops::find(&board, is_still, pace)?.all.is_empty())
+}
+
 fn takes_time(ledger: &Ledger, node: NodeId) -> bool {
     ledger.shape(node).is_some_and(|shape| shape.delay > 0)
 }
@@ -83,11 +95,7 @@ fn alone(board: &Board, ledger: &Ledger, player: Role, solver: Solver) -> Result
     let pace = solver.pace;
     let loops = Loops::find(board, |_| true, pace)?;
     let (mut inside, mut ratios) = (pace.table(None, board.node_count())?, Vec::new());
-    let has_ended = |node| {
-        ledger.shape(node).is_some_and(|it| matches!(it.branching, Branching::End(End::Finished { .. })))
-    };
-    let mut has_no_ratio =
-        board.nodes().any(|node| board.role(node) == Role::Stop(UNKNOWN) && has_ended(node));
+    let mut has_no_ratio = board.nodes().any(|node| board.role(node) == Role::Stop(UNKNOWN));
     for members in &loops.all {
         let is_timed = members.iter().any(|&node| takes_time(ledger, node));
         let ratio =
@@ -160,7 +168,7 @@ fn staying(
         let core = Contraction::new(&Board::recast(&collapsed, pace, marked)?, false);
         let earned = Vec::from_iter(core.kept.iter().map(|&node| earned[node as usize]));
         let found;
-        (bounds, found) = best_ratio(&core.board, &earned, solver.finer(0.5))?;
+        (bounds, found) = best_ratio(&core.board, &earned, player, solver.finer(0.5))?;
         let lifted = collapsed.nodes().map(|node| core.lift(&collapsed, node, found[core.place(node)]));
         for (pick, &node) in
             idle.expand(&own, &collapsed, lifted.collect(), |_| None).into_iter().zip(&originals)
@@ -177,9 +185,24 @@ fn staying(
 }
 
 /// In one end component, the best ratio lies between the least and the greatest of the discounted costs.
-fn best_ratio(board: &Board, earned: &[Earned], solver: Solver) -> Result<(Bounds, Picks), Limit> {
+fn best_ratio(
+    board: &Board,
+    earned: &[Earned],
+    player: Role,
+    solver: Solver,
+) -> Result<(Bounds, Picks), Limit> {
+    let is_free = |node: NodeId| earned[node as usize][0] == 0.0;
+    let free = Loops::find(board, |node| player == Role::Seeker && is_free(node), solver.pace)?;
+    if !free.all.is_empty() || board.nodes().all(is_free) {
+        let stay = |node| {
+            board.successors(node).iter().copied().find(|&it| free.of(it) == free.of(node)).unwrap_or(node)
+        };
+        let mut picks = Vec::from_iter(board.nodes().map(stay));
+        let seeds = board.nodes().map(|node| free.of(node).is_some()).collect();
+        regions::attract(board, &board.predecessors(), player, seeds, |_| false, &mut picks);
+        return Ok((Bounds::exactly(0.0), picks.into_iter().map(Some).collect()));
+    }
     if board.node_count() > cyclic::SMALL
-        && earned.iter().any(|it| it[0] > 0.0)
         && let Some(found) = sweeps::ratio(board, earned, solver.precision, solver.pace)
     {
         return Ok(found);

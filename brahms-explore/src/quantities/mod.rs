@@ -27,7 +27,7 @@ mod wide;
 
 use brahms_model::ir::{Optimum, Reward};
 
-pub use answer::{Answer, Doubt, PRECISION};
+pub use answer::{Answer, Doubt, PRECISION, are_close};
 pub use luck::{can_fail_by_luck, fails_only_with_probability_zero, has_loop_in_an_instant};
 pub(crate) use luck::{end_components, standstills};
 pub use query::{Form, Query, prepare};
@@ -80,17 +80,11 @@ impl Query {
             return trade::solve([self, other], *bound, ledger, solver, wants_ways);
         }
         let ways = |view: &View, picks: &Picks| {
-            let mut choices = Vec::new();
-            let is_wanted = wants_ways && !picks.is_empty();
-            follow(
-                self,
-                view,
-                picks,
-                Vec::from_iter(is_wanted.then_some(Graph::START)),
-                |_| false,
-                &mut choices,
-            );
-            Vec::from_iter(is_wanted.then_some(Way { odds: 1.0, choices }))
+            Vec::from_iter((wants_ways && !picks.is_empty()).then(|| {
+                let mut choices = Vec::new();
+                follow(self, view, picks, vec![Graph::START], |_| false, &mut choices);
+                Way { odds: 1.0, choices }
+            }))
         };
         let view = |beyond| {
             let cut = Role::stop(if beyond == Beyond::Goal { stakes.best() } else { stakes.worst() });
@@ -107,24 +101,29 @@ impl Query {
                     .map(|it| if product.is_cut() { product.solve(Some(it), solver) } else { so_far });
                 (Answer::of_costs(stakes, seeks_failure, so_far, best, worst), Vec::new())
             }
+            // Beyond a cut the clock may stop, and then even the ways that lead there do not count.
+            Form::LongRun { .. } if is_cut => (self.unknown(), Vec::new()),
             Form::LongRun { .. } => {
                 let view = long_run::view(self, ledger);
                 let long_run::LongRun { bounds, picks, doubt } = long_run::solve(&view, solver)?;
                 let answer = Answer::between(bounds.low, bounds.high);
-                let ways = if bounds.high.is_finite() && answer.conclusive {
-                    ways(&view, &picks)
+                if !(wants_ways && answer.conclusive && bounds.high.is_finite()) {
+                    (Answer { doubt: doubt.filter(|_| !answer.conclusive), ..answer }, Vec::new())
+                } else if long_run::may_stop_the_clock(self, &view, &picks, solver.pace)? {
+                    (Answer { doubt: Some(Doubt::NoTable), ..answer }, Vec::new())
                 } else {
-                    Vec::new()
-                };
-                (Answer { doubt: doubt.filter(|_| !answer.conclusive && !is_cut), ..answer }, ways)
+                    (answer, ways(&view, &picks))
+                }
             }
             &Form::Quantile { probability, .. } => {
-                let late = quantile::solve(&view(Beyond::Miss), probability, solver);
+                let (late, creeps) = quantile::solve(&view(Beyond::Miss), probability, solver);
                 let soon =
-                    if is_cut { quantile::solve(&view(Beyond::Goal), probability, solver) } else { late };
-                let answer = Answer::between(soon.low, late.high);
+                    if is_cut { quantile::solve(&view(Beyond::Goal), probability, solver).0 } else { late };
                 (
-                    Answer { doubt: (!answer.conclusive && !is_cut).then_some(Doubt::Creeps), ..answer },
+                    Answer {
+                        doubt: (creeps && !is_cut).then_some(Doubt::Creeps),
+                        ..Answer::between(soon.low, late.high)
+                    },
                     Vec::new(),
                 )
             }
@@ -134,7 +133,8 @@ impl Query {
                     if is_reward { [Beyond::Goal, Beyond::Miss] } else { [Beyond::Miss, Beyond::Goal] };
                 let start = |cost: Bounds| stakes.after(ledger.at_start[0], cost);
                 let (so_far, ways) = {
-                    let (view, solution) = (view(usual), solver.solve(&view(usual), stakes));
+                    let view = view(usual);
+                    let solution = solver.solve(&view, stakes);
                     (start(solution.start), ways(&view, &solution.picks))
                 };
                 let opposite = if is_cut { start(solver.solve(&view(other), stakes).start) } else { so_far };
@@ -192,8 +192,7 @@ fn follow(
     stops_at: impl Fn(NodeId) -> bool,
     choices: &mut Vec<(NodeId, usize)>,
 ) -> Vec<NodeId> {
-    let (mut seen, mut stops) =
-        (vec![false; if waiting.is_empty() { 0 } else { view.node_count() }], Vec::new());
+    let (mut seen, mut stops) = (vec![false; view.node_count()], Vec::new());
     while let Some(node) = waiting.pop() {
         let successors = view.successors(node);
         let is_own = view.ledger.shape(node).is_some_and(|shape| query.chooses(&shape.branching));

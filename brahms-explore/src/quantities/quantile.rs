@@ -17,22 +17,20 @@ use super::ledger::View;
 use crate::graph::NodeId;
 use crate::limits::Limit;
 
-/// In seconds. The view is that for the probability of the goal.
-pub fn solve(view: &View, probability: f64, solver: Solver) -> Bounds {
+/// In seconds, and whether the probability may be one that time only approaches. The view is that for the
+/// probability of the goal.
+pub fn solve(view: &View, probability: f64, solver: Solver) -> (Bounds, bool) {
     let ever = solver.solve(view, Stakes::Probability).start;
-    let [reached, passed] = [Comparison::GreaterOrEqual, Comparison::Greater]
-        .map(|comparison| Bound { comparison, number: probability });
-    let is_met = |bound: Bound, low: f64, high: f64| bound.is_met(0.0 - high, 0.0 - low, Unit::Chance);
-    if is_met(reached, ever.low, ever.high) == Some(false) {
-        return Bounds::exactly(f64::INFINITY);
+    let bound = |comparison| Bound { comparison, number: probability };
+    let is_ever = |comparison| bound(comparison).is_met(0.0 - ever.high, 0.0 - ever.low, Unit::Chance);
+    if is_ever(Comparison::GreaterOrEqual) == Some(false) {
+        return (Bounds::exactly(f64::INFINITY), false);
     }
-    let at_least = |time: Time| Bounds { low: time as f64, high: f64::INFINITY };
-    let Ok(mut chances) = Chances::new(view, probability == 1.0, solver.finer(1e-4)) else {
-        return at_least(0);
-    };
-    // A chance that is no less than the best of all may be one that time only approaches.
-    let may_creep =
-        probability > 0.0 && probability < 1.0 && is_met(passed, ever.low, ever.high) != Some(true);
+    let may_creep = probability > 0.0 && probability < 1.0 && is_ever(Comparison::Greater) != Some(true);
+    let at_least = |time: Time| (Bounds { low: time as f64, high: f64::INFINITY }, may_creep);
+    let Ok(mut chances) = Chances::new(view, probability, solver.finer(1e-4)) else { return at_least(0) };
+    let tolerance = bound(Comparison::Equal).tolerance(Unit::Chance);
+    let enough = chances.never - probability + tolerance;
     let (mut time, mut first) = (0, None);
     loop {
         if chances.update(time).is_err() {
@@ -41,14 +39,22 @@ pub fn solve(view: &View, probability: f64, solver: Solver) -> Bounds {
         let cost = chances.costs[0];
         match first {
             Some((time, earlier)) if cost < earlier => return at_least(time),
-            None if is_met(reached, cost, cost) == Some(true) => first = Some((time, cost)),
+            None if cost - chances.blur <= enough
+                && chances.blur > tolerance
+                && cost + chances.blur > enough =>
+            {
+                return at_least(time);
+            }
+            None if cost <= enough => first = Some((time, cost)),
             _ => {}
         }
         match (first, chances.coming.first_key_value()) {
-            (Some((time, _)), next) if next.is_none() || !may_creep => return Bounds::exactly(time as f64),
+            (Some((time, _)), next) if next.is_none() || !may_creep => {
+                return (Bounds::exactly(time as f64), false);
+            }
             (_, Some((&next, _))) => time = next,
-            _ if probability == 1.0 => return Bounds::exactly(f64::INFINITY),
-            _ => return at_least(0),
+            _ if chances.is_sure => return (Bounds::exactly(f64::INFINITY), false),
+            _ => return at_least(time),
         }
     }
 }
@@ -58,8 +64,12 @@ struct Chances<'a> {
     solver: Solver<'a>,
     /// Whether any chance short of 1 counts as none.
     is_sure: bool,
-    /// The chances, negated.
+    /// The cost where the goal has no chance: 1 if that keeps more digits of the probability asked for, or else 0.
+    never: f64,
+    /// That, less each node's chance.
     costs: Vec<f64>,
+    /// The most by which loops may have put them out.
+    blur: f64,
     /// By time, the costs that nodes with a wait will then have.
     coming: BTreeMap<Time, Vec<(NodeId, f64)>>,
     /// Each node comes after its successors that take no time, unless they are in a loop together.
@@ -72,7 +82,7 @@ struct Chances<'a> {
 }
 
 impl<'a> Chances<'a> {
-    fn new(view: &'a View<'a>, is_sure: bool, solver: Solver<'a>) -> Result<Self, Limit> {
+    fn new(view: &'a View<'a>, probability: f64, solver: Solver<'a>) -> Result<Self, Limit> {
         let (count, graph) = (view.node_count(), view.ledger.graph);
         solver.pace.grow(count, 48 * count)?;
         let waits = |node| graph.shape(node).delay > 0;
@@ -91,13 +101,16 @@ impl<'a> Chances<'a> {
             places[node as usize] = order.len() as u32;
             order.push(node);
         }
+        let never = f64::from(probability > 0.5);
         let goals = view.nodes().filter(|&node| view.role(node).cost().is_some_and(|cost| cost.low < 0.0));
         Ok(Self {
             view,
             solver,
-            is_sure,
-            costs: vec![0.0; count],
-            coming: BTreeMap::from([(0, goals.map(|node| (node, -1.0)).collect())]),
+            is_sure: probability == 1.0,
+            never,
+            costs: vec![never; count],
+            blur: 0.0,
+            coming: BTreeMap::from([(0, goals.map(|node| (node, never - 1.0)).collect())]),
             order,
             places,
             loops,
@@ -136,7 +149,7 @@ impl<'a> Chances<'a> {
     fn step(&self, node: NodeId) -> f64 {
         let next = self.view.successors(node).iter().map(|&target| self.costs[target as usize]);
         match self.view.role(node) {
-            Role::Seeker => next.fold(0.0, f64::min),
+            Role::Seeker => next.fold(self.never, f64::min),
             Role::Chance if !self.is_sure => {
                 next.zip(self.view.odds(node)).map(|(cost, odds)| cost * odds.get()).sum()
             }
@@ -145,12 +158,19 @@ impl<'a> Chances<'a> {
     }
 
     fn solve_loop(&mut self, places: Range<usize>) -> Result<(), Limit> {
-        let cost = |exit: NodeId| Some(Bounds::exactly(self.costs[exit as usize].max(-1.0)));
+        let cost =
+            |exit: NodeId| Some(Bounds::exactly((self.costs[exit as usize] - self.never).clamp(-1.0, 0.0)));
         let (board, originals) = cut_out(self.view, &self.order[places.clone()], cost);
         let (found, _) = cyclic::solve(board, Stakes::Probability, self.solver, 1.0);
+        let mut widest = self.never * f64::EPSILON;
         for (&node, cost) in originals.iter().zip(found).take(places.len()) {
-            self.set(node, if self.is_sure { cost.high.ceil() } else { cost.low.midpoint(cost.high) });
+            self.set(
+                node,
+                self.never + if self.is_sure { cost.high.ceil() } else { cost.low.midpoint(cost.high) },
+            );
+            widest = widest.max(cost.width());
         }
+        self.blur += if self.is_sure { 0.0 } else { widest };
         self.solver.pace.step(16 * places.len())?;
         self.solver.pace.stopped_by().map_or(Ok(()), Err)
     }

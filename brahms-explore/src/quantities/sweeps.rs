@@ -150,7 +150,7 @@ pub fn ratio(board: &Board, earned: &[Earned], allowed: f64, pace: &Pace) -> Opt
                             [sum[0] + odds.get() * first, sum[1] + odds.get() * second]
                         },
                     ),
-                    player => totals[best(board, node, player, worth) as usize],
+                    player => totals[board.best_successor(node, player, worth) as usize],
                 };
                 totals[node as usize] = [first + earned[node as usize][0], second + earned[node as usize][1]];
             }
@@ -237,24 +237,11 @@ fn sweep(
     }
 }
 
-#[inline]
-fn best(board: &Board, node: NodeId, player: Role, value: impl Fn(NodeId) -> f64) -> NodeId {
-    let is_better = |new: NodeId, old: NodeId| {
-        if player == Role::Seeker { value(new) < value(old) } else { value(new) > value(old) }
-    };
-    board
-        .successors(node)
-        .iter()
-        .copied()
-        .reduce(|old, new| if is_better(new, old) { new } else { old })
-        .unwrap_or(node)
-}
-
 /// Each player keeps to the bound that is worst for it.
 fn greedy(board: &Board, low: &[f64], high: &[f64]) -> Picks {
     let pick = |node| match board.role(node) {
-        Role::Seeker => Some(best(board, node, Role::Seeker, |it| high[it as usize])),
-        Role::Opponent => Some(best(board, node, Role::Opponent, |it| low[it as usize])),
+        Role::Seeker => Some(board.best_successor(node, Role::Seeker, |it| high[it as usize])),
+        Role::Opponent => Some(board.best_successor(node, Role::Opponent, |it| low[it as usize])),
         _ => None,
     };
     board.nodes().map(pick).collect()

@@ -5,7 +5,7 @@ use serde::{Serialize, Serializer};
 
 use super::{Contrast, Shown};
 use crate::limits::Limit;
-use crate::quantities::Answer;
+use crate::quantities::are_close;
 use crate::space::Width;
 
 #[derive(Clone, Debug, Default, Serialize)]
@@ -169,11 +169,7 @@ impl Quantity {
 
     /// Whether its bounds are close enough for it to have a value, or it surely has none.
     pub fn is_known(self) -> bool {
-        self.lower == self.upper
-            || self
-                .lower
-                .zip(self.upper)
-                .is_some_and(|(lower, upper)| Answer::between(lower, upper).conclusive)
+        self.lower.zip(self.upper).is_none_or(|(lower, upper)| are_close(lower, upper))
     }
 }
 

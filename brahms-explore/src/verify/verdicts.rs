@@ -162,6 +162,10 @@ pub(super) fn against_threshold(property: &Property, result: Judgement) -> Judge
     let (Some(bound), Some(quantity), None) = (property.threshold, result.quantity, &result.trace) else {
         return result;
     };
+    // It may not even have a value.
+    if (Quantity { value: None, ..quantity }) == Quantity::unknown(quantity.unit) {
+        return result;
+    }
     let (verdict, vacuous, reason) = match quantity.lower.zip(quantity.upper) {
         Some((lower, upper)) => match bound.is_met(lower, upper, quantity.unit) {
             Some(true) => (Verdict::Holds, Some(false), None),

@@ -66,9 +66,10 @@ impl<'a> Process<'a> {
             let asked = match query {
                 None => Err("PRISM has no such query"),
                 Some(Query { team: Some(_), .. }) if !is_game => Err("a game needs `--to prism`"),
-                Some(Query { form: Form::Response { .. }, .. }) if is_game => {
-                    Err("PRISM-games cannot answer it in a game, so export it apart from the games")
-                }
+                Some(
+                    Query { form: Form::Response { .. } | Form::Quantile { .. }, .. }
+                    | Query { trade: Some(_), .. },
+                ) if is_game => Err("PRISM-games cannot answer it, and no other tool reads a game"),
                 Some(query) if query.is_uniform != plan.is_uniform() => {
                     Err("its free choices are uniform, so export it apart from those with `min` or `max`")
                 }

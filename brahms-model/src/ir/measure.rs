@@ -188,7 +188,9 @@ impl Bound {
     pub fn tolerance(self, unit: Unit) -> f64 {
         let room =
             if unit == Unit::Chance { self.number.min((1.0 - self.number).abs()) } else { self.number };
-        (1e-9 * self.number.max(1.0)).min(1e-6 * room)
+        // Just below 1, the number itself was rounded by this much.
+        let rounding = if (0.5..1.0).contains(&self.number) { f64::EPSILON / 4.0 } else { 0.0 };
+        (1e-9 * self.number.max(1.0)).min(1e-6 * room).max(rounding)
     }
 
     /// Whether a value between these meets it, if all do or none does.

@@ -1,5 +1,6 @@
 //! Queries, with their rewards written out.
 
+use brahms_syntax::limits::MAX_AMOUNT;
 use brahms_syntax::property_ast::{self as tree, TermKind};
 use brahms_syntax::{Span, ast, did_you_mean};
 
@@ -148,6 +149,12 @@ impl<'a> FormulaLowerer<'a> {
                 let each = scopes.iter().map(|_| self.part(span, |this| this.named_reward(*name)));
                 Some(each.collect::<Option<Vec<_>>>()?.into_iter().flat_map(|reward| reward.0).collect())
             }
+            TermKind::Earns(amount, ..) if amount.value > 0.0 && amount.value < 1.0 / MAX_AMOUNT => self
+                .refuse(
+                    amount.span,
+                    &format!("an amount is 0, or at least {:e}", 1.0 / MAX_AMOUNT),
+                    "use a smaller unit",
+                ),
             &TermKind::Earns(tree::Number { value: amount, .. }, earning, ref formula) => {
                 let formulas = scopes.iter().map(|scope| self.earner(formula, earning, scope));
                 let term = Term { amount, earning, formulas: formulas.collect::<Option<_>>()? };

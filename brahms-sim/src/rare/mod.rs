@@ -52,6 +52,8 @@ pub struct Question<'a> {
 #[derive(Debug, Default)]
 pub struct Found {
     pub estimate: Estimate,
+    /// The chance of the event itself, which for a complement has the more digits.
+    pub event: f64,
     pub doubt: Option<Doubt>,
     /// All that were made, and those that the estimate rests on.
     pub runs: u64,
@@ -171,9 +173,13 @@ impl Study<'_> {
         let [value, lower, upper] =
             [weights.mean(), lower, upper].map(|it| (it * unit.exp()).clamp(0.0, 1.0));
         let (lower, upper) = if found.doubt.is_some() { (0.0, 1.0) } else { (lower, upper) };
+        found.event = value;
         found.estimate = match found.is_complement {
             true => {
-                Estimate { value: (hits > 0).then_some(1.0 - value), lower: 1.0 - upper, upper: 1.0 - lower }
+                // What some run has met is not impossible, however it rounds.
+                let rest =
+                    |chance: f64| if chance > 0.0 { (1.0 - chance).min(1.0_f64.next_down()) } else { 1.0 };
+                Estimate { value: (hits > 0).then_some(rest(value)), lower: rest(upper), upper: rest(lower) }
             }
             false => Estimate { value: (hits > 0).then_some(value), lower, upper },
         };

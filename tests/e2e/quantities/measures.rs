@@ -98,6 +98,12 @@ fn a_threshold_is_decided_by_the_bounds() {
             "neither reward",
         ),
         ("long run (1 per second while (fact (1 / Climber.zero > 0)))".to_owned(), &[], 3, "meets an error"),
+        (
+            format!("max probability (eventually {UP}) subject to min expected time until ({UP}) <= 3 >= 0"),
+            &["--until", "5"],
+            3,
+            "inconclusive",
+        ),
         ("long run (time)".to_owned(), &["--until", "20"], 3, "comes after"),
         (
             format!(
@@ -147,6 +153,7 @@ fn a_faulty_query_is_refused_with_its_cause() {
     for (query, cause) in [
         ("probability (eventually finished) >= 95", "at most 1"),
         ("long run (1e16 each time (finished))", "more than 1e15"),
+        ("long run (time) per (1e-322 each time (finished))", "at least 1e-15"),
         ("long run (enrgy)", "no `reward` before this defines `enrgy`"),
         ("long run (1 each time (eventually finished))", "no temporal operator"),
         ("pareto (min long run (time), max probability (eventually finished))", "one of two objectives"),

@@ -400,3 +400,87 @@ fn sweeps_agree_with_elimination() {
         }
     }
 }
+
+#[test]
+fn a_bound_near_0_or_1_keeps_its_digits() {
+    let wait = |delay, node| Node { delay, ..node };
+    // 10 s with no mark, or 100 s with a rare one; and the opponent may add 5 s.
+    let nodes = |odds: f64| {
+        let tries = wait(100, chance(&[(5, odds), (6, 1.0 - odds)]));
+        let [start, late, quick] = [
+            node(Branching::Order, &[1, 2]),
+            wait(5, node(Branching::Plain, &[2])),
+            wait(10, node(Branching::Plain, &[6])),
+        ];
+        build(&[
+            start,
+            late,
+            node(OURS, &[3, 4]),
+            quick,
+            tries,
+            Node { mark: true, ..finished(true) },
+            finished(true),
+        ])
+    };
+    for (odds, game) in [1e-4, 1e-8, 1e-12, 1e-18].into_iter().flat_map(|it| [(it, false), (it, true)]) {
+        let marks = query(
+            Form::Reach { through: Formula::Constant(true), goal: MARK, negated: false },
+            Optimum::Max,
+            game,
+        );
+        for (share, truth) in [(0.5, Some(55.0)), (1.0, Some(100.0)), (1.01, None)] {
+            let bound = Bound { comparison: Comparison::GreaterOrEqual, number: share * odds };
+            let asked = Query {
+                trade: Some(Box::new((marks.clone(), Some(bound)))),
+                ..query(time(), Optimum::Min, game)
+            };
+            let answer = asked.solve(&nodes(odds), &Unlimited);
+            match truth {
+                Some(truth) => assert_answer(answer, truth + 5.0 * f64::from(game), &(odds, game, share)),
+                None => assert!(answer.conclusive && answer.value.is_none(), "{odds} {answer:?}"),
+            }
+        }
+    }
+    let risky = |odds: f64| chance(&[(3, odds), (4, 1.0 - odds)]);
+    let ends = [Node { mark: true, ..finished(true) }, finished(true)];
+    let graph =
+        build(&[&[node(OURS, &[1, 2]), wait(10, risky(0.01)), wait(100, risky(1e-12))][..], &ends].concat());
+    let least = |chance| trading(&query(time(), Optimum::Min, false), Some(chance)).solve(&graph, &Unlimited);
+    assert_answer(least(0.999999999999), 100.0, &"nearly sure");
+    assert!(least(1.0).conclusive && least(1.0).value.is_none());
+}
+
+#[test]
+fn a_quantile_near_1_keeps_its_digits() {
+    let graph = build(&[Node { delay: 1, ..chance(&[(1, 1e-3), (0, 1.0 - 1e-3)]) }, finished(true)]);
+    for (probability, miss) in [(0.999999999, 1e-9_f64), (0.99999999999, 1e-11), (0.999999999999, 1e-12)] {
+        let answer =
+            query(Form::Quantile { goal: GOAL, probability }, Optimum::Min, false).solve(&graph, &Unlimited);
+        assert_eq!(answer.value, Some((miss.ln() / 0.999_f64.ln()).ceil()), "{probability}");
+    }
+}
+
+#[test]
+fn a_long_run_of_nothing_is_exact_and_a_cut_leaves_it_open() {
+    let step = |at: usize, mark| Node { delay: 1, mark, ..chance(&[((at + 3) % 3000, 0.5), (at, 0.5)]) };
+    let mut ring = Vec::from_iter(
+        (0..3000).step_by(3).flat_map(|at| [node(OURS, &[at + 1, at + 2]), step(at, true), step(at, false)]),
+    );
+    let least = query(Form::LongRun { reward: rates(), per: Reward::time() }, Optimum::Min, false);
+    assert_eq!(least.solve(&build(&ring), &Unlimited).upper, 0.0);
+    ring[2999] = node(Branching::End(End::Until), &[]);
+    assert_eq!(Query { optimum: Optimum::Max, ..least }.solve(&build(&ring), &Unlimited).lower, 0.0);
+}
+
+#[test]
+fn no_strategy_for_a_long_run_stops_the_clock() {
+    let [blink, work] = [
+        Node { mark: true, ..node(Branching::Plain, &[0]) },
+        Node { delay: 10, ..node(Branching::Plain, &[0]) },
+    ];
+    let form =
+        Form::LongRun { reward: Reward::time(), per: Reward(vec![term(1.0, Earning::EachTime, MARK)]) };
+    let (answer, ways) = query(form, Optimum::Min, false)
+        .solve_with_strategy(&build(&[node(OURS, &[1, 2]), blink, work]), &Unlimited);
+    assert!(answer.value == Some(0.0) && ways.is_empty(), "{answer:?} {ways:?}");
+}

@@ -20,9 +20,16 @@ const ROUNDING: f64 = 1e-12;
 /// As [`super::weights::least`].
 pub fn least(trade: &Trade, limit: Bounds) -> Result<Bounds, Limit> {
     let bounds = |[inner, outer]: &[Frontier; 2]| {
-        let edge = inner.0.first().map(|it| it[0]).filter(|&it| it <= limit.high).unwrap_or(limit.low);
-        let most = limit.low.max(edge) + ROUNDING * edge.abs();
-        let (low, high) = (outer.at(most), inner.at(most));
+        let slack = ROUNDING * limit.low.abs();
+        // A limit at the very edge of what can be had is moved just inside, as far as counts as equal.
+        let (surely, perhaps) = match inner.0.first().map(|it| it[0]) {
+            Some(edge) if (limit.low - slack..=limit.high).contains(&edge) => {
+                let inside = (limit.low.max(edge) + slack).min(limit.high);
+                (inside, inside)
+            }
+            _ => (limit.low - slack, limit.low + slack),
+        };
+        let (low, high) = (outer.at(perhaps), inner.at(surely));
         let error = 100.0 * ROUNDING * low.abs().min(f64::MAX);
         Bounds { low: low.min(high) - error, high: high + error }
     };

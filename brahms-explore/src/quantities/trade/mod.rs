@@ -22,12 +22,18 @@ use frontier::{Frontier, Point};
 /// How far a curve may be from the true one, along either axis.
 pub const CURVE_PRECISION: f64 = 1e-3;
 
+/// The chance of `always` is 1 less that of its failure, which has too few digits to be held to a lower bound.
+const LEAST_BOUND_ON_A_COMPLEMENT: f64 = 1e-7;
+
 /// One objective, solved alone.
 struct Side<'a> {
     query: &'a Query,
     view: View<'a>,
     alone: Solution,
     at_start: f64,
+    /// What is added to the cost of a goal that is sought. With 1, "surely" costs 0 and what is nearly sure keeps its
+    /// digits; with 0, what is rare does.
+    offset: f64,
 }
 
 struct Trade<'a> {
@@ -47,7 +53,11 @@ pub fn solve(
         let (query, stakes) = (queries[index], queries[index].stakes());
         let view = ledger.view(index, |shape| query.role(ledger.graph, shape, Role::Stop(stakes.unknown())));
         let alone = solver.finer(1.0 / 16.0).finish(&view, stakes, 0..1)?;
-        Ok(Side { query, view, alone, at_start: ledger.at_start[index] })
+        let level = bound
+            .filter(|_| index == 1)
+            .map_or(-alone.start.low, |it| if query.is_negated() { 1.0 - it.number } else { it.number });
+        let offset = f64::from(stakes == Stakes::Probability && level >= 0.5);
+        Ok(Side { query, view, alone, at_start: ledger.at_start[index], offset })
     };
     let trade = Trade { sides: [side(0)?, side(1)?], solver };
     let unknown = |doubt| Ok((Answer { doubt, ..queries[0].unknown() }, Vec::new()));
@@ -72,21 +82,24 @@ pub fn solve(
         ));
     };
     let second = &trade.sides[1];
-    let best = second.as_asked(second.best());
-    match bound.is_met(best.low, best.high, second.unit()) {
-        Some(true) => {}
-        Some(false) => {
-            return Ok((
-                Answer { conclusive: true, doubt: Some(Doubt::NoWay), ..queries[0].unknown() },
-                Vec::new(),
-            ));
-        }
-        None => return unknown(None),
+    if second.query.is_negated() && 0.0 < bound.number && bound.number < LEAST_BOUND_ON_A_COMPLEMENT {
+        return unknown(None);
     }
-    let most = second.as_asked(Bounds::exactly(bound.number)).low;
+    let (most, best) = (second.cost_of(bound.number), second.best());
     let limit = Bounds { low: most, high: most + bound.tolerance(second.unit()) };
+    if best.low > limit.high {
+        return Ok((
+            Answer { conclusive: true, doubt: Some(Doubt::NoWay), ..queries[0].unknown() },
+            Vec::new(),
+        ));
+    } else if best.high > limit.high {
+        return unknown(None);
+    }
     let (cost, mixture) =
         if is_game { (game::least(&trade, limit)?, Vec::new()) } else { weights::least(&trade, limit)? };
+    if cost.low.is_infinite() && trade.sides[0].unit() == Unit::Chance {
+        return unknown(None);
+    }
     let Bounds { low, high } = trade.sides[0].as_asked(cost);
     let most = queries[0].unknown().upper;
     let mut answer = Answer::between(low.clamp(0.0, most), high.clamp(0.0, most));
@@ -100,12 +113,22 @@ impl Side<'_> {
         if self.query.stakes() == Stakes::Probability { Unit::Chance } else { Unit::Amount }
     }
 
-    /// What a cost of the side's own game comes to. A chance is that of what is not wanted, so that "surely" is 0.
+    /// What a cost of the side's own game comes to.
     fn cost(&self, Bounds { low, high }: Bounds) -> Bounds {
-        match (self.query.asker_seeks(), self.unit()) {
-            (true, Unit::Chance) => Bounds { low: 1.0 + low, high: 1.0 + high },
-            (true, _) => Bounds { low, high },
-            (false, _) => Bounds { low: 0.0 - high, high: 0.0 - low },
+        if !self.query.asker_seeks() {
+            return Bounds { low: 0.0 - high, high: 0.0 - low };
+        }
+        // Only the graph may say "surely".
+        let least = if self.offset > 0.0 && low < high { f64::MIN_POSITIVE } else { f64::NEG_INFINITY };
+        Bounds { low: (self.offset + low).max(least), high: self.offset + high }
+    }
+
+    /// Whether any cost may be below 0.
+    fn gains(&self) -> bool {
+        if self.unit() == Unit::Chance {
+            self.query.asker_seeks() && self.offset == 0.0
+        } else {
+            !self.query.asker_seeks()
         }
     }
 
@@ -117,14 +140,20 @@ impl Side<'_> {
         self.cost_from_the_start(self.alone.start)
     }
 
-    /// From a cost to the query's value, or back.
+    /// The query's value where the cost is 0.
+    fn origin(&self) -> f64 {
+        f64::from(self.unit() == Unit::Chance && (self.query.optimum == Optimum::Max) != self.gains())
+    }
+
     fn as_asked(&self, Bounds { low, high }: Bounds) -> Bounds {
-        let whole = f64::from(self.unit() == Unit::Chance);
-        if self.query.optimum == Optimum::Min {
-            Bounds { low, high }
-        } else {
-            Bounds { low: whole - high, high: whole - low }
-        }
+        let (origin, is_least) = (self.origin(), self.query.optimum == Optimum::Min);
+        let error = if low < high { origin * f64::EPSILON } else { 0.0 };
+        let (low, high) = if is_least { (low, high) } else { (-high, -low) };
+        Bounds { low: origin + low - error, high: origin + high + error }
+    }
+
+    fn cost_of(&self, value: f64) -> f64 {
+        if self.query.optimum == Optimum::Min { value - self.origin() } else { self.origin() - value }
     }
 
     /// For a step of the side's own game.

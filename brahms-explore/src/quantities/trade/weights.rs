@@ -137,8 +137,7 @@ impl<'t, 'a> Scales<'t, 'a> {
             }
         };
         let board = Board::recast(&trade.sides[0].view, solver.pace, cast)?;
-        let gains = |side: &Side| side.query.stakes() == Stakes::Reward && !side.query.asker_seeks();
-        let stakes = if trade.sides.iter().any(gains) { Stakes::Balance } else { Stakes::Reward };
+        let stakes = if trade.sides.iter().any(Side::gains) { Stakes::Balance } else { Stakes::Reward };
         let (cost, picks) = match self.loops.as_ref().filter(|loops| !loops.all.is_empty()) {
             None => solver.finish(&board, stakes, 0..1).map(|it| (it.start, it.picks))?,
             Some(loops) => {
