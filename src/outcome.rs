@@ -4,6 +4,7 @@ use std::io;
 use std::process::ExitCode;
 
 use brahms::Refusal;
+use brahms_explore::verify::Verdict;
 use brahms_syntax::{Diagnostic, SourceMap};
 
 use crate::terminal;
@@ -18,6 +19,16 @@ pub enum Exit {
     /// A property fails, or the model diverges or meets a run-time error.
     Fails,
     BadInput,
+}
+
+impl From<Verdict> for Exit {
+    fn from(verdict: Verdict) -> Self {
+        match verdict {
+            Verdict::Holds => Self::Done,
+            Verdict::Fails => Self::Fails,
+            Verdict::Inconclusive => Self::Inconclusive,
+        }
+    }
 }
 
 impl From<Exit> for ExitCode {

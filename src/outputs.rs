@@ -47,14 +47,24 @@ impl Kind {
         opening: "// The queries",
         marks: &["by `brahms export --to explicit`"],
     };
-    /// Lists of numbers have no room for a mark, so the queries beside them vouch for them.
-    pub const BESIDE_EXPLICIT: Self = Self { opening: "", marks: &[], ..Self::EXPLICIT };
+    pub const DRN: Self = Self { opening: "// The state graph", ..Self::EXPLICIT };
     pub const SMV: Self =
         Self { name: "SMV export", opening: "-- The state graph", marks: &["by `brahms export --to smv`"] };
     pub const DOT: Self =
         Self { name: "DOT export", opening: "digraph states {", marks: &["start [shape=point];"] };
     pub const IR: Self =
         Self { name: "IR export", opening: "(", marks: &["model: (", "concepts: [", "name: \"BaseGroup\""] };
+
+    /// Lists of numbers have no room for a mark, so the queries beside them must vouch for them.
+    pub fn beside_explicit(opening: &'static str) -> Self {
+        Self { opening, marks: &[], ..Self::EXPLICIT }
+    }
+
+    pub fn is_that_of(self, path: &Path) -> bool {
+        path.is_file()
+            && path.metadata().is_ok_and(|it| it.len() > 0)
+            && self.may_replace(path).unwrap_or(false)
+    }
 
     /// A file that is empty or absent has nothing to lose.
     fn may_replace(self, path: &Path) -> io::Result<bool> {

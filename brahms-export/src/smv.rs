@@ -212,7 +212,13 @@ impl Smv {
 
 /// Each atom's own words, with a number after any that would clash.
 fn names(properties: &Properties, mut atoms: Vec<AtomId>) -> BTreeMap<AtomId, String> {
-    const WORDS: [(&str, &str); 6] = [
+    const WORDS: [(&str, &str); 12] = [
+        ("<->", " iff "),
+        ("->", " implies "),
+        ("-", " minus "),
+        ("+", " plus "),
+        ("*", " times "),
+        ("/", " over "),
         ("!=", " is not "),
         ("<=", " at most "),
         (">=", " at least "),

@@ -56,4 +56,6 @@ pub use statistics::{Spread, proportion_interval};
 pub use story::{Detail, Excerpt, Line, Story, Tone};
 pub use trace::{Point, Step, StepLines, Trace, TraceError};
 pub use valuation::Valuation;
-pub use wording::{bound_text, divergence_text, duration_text, listed, message_text, printable, time_of_day};
+pub use wording::{
+    bound_text, divergence_text, duration_text, is_plain_word, listed, message_text, printable, time_of_day,
+};

@@ -98,3 +98,10 @@ pub fn listed(mut items: Vec<String>, most: usize) -> String {
     let last = items.pop().unwrap_or_default();
     if items.is_empty() { last } else { format!("{} and {last}", items.join(", ")) }
 }
+
+/// Whether a text can stand without quotes, and be taken for no number or truth.
+pub fn is_plain_word(text: &str) -> bool {
+    text.starts_with(char::is_alphabetic)
+        && text.chars().all(|character| character.is_alphanumeric() || character == '_')
+        && !["true", "false", "unknown"].contains(&text)
+}

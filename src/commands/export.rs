@@ -74,13 +74,15 @@ impl Export {
         let mut outputs = Outputs::new(&loaded, None);
         if let Format::Explicit = self.to {
             let queries = self.file_of(Part::Queries)?;
-            let is_vouched_for = queries.metadata().is_ok_and(|it| it.len() > 0);
+            let is_vouched_for = kind.is_that_of(&queries);
             outputs.claim(kind, [queries])?;
             for part in Part::lists(&loaded.properties) {
-                outputs.claim(
-                    if is_vouched_for { Kind::BESIDE_EXPLICIT } else { kind },
-                    [self.file_of(part)?],
-                )?;
+                let own = match part {
+                    Part::Whole => Kind::DRN,
+                    _ if is_vouched_for => Kind::beside_explicit(part.opening()),
+                    _ => kind,
+                };
+                outputs.claim(own, [self.file_of(part)?])?;
             }
         } else {
             outputs.claim(kind, self.file())?;

@@ -56,12 +56,7 @@ impl Compared<'_> {
             new,
             Page { subtitle, opens_at_results: true, runs, reports: vec![report], ..Page::default() },
         )?;
-        Ok(match found.verdict {
-            _ if !found.problems.is_empty() => Exit::Fails,
-            Verdict::Holds => Exit::Done,
-            Verdict::Fails => Exit::Fails,
-            Verdict::Inconclusive => Exit::Inconclusive,
-        })
+        Ok(if found.problems.is_empty() { found.verdict.into() } else { Exit::Fails })
     }
 
     fn loaded(&self, side: Side) -> &Loaded {

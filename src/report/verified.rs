@@ -11,7 +11,7 @@ use indicatif::HumanCount;
 use serde_json::{Value, json};
 
 use super::{Basis, Purpose, Reported, start_only};
-use crate::outcome::{Exit, Failure};
+use crate::outcome::Failure;
 use crate::terminal::counted;
 
 const MOST_LISTED: usize = 10;
@@ -49,12 +49,7 @@ impl Verified<'_> {
         if let Some(covered) = self.covered.filter(|_| with_data) {
             data["covered"] = covered.into();
         }
-        let exit = match found.overall() {
-            Verdict::Holds => Exit::Done,
-            Verdict::Fails => Exit::Fails,
-            Verdict::Inconclusive => Exit::Inconclusive,
-        };
-        Ok(Reported { report, data, exit })
+        Ok(Reported { report, data, exit: found.overall().into() })
     }
 
     fn result(&self, index: usize, judgement: &Judgement) -> Result<Finding, Failure> {

@@ -96,7 +96,8 @@ impl<'a> Pan<'a> {
         gcc.args(words)
             .arg(if self.options.optimise { "-O1" } else { "-O0" })
             .args(&self.promela.compiler_flags);
-        gcc.args([&memory, "-w", "-o", "pan", "pan.c"]);
+        // Without stuttering, a run that ends could break no promise.
+        gcc.args([&memory, "-UNOSTUTTER", "-w", "-o", "pan", "pan.c"]);
         let require = |tool: &str, done: Option<(bool, String)>| {
             let Some((false, text)) = done.filter(|_| !(self.options.must_stop)()) else { return Ok(()) };
             let said: Vec<&str> = text.lines().filter(|line| !line.starts_with("ltl ")).take(8).collect();

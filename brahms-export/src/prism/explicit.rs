@@ -15,7 +15,7 @@ pub enum Reader {
 }
 
 /// One file of the export.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Part {
     Queries,
     Transitions(Reader),
@@ -33,6 +33,17 @@ impl Part {
             .into_iter()
             .flat_map(of)
             .chain(names_rewards(properties).then_some(Self::Whole))
+    }
+
+    /// How a list begins, where that is always the same.
+    pub fn opening(self) -> &'static str {
+        match self {
+            Self::Transitions(Reader::Storm) => "mdp",
+            Self::Labels(Reader::Storm) => "#DECLARATION",
+            Self::Labels(Reader::Prism) => "0=\"init\"",
+            Self::Seconds(Reader::Storm) => "0 ",
+            _ => "",
+        }
     }
 
     pub fn extension(self) -> String {
@@ -85,6 +96,7 @@ fn write_whole(out: &mut Formatter<'_>, process: &Process) -> fmt::Result {
     let Process { graph, rewards, .. } = process;
     let names = Vec::from_iter(rewards.iter().map(|it| it.name.as_str())).join(" ");
     let count: usize = graph.nodes().map(|node| choices(graph, node).len()).sum();
+    writeln!(out, "// The state graph of a Brahms model, written by `brahms export --to explicit`.")?;
     writeln!(out, "@type: MDP\n@parameters\n\n@reward_models\n{names}")?;
     // A label or a reward is known only by its states. So one more state, which nothing leads to, has them all.
     let spare = graph.node_count();

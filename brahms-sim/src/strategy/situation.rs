@@ -6,6 +6,7 @@ use brahms_model::ir::{ConceptId, Time, Value};
 use brahms_semantics::{FreeChoice, Level, Marks, Position, Progress, Status, System, Window, Workframe};
 
 use super::Choice;
+use crate::is_plain_word;
 
 /// The value of an aspect that a situation does not list, such as a belief that is not held.
 pub const ABSENT: &str = "(absent)";
@@ -161,12 +162,7 @@ fn workframe_text(system: &System, workframe: &Workframe) -> String {
 /// A text has quotes unless it is a word that could be no other value.
 fn value_text(system: &System, value: Value) -> String {
     let text = system.value_text(value);
-    let is_word = || {
-        text.starts_with(char::is_alphabetic)
-            && text.chars().all(|character| character.is_alphanumeric() || character == '_')
-            && !["true", "false", "unknown"].contains(&&*text)
-            && system.program().concept_named(&text).is_none()
-    };
+    let is_word = || is_plain_word(&text) && system.program().concept_named(&text).is_none();
     if matches!(value, Value::Text(_)) && !is_word() { format!("{text:?}") } else { text }
 }
 

@@ -18,6 +18,7 @@ use brahms_syntax::Diagnostic;
 use super::{Export, Format};
 use crate::commands::verify::watchdog::Watchdog;
 use crate::outcome::{Exit, Outcome};
+use crate::outputs::Kind;
 use crate::simulation::problem;
 use crate::terminal::{self, counted};
 
@@ -80,7 +81,8 @@ impl Export {
         }
         let subject = Subject::new(graph, properties, true, &Unlimited);
         let reads_an_error = |it: &&Property| matches!(errorless(&subject, it), Ok(Finding::Fails(_)));
-        if let Some(property) = properties.properties.iter().find(reads_an_error) {
+        let queries = properties.properties.iter().zip(&plan.queries).filter(|it| it.1.is_some());
+        if let Some(property) = queries.map(|it| it.0).find(reads_an_error) {
             let refusal = Diagnostic::error(format!("`{}` reads an atom that meets an error", property.name))
                 .with_label(property.span, "PRISM would take that atom to be false")
                 .with_hint("`brahms verify` shows the run");
@@ -100,6 +102,11 @@ impl Export {
     fn write_lists(&self, process: &Process, properties: &Properties) -> Outcome {
         for part in [Part::Queries].into_iter().chain(Part::lists(properties)) {
             terminal::save(&self.file_of(part)?, |file| write!(file, "{}", Explicit(process, part)))?;
+        }
+        // One from an earlier export would have other labels than these queries.
+        let whole = self.file_of(Part::Whole)?;
+        if !Part::lists(properties).any(|it| it == Part::Whole) && Kind::DRN.is_that_of(&whole) {
+            std::fs::remove_file(&whole).map_err(|error| terminal::cannot_write(&whole, &error))?;
         }
         Ok(Exit::Done)
     }

@@ -126,6 +126,26 @@ fn explicit_lists_replace_no_other_file() {
     assert!(
         folder.read("out.tra").starts_with("mdp\n") && folder.read("out.prism.lab").starts_with("0=\"init\"")
     );
+
+    let rewarded = ["-o", "out", "-p", "max expected (2 each time (module does paint)) until (finished)"];
+    folder.write("out.drn", "my own model");
+    export(&rewarded).exits(2).says("out.drn");
+    export(&["-o", "out"]).exits(0);
+    assert_eq!(folder.read("out.drn"), "my own model");
+    folder.write("out.drn", "");
+    export(&rewarded).exits(0);
+    assert!(folder.read("out.drn").contains("@reward_models\ntime q0_first\n"));
+    export(&["-o", "out", "-p", "always not fact (1 / 0 = 7)"]).exits(0);
+    assert!(!folder.path().join("out.drn").exists());
+    folder.write("out.tra", "my notes");
+    export(&["-o", "out"]).exits(2).says("out.tra");
+}
+
+#[test]
+fn a_name_for_nusmv_keeps_its_sign() {
+    let folder = Folder::with_model("agent A { attributes: public int n; }");
+    let export = folder.brahms(&["export", "model.b", "--to", "smv", "-p", "eventually fact (A.n = -1)"]);
+    export.exits(0).says("fact_A_n_is_minus_1");
 }
 
 #[test]

@@ -100,6 +100,23 @@ fn a_year_of_doubt_costs_nothing_untimed() {
 }
 
 #[test]
+fn a_long_wait_beside_a_clock_that_ticks_costs_nothing() {
+    let new = "wait(31536000); [colour = red]";
+    let found = refines(&[new], &["tick();"], &["--timed", "--max-memory", "100M"]).exits(1).json();
+    assert_eq!(found["observed"], json!({"values": ["red"], "time": 31_536_000}));
+    refines(&[new], &["tick();", new], &["--timed", "--max-memory", "100M"]).exits(0);
+}
+
+#[test]
+fn an_absent_slot_is_not_shown_as_a_word() {
+    let folder = in_folder(&["wait(1); [colour = absent]"], &[RED]);
+    folder
+        .brahms(&["refines", "new.b", "old.b", "--observe", "fact (Lamp.colour)"])
+        .exits(1)
+        .says("(absent)");
+}
+
+#[test]
 fn values_are_told_apart_in_full() {
     for (slot, one, other) in [
         ("n", "4611686018427387904", "0"),

@@ -29,6 +29,9 @@ const MOST_ALLOWED: usize = 1_000;
 /// An antichain keeps only so many sets. With time, a node is met at many seconds, whose sets have nothing in common.
 const WIDEST: usize = 4;
 
+/// Within a shorter wait, each pair is kept, so that others can be passed over.
+const LONG_WAIT: Time = 1000;
+
 /// What is taken to follow where a run is cut.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cuts {
@@ -179,8 +182,7 @@ impl<'a> Comparison<'a> {
             let Some(parent) = now.pop_front() else { return Ok(None) };
             let Pair { node, waited, set, .. } = pairs[parent];
             if let left @ 1.. = graph.shape(node).delay - waited {
-                let seconds = sets.soonest(set).map_or(left, |soonest| soonest.min(left));
-                let set = sets.after(set, Step::Wait(seconds))?;
+                let (set, seconds) = sets.wait(set, left)?;
                 arriving.push((Pair { node, waited: waited + seconds, set, parent }, false));
                 continue;
             }
@@ -274,6 +276,25 @@ impl Sets<'_> {
         self.pace.before_insert(&self.known)?;
         self.known.insert((set, step), next);
         Ok(next)
+    }
+
+    /// Up to the old model's next step, or through a long wait, in which that may come round to the same set again and
+    /// again. It gives the seconds that have passed too.
+    fn wait(&mut self, mut set: u32, most: Time) -> Result<(u32, Time), Limit> {
+        let (mut left, mut met) = (most, FxHashMap::default());
+        loop {
+            let seconds = self.soonest(set).map_or(left, |soonest| soonest.min(left));
+            (set, left) = (self.after(set, Step::Wait(seconds))?, left - seconds);
+            if left >= LONG_WAIT
+                && let Some(earlier) = met.insert(set, left)
+            {
+                left %= earlier - left;
+            }
+            if left < LONG_WAIT || self.sets.items[set as usize].is_cut {
+                return Ok((set, most - left));
+            }
+            self.pace.step(1)?;
+        }
     }
 
     /// The successors of the members that need wait no longer.

@@ -199,12 +199,13 @@ impl Observations {
 impl fmt::Display for Seen {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Absent => write!(out, "absent"),
+            Self::Absent => write!(out, "{}", brahms_sim::strategy::ABSENT),
             Self::Unknown { .. } => write!(out, "unknown"),
             Self::Boolean(truth) => write!(out, "{truth}"),
             Self::Integer(number) => write!(out, "{number}"),
             Self::Double(number) => write!(out, "{:?}", number.get()),
-            Self::Name(name) => write!(out, "{name}"),
+            Self::Name(name) if brahms_sim::is_plain_word(name) => write!(out, "{name}"),
+            Self::Name(name) => write!(out, "{name:?}"),
         }
     }
 }
