@@ -205,7 +205,7 @@ fn rewards_and_quantiles_are_those_of_retries() {
         format!("time until {DOCKED} with probability 0.95"),
         format!("time until {DOCKED} with probability 1"),
         "time until (false) with probability 0.1".to_owned(),
-        format!("long run (3 per second while ({DOCKED} and time > 1d) + 1 each time (Rover idle))"),
+        format!("long run (3 per second while ({DOCKED} and time < 1d) + 1 each time (Rover idle))"),
     ];
     let questions = questions.each_ref().map(String::as_str);
     let results = &sampled(&folder, "--runs 4000 --json", &questions).exits(0).json()["results"];

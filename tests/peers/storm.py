@@ -49,12 +49,17 @@ class Export:
     def answer(self, query: str) -> float | str | None:
         if query.startswith("ratio "):
             _, optimum, first, second = query.split()
-            return check(as_automaton(self.model, first, second), f"R{optimum}=? [ LRA ]", precise())
+            automaton = as_automaton(self.model, first, second)
+            # Its sound solvers refuse some automata.
+            environment = precise(stormpy.environments.default(automaton))
+            environment.solver().force_soundness = False
+            environment.solver().min_max().method = stormpy.environments.MinMaxMethod.VALUE_ITERATION
+            return check(automaton, f"R{optimum}=? [ LRA ]", environment)
         if "multi(" in query:
             return self.trade(query) if self.program else "skipped"
         if "quantile(" in query and ">=1.0 " in query:
             return "skipped"
-        return check(self.model, query, precise())
+        return check(self.model, query, precise(stormpy.environments.sound()))
 
     def trade(self, query: str) -> float | str | None:
         """In exact arithmetic, since in doubles it stops at about four digits."""
@@ -65,13 +70,12 @@ class Export:
         environment.modelchecker().multi().precision = stormpy.Rational(1e-9)
         try:
             return check(self.built(stormpy.Rational), query, environment)
-        except stormpy.exceptions.StormError:
+        except RuntimeError:  # It has not implemented the trivial cases.
             return "skipped"
 
 
-def precise() -> Any:
+def precise(environment: Any) -> Any:
     """Storm's own error must be well below the 1e-6 that is compared."""
-    environment = stormpy.environments.sound()
     environment.solver().min_max().precision = stormpy.Rational(1e-9)
     return environment
 
@@ -79,6 +83,9 @@ def precise() -> Any:
 def check(model: Any, query: str, environment: Any) -> float | str | None:
     [formula] = stormpy.parse_properties(query)
     result = stormpy.model_checking(model, formula, only_initial_states=True, environment=environment)
+    if result.is_pareto_curve_check_result():
+        # So it answers a quantile that no time attains.
+        return "infinity"
     if result.is_qualitative():
         return None
     value = float(result.get_value(model.initial_states[0]))

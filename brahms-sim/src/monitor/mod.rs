@@ -185,8 +185,7 @@ impl<'a> Monitor<'a> {
         };
         match (ending, since(0)) {
             (Ending::Finished, _) => {
-                let mut atoms = self.last_atoms.clone();
-                set_clock(self.properties, &mut atoms, Time::MAX);
+                let atoms = &self.last_atoms;
                 match earnings
                     .each_ref()
                     .map(|it| it.rate_if(|formula| formula.is_true(&|atom| atoms[atom.index()])))
