@@ -5,8 +5,12 @@ agent Cycle {
   initial_beliefs: (current.phase = ready);
   activities: primitive_activity pause() { max_duration: 1; }
   workframes:
-    workframe read { repeat: true; when(knownval(current.phase = ready)) do { pause(); conclude((current.phase = asked)); } }
-    workframe command { repeat: true; when(knownval(current.phase = asked)) do { conclude((current.phase = commanded)); } }
+    workframe read {
+      repeat: true; when(knownval(current.phase = ready)) do { pause(); conclude((current.phase = asked)); }
+    }
+    workframe command {
+      repeat: true; when(knownval(current.phase = asked)) do { conclude((current.phase = commanded)); }
+    }
     workframe take { repeat: true; when(knownval(current.phase = commanded)) do { conclude((current.phase = taken)); } }
     workframe answer { repeat: true; when(knownval(current.phase = taken)) do { conclude((current.phase = ready)); } }
     workframe idle { repeat: true; when(knownval(current.phase != asked)) do { pause(); } }

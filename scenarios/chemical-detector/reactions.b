@@ -8,7 +8,13 @@ agent Cycle {
     workframe sayResume { repeat: true; do { pause(); conclude((current.command = Resume)); } }
     workframe sayTurn { repeat: true; do { pause(); conclude((current.command = Turn)); } }
     workframe sayStop { do { pause(); conclude((current.command = Stop)); } }
-    workframe resume { repeat: true; priority: 2; when(knownval(current.command = Resume)) do { conclude((current.command = unknown)); } }
-    workframe turn { repeat: true; priority: 2; when(knownval(current.command = Turn)) do { conclude((current.command = unknown)); } }
-    workframe stop { priority: 2; when(knownval(current.command = Stop)) do { conclude((current.command = unknown)); pause(); } }
+    workframe resume {
+      repeat: true; priority: 2; when(knownval(current.command = Resume)) do { conclude((current.command = unknown)); }
+    }
+    workframe turn {
+      repeat: true; priority: 2; when(knownval(current.command = Turn)) do { conclude((current.command = unknown)); }
+    }
+    workframe stop {
+      priority: 2; when(knownval(current.command = Stop)) do { conclude((current.command = unknown)); pause(); }
+    }
 }

@@ -7,7 +7,7 @@ group Carrier {
     public int slowest; // the longest that an approach can take, in seconds
     public symbol mode;
     public symbol battery; // good, weak or flat
-    public symbol word; // the message being sent: ready or cancel
+    public symbol word;    // the message being sent: ready or cancel
     public boolean partnerReady;
     public boolean recalled; // the partner cancelled while this robot was at the box
   initial_beliefs:

@@ -15,9 +15,9 @@ agent Robot {
   attributes:
     public Place goal;
     public int parcels;
-    public int load;        // in kilograms
-    public int charge;      // in per cent
-    public int reserve;     // With less charge than this, it recharges before it sets out.
+    public int load;    // in kilograms
+    public int charge;  // in per cent
+    public int reserve; // With less charge than this, it recharges before it sets out.
     public boolean hasCalledLift;
   initial_beliefs:
     (current.goal = Store); (current.parcels = 5); (current.load = 0);
@@ -34,13 +34,13 @@ agent Robot {
     workframe recharge {
       repeat: true;
       when(knownval(current.location = Store) and knownval(current.goal = Store)
-           and knownval(current.parcels > 0) and knownval(current.charge < current.reserve))
+        and knownval(current.parcels > 0) and knownval(current.charge < current.reserve))
       do { plugIn(); conclude((current.charge = 100)); }
     }
     workframe setOut {
       repeat: true;
       when(knownval(current.location = Store) and knownval(current.goal = Store)
-           and knownval(current.parcels > 0) and knownval(current.charge >= current.reserve))
+        and knownval(current.parcels > 0) and knownval(current.charge >= current.reserve))
       do {
         handle();
         conclude((current.load = 20));

@@ -2,9 +2,9 @@
 
 agent Operator memberof MapReader {
   attributes:
-    public int fatigue; // 0 fresh, 1 tired; a number, because the odds are computed from it
+    public int fatigue;  // 0 fresh, 1 tired; a number, because the odds are computed from it
     public int workload; // 0 low, 1 high
-    public int odds; // the percentage for the draw in hand
+    public int odds;     // the percentage for the draw in hand
     public symbol reply; // good, poor, carryOn or goTo
     public Place heading;
   initial_beliefs:

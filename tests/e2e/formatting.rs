@@ -1,10 +1,15 @@
 //! `brahms fmt`. The layout itself is tested in `brahms-syntax`.
 
-use crate::support::Folder;
+use crate::support::{Folder, brahms};
 
 const LOOSE: &str =
     "agent A{attributes:int n;activities:primitive_activity f(){random:true;min_duration:1;max_duration:9;}
 workframes:workframe w{do{f();conclude((current.n=1),bc:50);}\n}}";
+
+#[test]
+fn the_scenarios_are_formatted() {
+    brahms(&["fmt", "--check", "scenarios"]).exits(0);
+}
 
 #[test]
 fn a_check_lists_what_would_change_and_changes_nothing() {

@@ -9,7 +9,7 @@ const STATES: [(&str, u64); 20] = [
     ("chemical-detector/scripted.ron", 38),
     ("comet-lander", 1_151),
     ("comet-lander/fixed.ron", 844),
-    ("cooperative-transport", 10_536),
+    ("cooperative-transport", 10_798),
     ("cooperative-transport/fixed.ron", 6_759),
     ("hospital-courier", 18_552),
     ("hospital-courier/fixed.ron", 14_696),
