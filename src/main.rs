@@ -1,6 +1,7 @@
 //! The `brahms` command.
 
 mod commands;
+mod limits;
 mod options;
 mod outcome;
 mod outputs;
@@ -23,6 +24,9 @@ use clap::Parser;
 pub struct Cli {
     #[command(subcommand)]
     command: commands::Command,
+
+    #[command(flatten)]
+    allowance: limits::Allowance,
 }
 
 const AFTER_HELP: &str = "\
@@ -33,10 +37,11 @@ Exit codes:
   0  Done, and every property is as expected
   1  A property fails, or the model diverges or meets a run-time error
   2  Bad input or usage
-  3  Nothing fails, but something is inconclusive";
+  3  Nothing fails, but something is inconclusive, or a limit stopped the work";
 
 fn main() -> ExitCode {
-    let command = Cli::parse().command;
+    let Cli { command, allowance } = Cli::parse();
+    limits::hold(allowance);
     signals::watch();
     command.execute().map_or_else(outcome::Failure::report, ExitCode::from)
 }

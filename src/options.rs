@@ -11,10 +11,10 @@ use brahms_syntax::Time;
 use clap::Args;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::commands::verify::watchdog::parse_duration;
+use crate::limits::{self, parse_duration};
 use crate::outcome::Failure;
+use crate::terminal;
 use crate::terminal::counted;
-use crate::{signals, terminal};
 
 #[derive(Args, Clone, Default)]
 pub struct ModelArguments {
@@ -102,7 +102,7 @@ impl HostArguments {
             pipes: self.host_pipes.clone(),
             allow_code: self.allow_code,
             timeout: self.host_timeout.unwrap_or(HostOptions::default().timeout),
-            is_interrupted: signals::is_interrupted,
+            is_interrupted: limits::cannot_wait,
         }
     }
 

@@ -31,14 +31,20 @@ impl From<Verdict> for Exit {
     }
 }
 
+impl Exit {
+    pub fn code(self) -> u8 {
+        match self {
+            Self::Done => 0,
+            Self::Fails => 1,
+            Self::BadInput => 2,
+            Self::Inconclusive => 3,
+        }
+    }
+}
+
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
-        Self::from(match exit {
-            Exit::Done => 0,
-            Exit::Fails => 1,
-            Exit::BadInput => 2,
-            Exit::Inconclusive => 3,
-        })
+        exit.code().into()
     }
 }
 

@@ -1,24 +1,6 @@
 //! Ctrl-C and other signals. Work that can stop in good order does so, and none leaves half a file behind.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
-static CAN_STOP: AtomicBool = AtomicBool::new(false);
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
-
-/// From now on Ctrl-C, SIGTERM or SIGHUP sets the flag, and a second one ends the program.
-pub fn interrupt_flag() -> &'static AtomicBool {
-    CAN_STOP.store(true, Relaxed);
-    &INTERRUPTED
-}
-
-pub fn is_interrupted() -> bool {
-    INTERRUPTED.load(Relaxed)
-}
-
-/// Asks the work to stop. False if it cannot, or has been asked before.
-fn interrupt() -> bool {
-    CAN_STOP.load(Relaxed) && !INTERRUPTED.swap(true, Relaxed)
-}
+use crate::limits::interrupt;
 
 /// Call it once, before anything is saved.
 #[cfg(unix)]

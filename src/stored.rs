@@ -27,11 +27,16 @@ pub fn save(path: &Path, text: &str) -> Result<(), Failure> {
 /// Gives `parse` the file's name, and its text, decoded as a model is.
 pub fn read<T>(path: &Path, parse: impl FnOnce(&str, &str) -> Result<T, String>) -> Result<T, Failure> {
     let (name, mut sources) = (path.display().to_string(), SourceMap::default());
-    let file = match bytes_of(path) {
-        Ok(bytes) => sources.add_bytes(name.clone(), &bytes),
-        Err(error) => return Err(Failure::new(format!("cannot read `{name}`: {error}"))),
+    let bytes = bytes_of(path).map_err(|error| Failure::new(format!("cannot read `{name}`: {error}")))?;
+    // A copy of a long trace would double what it costs.
+    let text = match str::from_utf8(&bytes) {
+        Ok(text) => text.trim_start_matches('\u{feff}'),
+        Err(_) => {
+            let file = sources.add_bytes(name.clone(), &bytes);
+            sources.text(file)
+        }
     };
-    parse(&name, sources.text(file)).map_err(Failure::new)
+    parse(&name, text).map_err(Failure::new)
 }
 
 pub fn read_trace(path: &Path) -> Result<Trace, Failure> {
@@ -44,9 +49,11 @@ pub fn read_trace(path: &Path) -> Result<Trace, Failure> {
 }
 
 fn bytes_of(path: &Path) -> io::Result<Vec<u8>> {
-    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    let file = File::open(path)?;
+    let length = file.metadata()?.len();
+    let mut bytes = Vec::with_capacity(if length > MOST_BYTES as u64 { 0 } else { length as usize });
     // A pipe or a device gives no length beforehand.
-    let is_too_large = file.metadata()?.len() > MOST_BYTES as u64
-        || file.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)? > MOST_BYTES;
+    let is_too_large =
+        length > MOST_BYTES as u64 || file.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes)? > MOST_BYTES;
     if is_too_large { Err(io::Error::other(TOO_LARGE)) } else { Ok(bytes) }
 }

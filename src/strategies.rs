@@ -10,7 +10,7 @@ use brahms_sim::strategy::Strategy;
 use brahms_syntax::Diagnostic;
 use clap::Args;
 
-use crate::commands::verify::watchdog::{LimitArguments, Watchdog};
+use crate::limits::{self, LimitArguments, Watchdog};
 use crate::options::quoted;
 use crate::outcome::{Exit, Failure, Outcome};
 use crate::{stored, terminal};
@@ -88,6 +88,7 @@ impl Wanted<'_> {
     pub fn save(self, limits: LimitArguments, json: bool) -> Outcome {
         let Self { loaded, path, plan, index } = self;
         let query = plan.queries[index].as_ref().expect("the property is a query");
+        limits::renew();
         let watchdog = Watchdog::start(limits);
         let found = strategy::find(plan.question(&loaded.program), index, query, &watchdog);
         loaded.audit_hosts(&watchdog)?;

@@ -33,7 +33,7 @@ pub trait Session: Send {
 }
 
 /// What a host says during a call. Traces store these.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Message {
     Get(StoreName, SlotName),
     /// A subject, an attribute and a key.
@@ -54,18 +54,18 @@ pub enum Message {
     Error(String),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum StoreName {
     Facts,
     Beliefs(String),
 }
 
 /// A subject, an attribute and a key.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct SlotName(pub String, pub String, pub Option<Datum>);
 
 /// A value by name.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Datum {
     Unknown,
     Boolean(bool),

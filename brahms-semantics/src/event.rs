@@ -1,6 +1,7 @@
 //! What the rules tell an observer.
 
 use std::ops::ControlFlow;
+use std::sync::atomic::AtomicBool;
 
 use brahms_model::ir::{ActivityKey, ConceptId, DetectableKey, FrameKey, Slot, Value};
 use brahms_syntax::Span;
@@ -13,6 +14,11 @@ pub trait Observer {
 
     /// The system has just reached `moment`, by way of `events`. Breaking stops the run there.
     fn observe(&mut self, system: &System, moment: Moment, events: &[Event]) -> ControlFlow<()>;
+
+    /// A flag that stops the run as soon as it is set, even within a rule.
+    fn alarm(&self) -> Option<&'static AtomicBool> {
+        None
+    }
 }
 
 /// Each level adds to the one before.

@@ -36,7 +36,7 @@ pub use choice::{
     Chooser, Draw, DrawKind, FreeChoice, FreeChoiceKind, RandomDuration, Ranker, RoundKind, Stepper,
 };
 pub use enumerator::{Asked, Enumerator, Topic};
-pub use error::RunError;
+pub use error::{Alarm, RunError};
 pub use event::{Cause, Event, Interest, Moment, Observer, Phase, Rule, Served};
 pub use rules::{Scope, Solver, Standing, Start, Turn, eligible, identity};
 pub use scheduler::{Divergence, DivergenceKind, Ending, Position, RunOptions, Stepped, simulate};

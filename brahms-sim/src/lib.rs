@@ -34,6 +34,7 @@ mod replay;
 mod sample;
 mod seeded;
 mod statistics;
+mod steps;
 mod story;
 pub mod strategy;
 mod trace;
@@ -53,8 +54,9 @@ pub use replay::{Mismatch, replay};
 pub use sample::{LONGEST_SAMPLED_RUN, NeverEnds, Plan, RunResult, sample};
 pub use seeded::{Seeded, run, seed_of_run};
 pub use statistics::{Spread, proportion_interval};
+pub use steps::Steps;
 pub use story::{Detail, Excerpt, Line, Story, Tone};
-pub use trace::{Point, Step, StepLines, Trace, TraceError};
+pub use trace::{Point, Step, Trace, TraceError};
 pub use valuation::Valuation;
 pub use wording::{
     bound_text, divergence_text, duration_text, is_plain_word, listed, message_text, printable, time_of_day,

@@ -1,7 +1,7 @@
 //! Observers that steer a run, or join others.
 
 use std::ops::ControlFlow;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
 use brahms_semantics::{Event, Interest, Moment, Observer, System};
 
@@ -46,25 +46,29 @@ impl Observer for Together<'_> {
     fn observe(&mut self, system: &System, moment: Moment, events: &[Event]) -> ControlFlow<()> {
         self.0.iter_mut().try_for_each(|it| it.observe(system, moment, events))
     }
+
+    fn alarm(&self) -> Option<&'static AtomicBool> {
+        self.0.iter().find_map(|it| it.alarm())
+    }
 }
 
 /// Stops a run when a flag is set, or when it seems that it will never end.
-pub struct Brake<'a> {
-    flag: &'a AtomicBool,
+pub struct Brake {
+    flag: &'static AtomicBool,
     most: u64,
     instants: u64,
     /// Whether it was the length of the run that stopped it.
     pub ran_too_long: bool,
 }
 
-impl<'a> Brake<'a> {
+impl Brake {
     /// `most` bounds the activities of the run, and its instants.
-    pub fn new(flag: &'a AtomicBool, most: Option<u64>) -> Self {
+    pub fn new(flag: &'static AtomicBool, most: Option<u64>) -> Self {
         Self { flag, most: most.unwrap_or(u64::MAX), instants: 0, ran_too_long: false }
     }
 }
 
-impl Observer for Brake<'_> {
+impl Observer for Brake {
     fn interest(&self) -> Interest {
         Interest::Instants
     }
@@ -74,9 +78,10 @@ impl Observer for Brake<'_> {
             self.instants += 1;
             self.ran_too_long = self.instants.max(system.finished_activities()) >= self.most;
         }
-        if self.ran_too_long || self.flag.load(Ordering::Relaxed) {
-            return ControlFlow::Break(());
-        }
-        ControlFlow::Continue(())
+        if self.ran_too_long { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    }
+
+    fn alarm(&self) -> Option<&'static AtomicBool> {
+        Some(self.flag)
     }
 }

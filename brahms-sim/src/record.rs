@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::ops::ControlFlow;
+use std::sync::atomic::AtomicBool;
 
 use brahms_model::host::Message;
 use brahms_model::ir::{ActivityKey, ConceptId, Time};
@@ -12,6 +13,7 @@ use brahms_semantics::{
 };
 
 use crate::events::Reason;
+use crate::steps::Steps;
 use crate::trace::{Point, Step, Trace};
 
 /// As [`simulate`], and gives the trace too. It stops where the run did, which the observer can decide.
@@ -21,7 +23,7 @@ pub fn record<'p>(
     chooser: &mut dyn Ranker,
     observer: &mut dyn Observer,
 ) -> (System<'p>, Ending, Trace) {
-    let mut steps = Vec::new();
+    let mut steps = Steps::default();
     let keep = &mut |step| {
         steps.push(step);
         ControlFlow::Continue(())
@@ -58,7 +60,7 @@ pub fn record_each<'p>(
         end: Reason::from(&ending),
         stop: follower.point,
         loop_from: None,
-        steps: Vec::new(),
+        steps: Steps::default(),
     };
     (system, ending, Trace { format: trace.earliest_format(), ..trace })
 }
@@ -174,6 +176,10 @@ struct Follower<'o> {
 impl Observer for Follower<'_> {
     fn interest(&self) -> Interest {
         self.observer.interest().max(Interest::Rules)
+    }
+
+    fn alarm(&self) -> Option<&'static AtomicBool> {
+        self.observer.alarm()
     }
 
     fn observe(&mut self, system: &System, moment: Moment, events: &[Event]) -> ControlFlow<()> {

@@ -1,21 +1,24 @@
 //! Running a trace again.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::fmt;
 use std::ops::{ControlFlow, Range};
+use std::sync::atomic::AtomicBool;
 
 use brahms_model::host::Message;
 use brahms_model::ir::{ActivityKey, ConceptId, Time};
 use brahms_model::program::Program;
 use brahms_semantics::{
-    Chooser, Draw, Ending, Event, FreeChoice, FreeChoiceKind, Interest, Moment, Observer, RandomDuration,
-    Ranker, RoundKind, RunOptions, System, simulate,
+    Alarm, Chooser, Draw, Ending, Event, FreeChoice, FreeChoiceKind, Interest, Moment, Observer,
+    RandomDuration, Ranker, RoundKind, RunOptions, System, simulate,
 };
 use rustc_hash::FxHashMap;
 
 use crate::account::choices::{Choices, Noting};
 use crate::events::Reason;
 use crate::record::{choice_step, draw_step, option_name, round_step};
+use crate::steps::Steps;
 use crate::trace::{Point, Step, Trace};
 
 /// Runs a trace up to its last state. The observer hears nothing of a rule that does not match the trace.
@@ -47,7 +50,9 @@ pub(crate) fn replay_noting<'p>(
         Some(choices) => simulate(program, options, &mut Noting { chooser, choices }, &mut guard),
         None => simulate(program, options, chooser, &mut guard),
     };
-    let Guard { point, abandoned, .. } = guard;
+    let Guard { point, abandoned, observer, .. } = guard;
+    let abandoned =
+        abandoned || (ending == Ending::Stopped && observer.alarm().is_some_and(Alarm::is_raised));
     let mut script = script.into_inner();
     if !abandoned && script.mismatch.is_none() {
         let reason = Reason::from(&ending);
@@ -85,7 +90,7 @@ pub enum Mismatch {
 
 /// The steps, read a round at a time.
 struct Script<'t> {
-    steps: &'t [Step],
+    steps: &'t Steps,
     next_round: usize,
     /// For each turn of this round that is yet to be taken, where its choices are.
     turns: FxHashMap<&'t str, Range<usize>>,
@@ -95,7 +100,7 @@ struct Script<'t> {
 }
 
 impl<'t> Script<'t> {
-    fn new(steps: &'t [Step]) -> Self {
+    fn new(steps: &'t Steps) -> Self {
         Self { steps, next_round: 0, turns: FxHashMap::default(), choices: None, mismatch: None }
     }
 
@@ -113,10 +118,9 @@ impl<'t> Script<'t> {
             }
             None => return self.fail(system, None, format!("it is over where the model has `{round}`")),
         }
-        while let Some(Step::Turn(who)) = self.steps.get(self.next_round) {
+        while let Some(Cow::Borrowed(Step::Turn(who))) = self.steps.get(self.next_round) {
             let start = self.next_round + 1;
-            let is_choice = |step: &&Step| !matches!(step, Step::Think(_) | Step::Finish(_) | Step::Turn(_));
-            self.next_round = start + self.steps[start..].iter().take_while(is_choice).count();
+            self.next_round = start + (start..).take_while(|&index| self.steps.is_choice(index)).count();
             if self.turns.insert(who, start..self.next_round).is_some() {
                 self.fail(system, Some(start - 1), format!("`{who}` has two turns in one round"));
             }
@@ -132,8 +136,9 @@ impl<'t> Script<'t> {
     }
 
     fn end_turn(&mut self, system: &System) {
-        if let Some(index) = self.choices.take().and_then(|mut choices| choices.next()) {
-            self.fail(system, Some(index), format!("the model has no use for `{}`", self.steps[index]));
+        let index = self.choices.take().and_then(|mut choices| choices.next());
+        if let Some(step) = index.and_then(|index| self.steps.get(index)) {
+            self.fail(system, index, format!("the model has no use for `{step}`"));
         }
     }
 
@@ -145,8 +150,9 @@ impl<'t> Script<'t> {
         read: impl FnOnce(&Step) -> Option<T>,
     ) -> T {
         let index = self.choices.as_mut().and_then(Iterator::next);
-        index.and_then(|index| read(&self.steps[index])).unwrap_or_else(|| {
-            let found = index.map_or("nothing".to_owned(), |index| format!("`{}`", self.steps[index]));
+        let step = index.and_then(|index| self.steps.get(index));
+        step.as_deref().and_then(read).unwrap_or_else(|| {
+            let found = step.map_or("nothing".to_owned(), |step| format!("`{step}`"));
             self.fail(system, index, format!("it has {found} where the model needs {}", question()));
             T::default()
         })
@@ -243,6 +249,10 @@ struct Guard<'g, 't> {
 impl Observer for Guard<'_, '_> {
     fn interest(&self) -> Interest {
         self.observer.interest().max(Interest::Rules)
+    }
+
+    fn alarm(&self) -> Option<&'static AtomicBool> {
+        self.observer.alarm()
     }
 
     fn observe(&mut self, system: &System, moment: Moment, events: &[Event]) -> ControlFlow<()> {

@@ -72,13 +72,13 @@ pub struct Plan<'a> {
     pub warm_up: Time,
     /// The facts whose last values are wanted.
     pub recorded: &'a [Slot],
-    pub stop: &'a AtomicBool,
+    pub stop: &'static AtomicBool,
     /// Called from any thread as each run ends.
     pub progress: &'a (dyn Fn() + Sync),
 }
 
 impl<'a> Plan<'a> {
-    pub(crate) fn brake(&self) -> Brake<'a> {
+    pub(crate) fn brake(&self) -> Brake {
         Brake::new(self.stop, self.options.until.is_none().then_some(LONGEST_SAMPLED_RUN))
     }
 }

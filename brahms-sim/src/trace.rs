@@ -1,7 +1,6 @@
 //! A run as a list of choices by name, and its stored form.
 
-use std::fmt;
-use std::ops::ControlFlow;
+use std::{fmt, io};
 
 use brahms_model::host::Message;
 use brahms_model::ir::{Order, Time};
@@ -9,6 +8,7 @@ use brahms_semantics::{Moment, RunOptions, System};
 use serde::{Deserialize, Serialize};
 
 use crate::events::Reason;
+use crate::steps::Steps;
 
 /// All that is needed to make a run happen again.
 ///
@@ -40,7 +40,7 @@ pub struct Trace {
     /// If the run goes round for ever: the earlier state to which it has come back at `stop`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub loop_from: Option<Point>,
-    pub steps: Vec<Step>,
+    pub steps: Steps,
 }
 
 /// A state of a run. Later states are greater.
@@ -63,7 +63,7 @@ impl Point {
 }
 
 /// A round, a turn in it, or a choice in that turn.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Step {
     /// A think round begins, at this time.
     Think(Time),
@@ -115,6 +115,12 @@ impl Trace {
         ron::ser::to_string_pretty(self, style().depth_limit(2)).expect("a trace is plain data") + "\n"
     }
 
+    /// The same, with no copy in memory.
+    pub fn write(&self, output: &mut dyn io::Write) -> io::Result<()> {
+        let written = ron::Options::default().to_io_writer_pretty(&mut *output, self, style().depth_limit(2));
+        written.map_err(io::Error::other).and_then(|()| writeln!(output))
+    }
+
     pub fn from_text(text: &str) -> Result<Self, TraceError> {
         #[derive(Deserialize)]
         #[serde(rename = "Trace")]
@@ -138,40 +144,7 @@ impl Trace {
     }
 }
 
-/// The steps of a long run as the text that they will be saved as, which takes a fifth of the memory.
-pub struct StepLines {
-    text: String,
-    room: usize,
-}
-
-impl StepLines {
-    pub fn new(room: usize) -> Self {
-        Self { text: String::new(), room }
-    }
-
-    /// It breaks once the lines take more bytes than there is room for.
-    pub fn push(&mut self, step: &Step) -> ControlFlow<()> {
-        self.text += "    ";
-        ron::ser::to_writer_pretty(&mut self.text, step, style().compact_arrays(true))
-            .expect("a step is plain data");
-        self.text += ",\n";
-        if self.is_full() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-    }
-
-    pub fn is_full(&self) -> bool {
-        self.text.len() > self.room
-    }
-
-    /// What [`Trace::to_text`] would give for a trace, which has no steps, if it had these.
-    pub fn into_text(mut self, trace: &Trace) -> String {
-        let head = trace.to_text();
-        let (head, tail) = head.split_at(head.rfind(']').expect("the steps come last"));
-        self.text.insert_str(0, &format!("{head}\n"));
-        self.text + "  " + tail
-    }
-}
-
-fn style() -> ron::ser::PrettyConfig {
+pub(crate) fn style() -> ron::ser::PrettyConfig {
     ron::ser::PrettyConfig::new().new_line("\n").indentor("  ")
 }
 

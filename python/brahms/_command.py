@@ -19,6 +19,8 @@ from ._errors import Diagnostic, Error
 from ._own_host import OwnHost
 
 BAD_INPUT = 2
+ENDED_AT_ONCE = " ended the command at once."
+"""A limit has left the command no chance to report."""
 
 
 class Finished(NamedTuple):
@@ -75,7 +77,7 @@ def execute(arguments: Sequence[str], host: OwnHost | None = None) -> Finished:
         output.seek(0)
         log.seek(0)
         finished = Finished(code, output.read(), log.read().decode(errors="replace"), was_interrupted)
-    if code not in range(4):
+    if code not in range(4) or ENDED_AT_ONCE in finished.log:
         if was_interrupted:
             raise KeyboardInterrupt
         raise ChildProcessError(f"brahms ended with status {code}\n{finished.log}".rstrip())

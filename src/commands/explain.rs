@@ -10,11 +10,12 @@ use std::path::PathBuf;
 use brahms::{Loaded, Serving};
 use brahms_model::ir::{ConceptId, FrameKey, Time};
 use brahms_semantics::{Ending, Event, Interest, Moment, Observer, Phase, RunOptions, System, simulate};
-use brahms_sim::{Provenance, Seeded, Trace, printable, replay, time_of_day};
+use brahms_sim::{Brake, Provenance, Seeded, Together, Trace, printable, replay, time_of_day};
 use clap::{ArgGroup, Args};
 
 use self::answers::Answers;
 use super::replay::refusal;
+use crate::limits;
 use crate::options::{ModelArguments, SimulationArguments};
 use crate::outcome::{Exit, Failure, Outcome};
 use crate::stored;
@@ -82,7 +83,10 @@ impl Explain {
         let time = at.map_or(system.clock(), |at| at.min(system.clock()));
         let clock = time_of_day(loaded.start, time);
         let (mut output, is_last_state) = (terminal::output(), at.is_none_or(|at| at > time));
+        let has_passed = at.is_some_and(|at| at < system.clock());
+        let is_cut = ending == Ending::Stopped && !has_passed && limits::stopped_by().is_some();
         let remark = match ending {
+            _ if is_cut => format!(", where {} stopped the run", limits::stopper()),
             Ending::Error(error) => printable(&format!(", where the run stops at an error: {error}")),
             Ending::Diverged(_) => ", where the run diverges".to_owned(),
             _ if is_last_state => ", where the run ends".to_owned(),
@@ -95,7 +99,7 @@ impl Explain {
         }
         belief.map_or(Ok(()), |belief| answers.belief(&belief, self.depth.into()))?;
         output.flush()?;
-        Ok(Exit::Done)
+        Ok(if is_cut { Exit::Inconclusive } else { Exit::Done })
     }
 
     /// Also gives words for which run it is.
@@ -105,13 +109,15 @@ impl Explain {
         trace: Option<&Trace>,
         history: &mut History,
     ) -> Result<(System<'p>, Ending, String), Failure> {
+        let mut brake = Brake::new(limits::stop_flag(), None);
+        let (at, history) = (history.at, &mut Together(vec![history, &mut brake]));
         if let Some((path, trace)) = self.trace.as_ref().zip(trace) {
             let (system, ending) =
                 replay(&loaded.program, trace, history).map_err(|it| refusal(path, &it))?;
             return Ok((system, ending, format!("the trace {}", path.display())));
         }
         let (seed, options) = (self.simulation.seed(loaded), self.simulation.options(loaded));
-        let options = RunOptions { until: options.until.into_iter().chain(history.at).min(), ..options };
+        let options = RunOptions { until: options.until.into_iter().chain(at).min(), ..options };
         let (system, ending) = simulate(&loaded.program, options, &mut Seeded::new(seed), history);
         Ok((system, ending, format!("seed {seed}")))
     }

@@ -12,7 +12,7 @@ use brahms_syntax::{Diagnostic, SourceMap};
 use clap::Args;
 use serde_json::json;
 
-use super::verify::watchdog::{LimitArguments, Watchdog};
+use crate::limits::{LimitArguments, Watchdog};
 use crate::outcome::{Exit, Failure, Outcome};
 use crate::terminal;
 use crate::terminal::{BAD, BOLD, DOUBTFUL, GOOD};

@@ -10,8 +10,8 @@ use brahms_model::ir::Order;
 use brahms_syntax::Time;
 use clap::Args;
 
-use crate::commands::verify::watchdog::Watchdog;
 use crate::commands::verify::{SearchArguments, make_folder, save_trace};
+use crate::limits::{Afterwards, Watchdog};
 use crate::options::{HostArguments, ModelArguments, PropertyArguments, ThreadArguments, order_parser};
 use crate::outcome::{Failure, Outcome};
 use crate::outputs::{Kind, Outputs};
@@ -172,7 +172,7 @@ impl Refines {
     fn compare(&self, new: &Loaded, old: &Loaded) -> Result<Refined, Failure> {
         let plans = [self.search.plan(new)?, self.search.plan(old)?];
         let watchdog = Watchdog::start(self.search.limits);
-        let (search_limits, check_limits) = (&watchdog, &watchdog.afterwards());
+        let (search_limits, check_limits) = (&watchdog, &Afterwards);
         let [new_side, old_side] =
             [(new, &plans[0]), (old, &plans[1])].map(|(Loaded { program, sources, .. }, plan)| {
                 Verification { program, plan, sources, search_limits, check_limits }

@@ -2,12 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use brahms_sim::{Mismatch, Silent, Together, replay, time_of_day};
+use brahms_semantics::Ending;
+use brahms_sim::{Brake, Mismatch, Silent, Together, replay, time_of_day};
 use brahms_syntax::Diagnostic;
 use clap::Args;
 
+use crate::limits;
 use crate::options::{ModelArguments, PropertyArguments};
-use crate::outcome::Outcome;
+use crate::outcome::{Exit, Outcome};
 use crate::outputs::{Kind, Outputs};
 use crate::report::files::{DrawingArguments, PageArguments};
 use crate::report::{Basis, Reported};
@@ -70,26 +72,32 @@ impl Replay {
         let mut narrator =
             Narrator::new(&loaded, self.view, &excerpt, layout.as_ref(), trace.seed).following(&trace);
         let mut recorder = self.page.recorder(&self.drawing, &loaded);
-        let mut observers = Together(vec![&mut narrator]);
-        recorder.iter_mut().for_each(|recorder| observers.0.push(recorder));
+        let mut brake = Brake::new(limits::stop_flag(), None);
+        let mut observers = Together(vec![&mut narrator, &mut brake]);
+        recorder.iter_mut().for_each(|recorder| observers.0.insert(1, recorder));
         let (system, ending) = replay(&loaded.program, &trace, &mut observers).map_err(refuse)?;
-        let why_stopped = trace.loop_from.map_or("the trace ends here".to_owned(), |from| {
-            format!(
+        let is_cut = ending == Ending::Stopped && limits::stopped_by().is_some();
+        let why_stopped = match trace.loop_from {
+            _ if is_cut => super::run::why_stopped(),
+            Some(from) => format!(
                 "from here the run repeats for ever what it has done since {}",
                 time_of_day(loaded.start, from.time)
-            )
-        });
+            ),
+            None => "the trace ends here".to_owned(),
+        };
         let recorded = recorder.map(|recorder| recorder.finish(&system, &ending));
         let basis = Basis { order: trace.order, until: trace.until, ..Basis::new(&loaded, &self.page) };
         let Reported { report, exit, .. } =
             narrator.conclude(&system, ending, &why_stopped, basis, &|_| trace.clone())?;
         if let Some(mut run) = recorded {
-            run.mark_loop_of(&trace);
+            if !is_cut {
+                run.mark_loop_of(&trace);
+            }
             self.drawing.save_run(&loaded, &report, &run, &excerpt)?;
             let name = self.trace.file_name().unwrap_or_default().display();
             self.page.save_run(&model.path, &loaded, format!("a replay of {name}"), report, run)?;
         }
-        Ok(exit)
+        Ok(exit.max(if is_cut { Exit::Inconclusive } else { Exit::Done }))
     }
 }
 

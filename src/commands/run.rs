@@ -5,17 +5,18 @@ use std::path::PathBuf;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
+use brahms_explore::limits::Limit;
 use brahms_semantics::{Ending, simulate};
 use brahms_sim::account::{Inquiry, MOST_RULES};
-use brahms_sim::{Brake, Point, StepLines, Together, Trace, record_each, strategy};
+use brahms_sim::{Brake, Point, Steps, Together, Trace, record_each, strategy};
 use clap::Args;
 
+use crate::limits;
 use crate::options::{ModelArguments, PropertyArguments, SimulationArguments};
 use crate::outcome::{Exit, Outcome};
 use crate::outputs::{Kind, Outputs};
 use crate::report::files::{DrawingArguments, PageArguments};
 use crate::report::{Basis, Reported};
-use crate::signals;
 use crate::simulation::narrator::{Narrator, ViewArguments};
 use crate::strategies::FollowStrategy;
 use crate::{stored, terminal};
@@ -71,28 +72,29 @@ impl Run {
         let excerpt = self.drawing.excerpt(&loaded)?;
         let layout = self.view.layout(&loaded);
         let mut narrator = Narrator::new(&loaded, self.view, &excerpt, layout.as_ref(), Some(seed));
-        let mut brake = Brake::new(signals::interrupt_flag(), options.until.is_none().then_some(LONGEST_RUN));
+        let mut brake = Brake::new(limits::stop_flag(), options.until.is_none().then_some(LONGEST_RUN));
         let mut recorder = self.page.recorder(&self.drawing, &loaded);
         let mut observers = Together(vec![&mut narrator, &mut brake]);
         recorder.iter_mut().for_each(|recorder| observers.0.insert(0, recorder));
         let chooser = &mut *strategy::chooser(strategy.as_ref(), &loaded.program, options, seed);
 
         let reminder = options.until.is_none().then(remind_of_until);
-        let mut steps = StepLines::new(ROOM_FOR_STEPS);
+        let (mut steps, mut bytes) = (Steps::default(), 0);
         // Users' code may do anything, so a run that calls it is not made again for an account.
-        let mut kept = loaded.program.host().map(|_| Vec::new());
-        let (system, ending, trace) = if self.trace.is_some() || kept.is_some() {
+        let is_hosted = loaded.program.host().is_some();
+        let (system, ending, trace) = if self.trace.is_some() || is_hosted {
             let keep = &mut |step| {
-                let flow = if self.trace.is_some() { steps.push(&step) } else { ControlFlow::Continue(()) };
-                if let Some(kept) = kept.as_mut().filter(|kept| kept.len() < MOST_STEPS_KEPT) {
-                    kept.push(step);
+                if self.trace.is_some() {
+                    bytes += steps.push_line(step);
+                } else if steps.len() < MOST_STEPS_KEPT {
+                    steps.push(step);
                 }
-                flow
+                if bytes > ROOM_FOR_STEPS { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
             };
             let (system, ending, mut trace) =
                 record_each(&loaded.program, options, chooser, &mut observers, keep);
             loaded.sign(&mut trace);
-            (system, ending, Some(Trace { seed: Some(seed), ..trace }))
+            (system, ending, Some(Trace { seed: Some(seed), steps, ..trace }))
         } else {
             let (system, ending) = simulate(&loaded.program, options, chooser, &mut observers);
             (system, ending, None)
@@ -103,18 +105,16 @@ impl Run {
         let least = if ending == Ending::Stopped { Exit::Inconclusive } else { Exit::Done };
         let why_stopped = if brake.ran_too_long || system.clock() >= brahms_semantics::LONGEST_RUN {
             "the model may never end, so give it an `--until`"
-        } else if steps.is_full() {
+        } else if bytes > ROOM_FOR_STEPS {
             "its trace is near the 1 GiB that `replay` can read"
         } else {
-            "interrupted"
+            &why_stopped()
         };
         let recorded = recorder.map(|recorder| recorder.finish(&system, &ending));
         let basis = Basis { strategy: self.strategy.path(), ..Basis::new(&loaded, &self.page) };
-        let again = |inquiry: &Inquiry| match kept.as_ref().zip(trace.as_ref()) {
-            Some((kept, trace)) if kept.len() < MOST_STEPS_KEPT => {
-                Trace { steps: kept.clone(), ..trace.clone() }
-            }
-            Some((_, trace)) => Trace {
+        let again = |inquiry: &Inquiry| match trace.as_ref().filter(|_| is_hosted) {
+            Some(trace) if trace.steps.len() < MOST_STEPS_KEPT => trace.clone(),
+            Some(trace) => Trace {
                 stop: Point { rules: trace.stop.rules.max(MOST_RULES + 1), ..trace.stop },
                 ..trace.clone()
             },
@@ -123,13 +123,21 @@ impl Run {
         };
         let Reported { report, exit, .. } = narrator.conclude(&system, ending, why_stopped, basis, &again)?;
         if let Some((path, trace)) = self.trace.zip(trace) {
-            stored::save(&path, &steps.into_text(&trace))?;
+            terminal::save(&path, |file| trace.write(file))?;
         }
         if let Some(run) = recorded {
             self.drawing.save_run(&loaded, &report, &run, &excerpt)?;
             self.page.save_run(&self.model.path, &loaded, format!("seed {seed}"), report, run)?;
         }
         Ok(exit.max(least))
+    }
+}
+
+/// It finishes the sentence for a run that the [`limits::stop_flag`] has stopped.
+pub fn why_stopped() -> String {
+    match limits::stopped_by() {
+        None | Some(Limit::Interrupt) => "interrupted".to_owned(),
+        Some(_) => format!("it has met {}", limits::stopper()),
     }
 }
 

@@ -15,6 +15,7 @@ use clap::{ArgGroup, Args};
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 
 use self::rare::RareArguments;
+use crate::limits;
 use crate::options::{ModelArguments, PropertyArguments, SimulationArguments, ThreadArguments};
 use crate::outcome::{Failure, Outcome};
 use crate::outputs::{Kind, Outputs};
@@ -22,7 +23,6 @@ use crate::report::distributions::{self, Distributions};
 use crate::report::files::PageArguments;
 use crate::report::sampled::Sampled;
 use crate::report::{Basis, Reports};
-use crate::signals;
 use crate::simulation::episodes::Episodes;
 use crate::simulation::rows::{self, Rows};
 use crate::strategies::FollowStrategy;
@@ -206,7 +206,7 @@ impl Sample {
             figures: layout.as_ref(),
             warm_up,
             recorded: &recorded,
-            stop: signals::interrupt_flag(),
+            stop: limits::stop_flag(),
             progress: &|| progress.inc(1),
         };
         let basis = Basis { strategy: self.strategy.path(), warm_up, ..reports.basis(loaded, point) };

@@ -2,11 +2,9 @@
 
 mod coverage;
 mod peer;
-pub mod watchdog;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::Ordering;
 use std::time::Instant;
 
 use brahms::{Loaded, Serving};
@@ -15,6 +13,7 @@ use brahms_export::report::Tone;
 use brahms_model::ir::Claim;
 use clap::Args;
 
+use crate::limits::{self, Afterwards, LimitArguments, Watchdog};
 use crate::options::{ModelArguments, PropertyArguments, ThreadArguments};
 use crate::outcome::{Exit, Failure, Outcome};
 use crate::outputs::{Kind, Outputs};
@@ -23,9 +22,8 @@ use crate::report::files::{DrawingArguments, PageArguments};
 use crate::report::verified::Verified;
 use crate::strategies::SaveStrategy;
 use crate::sweep::SweepArguments;
-use crate::{signals, stored, terminal};
+use crate::{stored, terminal};
 use peer::{Comparison, Peer};
-use watchdog::{LimitArguments, Watchdog};
 
 /// Explore every run, and answer each property and query
 #[derive(Args)]
@@ -120,9 +118,11 @@ impl Verify {
         let (mut saved, mut spin, mut drawn) = (Ok(()), None, None);
         // Each point has the limits to itself.
         for point in self.sweep.points(&self.model, &self.properties)? {
-            if signals::interrupt_flag().load(Ordering::Relaxed) && !reports.all.is_empty() {
+            if limits::is_interrupted() && !reports.all.is_empty() {
                 reports.cut = Some(Tone::Doubtful.saying("Interrupted, so the later settings are missing."));
                 break;
+            } else if !reports.all.is_empty() {
+                limits::renew();
             }
             let own = self
                 .sweep
@@ -142,7 +142,7 @@ impl Verify {
             let mut reported = Verified { basis, found: &found, elapsed, covered }.report(self.json)?;
             saved = saved.and(self.drawing.save_case(loaded, &reported.report, &excerpt, &mut drawn));
             if let Some(promela) = &promela {
-                let comparison = Comparison::new(promela, &found, elapsed, self.search.limits)?;
+                let comparison = Comparison::new(promela, &found, elapsed)?;
                 reported.data["spin"] = serde_json::json!(comparison);
                 spin = Some((comparison, found));
             }
@@ -197,7 +197,7 @@ impl Verify {
 pub fn verify(loaded: &Loaded, search: SearchArguments) -> Result<Report, Failure> {
     let plan = search.plan(loaded)?;
     let watchdog = Watchdog::start(search.limits);
-    let mut report = loaded.answer(&plan, &watchdog, &watchdog.afterwards())?;
+    let mut report = loaded.answer(&plan, &watchdog, &Afterwards)?;
     runs_of(&mut report).for_each(|(_, shown)| loaded.sign(&mut shown.trace));
     Ok(report)
 }

@@ -11,6 +11,7 @@ use brahms_syntax::{Diagnostic, Time, did_you_mean};
 use clap::Args;
 
 use super::internal_error;
+use crate::limits::Afterwards;
 use crate::outcome::Failure;
 use crate::terminal;
 
@@ -54,7 +55,7 @@ impl PageArguments {
     }
 
     pub fn recorder<'a>(&self, drawing: &DrawingArguments, loaded: &'a Loaded) -> Option<Recorder<'a>> {
-        (self.is_given() || drawing.svg.is_some()).then(|| Recorder::new(&loaded.program, &loaded.sources))
+        (self.is_given() || drawing.svg.is_some()).then(|| recorder(loaded))
     }
 
     /// Writes the page of one run, which is that of each case in the report.
@@ -73,7 +74,7 @@ impl PageArguments {
     pub(super) fn save(&self, model: &Path, loaded: &Loaded, page: Page) -> Result<(), Failure> {
         let Some(path) = &self.html else { return Ok(()) };
         let page = Page { title: title_of(model), start: loaded.start, ..page };
-        terminal::save(path, |file| file.write_all(page.to_html().as_bytes()))?;
+        terminal::save(path, |file| page.write_html(file))?;
         page.runs.iter().for_each(|run| note_any_cut(loaded, run, "page"));
         Ok(())
     }
@@ -158,8 +159,12 @@ fn first_case(report: &Report) -> Option<&Case> {
     cases.min_by_key(|case| std::cmp::Reverse(case.conclusion.tone as u8))
 }
 
+fn recorder(loaded: &Loaded) -> Recorder<'_> {
+    Recorder::new(&loaded.program, &loaded.sources).within(&Afterwards)
+}
+
 pub(super) fn record(loaded: &Loaded, trace: &Trace) -> Result<Run, Failure> {
-    let mut recorder = Recorder::new(&loaded.program, &loaded.sources);
+    let mut recorder = recorder(loaded);
     let (system, ending) = replay(&loaded.program, trace, &mut recorder).map_err(internal_error)?;
     let mut run = recorder.finish(&system, &ending);
     run.mark_loop_of(trace);

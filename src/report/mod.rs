@@ -18,7 +18,8 @@ use std::io::Write;
 use std::path::Path;
 
 use brahms::Loaded;
-use brahms_explore::verify::Shown;
+use brahms_explore::limits::Limits;
+use brahms_explore::verify::{Shown, limit_text};
 use brahms_export::report::{Case, Condition, ConditionKind, Finding, Report, Sentence, Tone};
 use brahms_export::timeline::{Page, Run};
 use brahms_model::ir::{Order, Property, Time, Unit};
@@ -30,12 +31,17 @@ use serde_json::Value;
 
 use self::files::PageArguments;
 use self::text::Writer;
+use crate::limits::{self, Afterwards};
 use crate::outcome::{Exit, Failure, Outcome};
 use crate::sweep::Point;
 use crate::terminal;
 
 /// A page of a sweep has the runs of its first settings, up to about this many.
 const MOST_RUNS_OF_A_SWEEP: usize = 40;
+
+/// The account of a run with fewer rules is given whatever the limits say.
+const ALWAYS_EXPLAINED: u64 = 10_000;
+const BYTES_TO_EXPLAIN_A_RULE: u64 = 1_200;
 
 pub struct Reported {
     pub report: Report,
@@ -165,7 +171,15 @@ impl<'a> Basis<'a> {
         if let Topic::Property(properties, index) = topic {
             case.conditions.extend(assumptions(&properties.properties[index]).map(as_an_afterthought));
         }
-        if self.explains {
+        let (rules, bytes) = (case.trace.stop.rules, BYTES_TO_EXPLAIN_A_RULE * case.trace.stop.rules);
+        let limit =
+            Afterwards.exceeded(0, bytes).filter(|_| (ALWAYS_EXPLAINED..=MOST_RULES).contains(&rules));
+        if let Some(limit) = limit.filter(|_| self.explains).map(limit_text) {
+            case.notes.push(format!(
+                "The run has {} steps, too many to explain within {limit}.",
+                HumanCount(rules)
+            ));
+        } else if self.explains {
             case.account = self.inquiry(topic).account(&case.trace).map_err(internal_error)?;
             let Some(account) = &case.account else {
                 case.notes
@@ -273,7 +287,7 @@ fn problem_kind(ending: &Ending) -> &'static str {
 }
 
 fn interrupted(report: &mut Report, runs: u64) {
-    let text = format!("Ctrl-C stopped the sample after {}", terminal::counted(runs, "run"));
+    let text = format!("{} stopped the sample after {}", limits::stopper(), terminal::counted(runs, "run"));
     report.summary.push(Tone::Doubtful.saying(format!("Interrupted: {text}.")));
     report.conditions.push(ConditionKind::Cut.saying(text));
 }

@@ -4,7 +4,7 @@ use brahms::semantics::ir::Order;
 use brahms::semantics::load::model_from_text;
 use brahms::semantics::{Ending, Event, Interest, Moment, Observer, Program, RunOptions, System};
 use brahms::sim::{
-    EventLog, JsonEvent, Seeded, Silent, Step, StepLines, Together, Trace, record, record_each, replay,
+    EventLog, JsonEvent, Seeded, Silent, Step, Steps, Together, Trace, record, record_each, replay,
 };
 use std::ops::ControlFlow;
 
@@ -151,10 +151,10 @@ fn what_does_not_fit_is_refused() {
 fn no_choice_can_be_left_out() {
     let program = Program::new(model_from_text(MODEL).unwrap());
     let trace = Trace::from_text(STORED).unwrap();
-    for index in (0..trace.steps.len()).filter(|&index| !matches!(trace.steps[index], Step::Turn(_))) {
-        let mut damaged = trace.clone();
-        damaged.steps.remove(index);
-        assert!(replay(&program, &damaged, &mut Silent).is_err(), "{}", trace.steps[index]);
+    for (index, step) in trace.steps.iter().enumerate().filter(|(_, step)| !matches!(**step, Step::Turn(_))) {
+        let others = trace.steps.iter().enumerate().filter(|it| it.0 != index);
+        let damaged = Trace { steps: others.map(|it| it.1.into_owned()).collect(), ..trace.clone() };
+        assert!(replay(&program, &damaged, &mut Silent).is_err(), "{step}");
     }
 }
 
@@ -201,10 +201,16 @@ fn a_run_stops_where_its_trace_is_full_and_that_much_replays() {
     let options = RunOptions::default();
     let whole = record(&program, options, &mut Seeded::new(1), &mut Silent).2.to_text();
     let recorded = |room| {
-        let mut steps = StepLines::new(room);
-        let keep = &mut |step| steps.push(&step);
+        let (mut steps, mut bytes) = (Steps::default(), 0);
+        let keep = &mut |step| {
+            bytes += steps.push_line(step);
+            if bytes > room { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        };
         let (_, ending, trace) = record_each(&program, options, &mut Seeded::new(1), &mut Silent, keep);
-        (ending, steps.into_text(&trace))
+        let (head, mut text) = (trace.to_text().len(), Vec::new());
+        Trace { steps, ..trace }.write(&mut text).unwrap();
+        assert_eq!(text.len(), head + "\n  ".len() + bytes);
+        (ending, String::from_utf8(text).unwrap())
     };
     assert_eq!(recorded(usize::MAX), (Ending::Finished, whole.clone()));
     for room in (0..whole.len() / 3).step_by(7) {
@@ -212,4 +218,12 @@ fn a_run_stops_where_its_trace_is_full_and_that_much_replays() {
         assert!(ending == Ending::Stopped && text.len() < whole.len(), "{room}");
         assert_eq!(replay(&program, &Trace::from_text(&text).unwrap(), &mut Silent).unwrap().1, ending);
     }
+}
+
+#[test]
+fn steps_keep_their_seconds_however_many() {
+    let times = [0, 7, u32::MAX.into(), 1 << 32, u64::MAX];
+    let all = times.map(|it| [Step::Think(it), Step::Duration("wait".into(), it)]).concat();
+    let steps = Steps::from_iter(all.clone());
+    assert_eq!(Vec::from_iter(steps.iter().map(|step| step.into_owned())), all);
 }

@@ -1,11 +1,11 @@
 //! What all the threads of a search have in common.
 
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
 
 use brahms_model::analysis::{Alike, Need, Reach, Relevance};
 use brahms_model::ir::{ActivityKey, Atom, AtomId, ConceptId, FrameKey, Slot, Time, Value};
-use brahms_semantics::{Holder, RunError, Snapshot, System};
+use brahms_semantics::{Alarm, Holder, RunError, Snapshot, System};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::packing::layout::{Codes, Layout, Part};
@@ -37,6 +37,8 @@ pub struct Shared<'a> {
     pub stops: Vec<Time>,
     /// Set while instants that were expanded once are expanded again, which no limit may stop.
     pub retracing: AtomicBool,
+    /// The first limit that has cut a rule short.
+    pub alarmed_by: OnceLock<Limit>,
     start: Snapshot,
     layout: RwLock<Layout>,
     findings: Mutex<Findings>,
@@ -78,6 +80,12 @@ impl From<Limit> for Halt {
 impl Halt {
     pub fn limit(self) -> Option<Limit> {
         if let Self::Limit(limit) = self { Some(limit) } else { None }
+    }
+}
+
+impl Alarm for Shared<'_> {
+    fn is_raised(&self) -> bool {
+        self.pace().reserve(0).map_err(|limit| self.alarmed_by.set(limit)).is_err()
     }
 }
 
@@ -135,6 +143,7 @@ impl<'a> Shared<'a> {
             deferred,
             stops,
             retracing: AtomicBool::new(false),
+            alarmed_by: OnceLock::new(),
             start: System::new(program).snapshot(),
             layout: RwLock::new(layout),
             findings: Mutex::default(),

@@ -16,8 +16,9 @@
 //! let mut chooser = brahms_sim::Seeded::new(7);
 //! let (system, ending) = simulate(&program, RunOptions::default(), &mut chooser, &mut recorder);
 //! let runs = vec![recorder.finish(&system, &ending)];
-//! let html = Page { title: "porter".to_owned(), runs, ..Page::default() }.to_html();
-//! assert!(html.contains("\"fetch\""));
+//! let mut html = Vec::new();
+//! Page { title: "porter".to_owned(), runs, ..Page::default() }.write_html(&mut html).unwrap();
+//! assert!(String::from_utf8(html).unwrap().contains("\"fetch\""));
 //! ```
 
 mod bars;
@@ -25,6 +26,8 @@ mod figure;
 mod obstacles;
 mod recorder;
 mod run;
+
+use std::io::{self, Write};
 
 use base64::Engine;
 use brahms_model::ir::Time;
@@ -75,13 +78,14 @@ const SCRIPTS: [&str; 16] = [
     include_str!("page/main.js"),
 ];
 
+/// Stands for the data, which may be too large to hold twice.
+const DATA: &str = "<data>";
+
 impl Page {
-    pub fn to_html(&self) -> String {
+    pub fn write_html(&self, output: &mut dyn Write) -> io::Result<()> {
         // A browser hashes the text after it has made all line endings alike.
         let script = format!("\"use strict\";\n{}", SCRIPTS.concat()).replace('\r', "");
         let style = include_str!("page/style.css").replace('\r', "");
-        // With no `<` in it, no text of the model can end the element that holds the data.
-        let data = serde_json::to_string(self).expect("a page is plain data").replace('<', "\\u003c");
         let hash = |text: &str| base64::prelude::BASE64_STANDARD.encode(Sha256::digest(text));
         let context = minijinja::context! {
             title => self.title.as_str(),
@@ -90,11 +94,23 @@ impl Page {
             style_hash => hash(&style),
             script => script,
             style => style,
-            data => data,
+            data => DATA,
         };
         let template = include_str!("page/page.html");
-        minijinja::Environment::new()
-            .render_named_str("page.html", template, context)
-            .expect("the template is ours")
+        let page = minijinja::Environment::new().render_named_str("page.html", template, context);
+        let page = page.expect("the template is ours");
+        let (before, after) = page.split_once(DATA).expect("it has a place for the data");
+        output.write_all(before.as_bytes())?;
+        self.serialize(&mut serde_json::Serializer::with_formatter(&mut *output, WithoutTags))?;
+        output.write_all(after.as_bytes())
+    }
+}
+
+/// With no `<` in it, no text of the model can end the element that holds the data.
+struct WithoutTags;
+
+impl serde_json::ser::Formatter for WithoutTags {
+    fn write_string_fragment<W: Write + ?Sized>(&mut self, output: &mut W, text: &str) -> io::Result<()> {
+        output.write_all(text.replace('<', "\\u003c").as_bytes())
     }
 }

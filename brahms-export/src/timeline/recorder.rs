@@ -2,6 +2,7 @@
 
 use std::ops::ControlFlow;
 
+use brahms_explore::limits::{Limits, Unlimited};
 use brahms_model::ir::{AttributeId, ConceptId, ConceptKind, Slot, Value};
 use brahms_model::program::Program;
 use brahms_semantics::{Ending, Event, Holder, Interest, Moment, Observer, Phase, Rule, System};
@@ -16,6 +17,7 @@ use super::run::{Draft, LaneId, Run};
 /// A browser takes seconds to open more steps, bars, messages and changes than this. The recorder takes
 /// down no more.
 pub const MOST_RECORDS: usize = 1_500_000;
+const ALWAYS_RECORDED: usize = 10_000;
 
 /// A message's label names this many of its beliefs.
 const MOST_BELIEFS_IN_LABEL: usize = 4;
@@ -26,6 +28,7 @@ pub struct Recorder<'a> {
     obstacles: Obstacles,
     lanes: FxHashMap<ConceptId, LaneId>,
     bars: Vec<Bars>,
+    limits: &'a dyn Limits,
 }
 
 impl<'a> Recorder<'a> {
@@ -36,7 +39,20 @@ impl<'a> Recorder<'a> {
             obstacles: Obstacles::default(),
             lanes: FxHashMap::default(),
             bars: Vec::new(),
+            limits: &Unlimited,
         }
+    }
+
+    /// It takes down no more of a long run than these leave room for.
+    pub fn within(self, limits: &'a dyn Limits) -> Self {
+        Self { limits, ..self }
+    }
+
+    fn is_full(&self) -> bool {
+        let records = self.draft.records();
+        // Its tables may all be about to double.
+        records >= MOST_RECORDS
+            || (records > ALWAYS_RECORDED && self.limits.exceeded(0, 32 * records as u64).is_some())
     }
 
     /// Takes the system and the ending that the scheduler returned.
@@ -66,7 +82,8 @@ impl<'a> Recorder<'a> {
             self.provenance.latest(Holder::Facts, slot);
         }
         for who in system.model().performers() {
-            if self.draft.records() >= MOST_RECORDS {
+            if self.is_full() {
+                self.draft.run.is_cut = true;
                 break;
             }
             let lane = self.lane(system, who);
@@ -197,7 +214,7 @@ impl<'a> Recorder<'a> {
                 draft.text(&change.origin(system)),
                 change.span(system.model()).map(|span| draft.source(span)),
                 change.inputs,
-                change.guard.to_vec(),
+                draft.guard(change.guard),
             );
             draft.run.changes.push(row);
         }
@@ -230,7 +247,7 @@ impl Observer for Recorder<'_> {
             Moment::Rule(who, rule) => self.rule(system, who, rule, events),
             Moment::TurnEnded(..) | Moment::Settled | Moment::Advanced | Moment::Finished => {}
         }
-        self.draft.run.is_cut = self.draft.records() >= MOST_RECORDS;
+        self.draft.run.is_cut = self.draft.run.is_cut || self.is_full();
         ControlFlow::Continue(())
     }
 }

@@ -1,5 +1,7 @@
 //! A run as the page's script reads it. `page/types.d.ts` describes the same rows from the other side.
 
+use std::sync::Arc;
+
 use brahms_model::ir::{FrameKey, FrameKind, Model, Time};
 use brahms_sim::{Point, Trace};
 use brahms_syntax::{SourceMap, Span};
@@ -11,7 +13,7 @@ use serde::Serialize;
 pub struct Run {
     /// The earlier state to which the run has come back at its end.
     loop_from: Option<Point>,
-    /// Whether it had more than [`super::MOST_RECORDS`], and so only its first part is here.
+    /// Whether it had more than [`super::MOST_RECORDS`] or met a limit, and so only its first part is here.
     pub(super) is_cut: bool,
     pub(super) ending: String,
     pub(super) end: Time,
@@ -29,6 +31,8 @@ pub struct Run {
     /// A lane, a step, a kind and a label.
     pub(super) marks: Vec<(LaneId, StepId, TextId, TextId)>,
     pub(super) changes: Vec<ChangeRow>,
+    /// The changes that a guard read. All that one run of a frame changes share the list.
+    guards: Vec<Arc<[usize]>>,
     /// From this step on, why a frame of a lane is not running.
     pub(super) obstacles: Vec<(LaneId, FrameId, StepId, ReasonId)>,
     pub(super) reasons: Vec<Reason>,
@@ -51,6 +55,7 @@ pub(super) type TextId = usize;
 pub(super) type SourceId = usize;
 pub(super) type FrameId = usize;
 pub(super) type ReasonId = usize;
+pub(super) type GuardId = usize;
 
 /// A name, `agent` or `object`, the step from which it exists, and any at which it is deleted.
 pub(super) type Lane = (String, TextId, StepId, Option<StepId>);
@@ -68,10 +73,10 @@ pub(super) struct Bar(
     pub Option<TextId>,
 );
 
-/// A holder (none for a fact), a slot, a value, a step, an origin, a source, and two lists of earlier changes:
-/// those that it was made from, and those that its frame's guard read.
+/// A holder (none for a fact), a slot, a value, a step, an origin, a source, the earlier changes that it was made from,
+/// and its frame's guard.
 pub(super) type ChangeRow =
-    (Option<LaneId>, TextId, Option<TextId>, StepId, TextId, Option<SourceId>, Vec<usize>, Vec<usize>);
+    (Option<LaneId>, TextId, Option<TextId>, StepId, TextId, Option<SourceId>, Vec<usize>, GuardId);
 
 /// Its words, its source, whether it is about the facts, and the slots that were read.
 pub(super) type Reason = (TextId, Option<SourceId>, bool, Vec<TextId>);
@@ -93,12 +98,14 @@ pub(super) struct Draft<'a> {
     texts: FxHashMap<String, TextId>,
     sources: FxHashMap<Span, SourceId>,
     frames: FxHashMap<FrameKey, FrameId>,
+    /// By the address of its list, which the run keeps alive.
+    guards: FxHashMap<Option<*const usize>, GuardId>,
 }
 
 impl<'a> Draft<'a> {
     pub fn new(map: &'a SourceMap) -> Self {
-        let (run, texts, sources, frames) = Default::default();
-        Self { run, map, texts, sources, frames }
+        let (run, texts, sources, frames, guards) = Default::default();
+        Self { run, map, texts, sources, frames, guards }
     }
 
     /// The step being recorded.
@@ -132,6 +139,13 @@ impl<'a> Draft<'a> {
             let row = (self.text(&frame.name), self.text(kind), self.source(frame.span));
             self.run.frames.push(row);
             *self.frames.entry(key).or_insert(self.run.frames.len() - 1)
+        })
+    }
+
+    pub fn guard(&mut self, read: Arc<[usize]>) -> GuardId {
+        *self.guards.entry(read.first().map(std::ptr::from_ref)).or_insert_with(|| {
+            self.run.guards.push(read);
+            self.run.guards.len() - 1
         })
     }
 

@@ -98,7 +98,8 @@ impl Turn<'_, '_> {
         cause: Cause,
     ) -> Result<()> {
         let who = self.who;
-        for _ in 0..creation.quantity {
+        for count in 1..=creation.quantity {
+            self.system.heed_alarm(count, call.span)?;
             let concept = self.system.create(creation.concept.clone());
             self.tell(|| Event::Created { who, concept });
             let (mut facts, beliefs, home) = self.inheritance(concept, creation.origin)?;

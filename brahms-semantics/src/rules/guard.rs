@@ -25,6 +25,7 @@ impl Solver<'_> {
             many.resize(self.frame.variables.len(), Binding::Unbound);
             &mut many
         });
+        self.system.tries.set(0);
         self.extend(operations, bindings, found)
     }
 
@@ -83,6 +84,8 @@ impl Solver<'_> {
             scope.admit(*value, self.frame.variables[variable].of_type).map(|it| *value = it).is_some()
         });
         for value in values {
+            self.system.tries.update(|tries| tries + 1);
+            self.system.heed_alarm(self.system.tries.get(), self.frame.span)?;
             bindings[variable] = Binding::One(value);
             self.extend(rest, bindings, found)?;
         }

@@ -6,13 +6,14 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use brahms_model::ir::{ConceptId, Order, Time};
 use brahms_model::program::Program;
 
 use super::divergence::{Divergence, Suspect, Watch};
 use crate::choice::{Ranker, RoundKind};
-use crate::error::RunError;
+use crate::error::{Alarm, RunError};
 use crate::event::{Event, Interest, Moment, Observer, Rule};
 use crate::rules::{Start, Turn};
 use crate::state::{Agenda, LONGEST_RUN, System};
@@ -40,7 +41,7 @@ pub enum Ending {
     Diverged(Divergence),
     /// The observer has seen nothing of the rule that met it, though the system may be part of the way through.
     Error(RunError),
-    /// By the observer, by Ctrl-C during the call of a host, or because the clock has reached [`LONGEST_RUN`].
+    /// By the observer or its alarm, by Ctrl-C during the call of a host, or because the clock has reached [`LONGEST_RUN`].
     Stopped,
 }
 
@@ -53,11 +54,13 @@ pub fn simulate<'p>(
 ) -> (System<'p>, Ending) {
     let mut system = System::new(program);
     system.keep_agenda();
+    system.alarm = observer.alarm().map(|flag| flag as &dyn Alarm);
     let mut scheduler = Scheduler {
         system,
         options,
         chooser,
         interest: observer.interest(),
+        alarm: observer.alarm(),
         observer,
         events: Vec::new(),
         starts: Vec::new(),
@@ -72,6 +75,7 @@ pub fn simulate<'p>(
     let Err(ending) = scheduler.run();
     // The next run may be waiting for its host.
     scheduler.system.session.0 = None;
+    scheduler.system.alarm = None;
     let is_interrupted = matches!(&ending, Ending::Error(error) if error.is_interruption());
     (scheduler.system, if is_interrupted { Ending::Stopped } else { ending })
 }
@@ -82,6 +86,7 @@ struct Scheduler<'s, 'p> {
     chooser: &'s mut dyn Ranker,
     observer: &'s mut dyn Observer,
     interest: Interest,
+    alarm: Option<&'static AtomicBool>,
     events: Vec<Event>,
     /// Lent to each turn, for its room.
     starts: Vec<Start>,
@@ -181,6 +186,7 @@ impl Scheduler<'_, '_> {
         self.chooser.round(&self.system, RoundKind::Finish);
         self.rank_listed();
         while let Some((_, who)) = self.next_ranked() {
+            self.heed_alarm()?;
             self.chooser.turn(&self.system, who);
             let events = (self.interest == Interest::Events).then_some(&mut self.events);
             let mut turn = Turn::new(&mut self.system, who, self.chooser, events);
@@ -200,6 +206,7 @@ impl Scheduler<'_, '_> {
         self.chooser.turn(&self.system, who);
         let (mut fired, mut suspicious) = (false, false);
         loop {
+            self.heed_alarm()?;
             let listens = suspicious || self.interest == Interest::Events;
             let mut turn =
                 Turn::new(&mut self.system, who, self.chooser, listens.then_some(&mut self.events));
@@ -299,6 +306,14 @@ impl Scheduler<'_, '_> {
             self.system.warm(self.ranked.iter().rev().take(WARMED_AT_ONCE).map(|place| place.1));
         }
         self.ranked.pop()
+    }
+
+    fn heed_alarm(&self) -> Going {
+        if self.alarm.is_some_and(|flag| flag.load(Ordering::Relaxed)) {
+            Err(Ending::Stopped)
+        } else {
+            Ok(())
+        }
     }
 
     fn observe(&mut self, moment: Moment) -> Going {

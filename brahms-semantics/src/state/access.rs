@@ -52,7 +52,7 @@ impl Region {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Access {
     Read(Holder, Slot),
     Scan(Holder, Region),
@@ -181,7 +181,21 @@ impl System<'_> {
 
     pub(super) fn log(&self, access: Access) {
         if let Some(log) = &self.accesses {
-            log.borrow_mut().push(access);
+            let mut log = log.borrow_mut();
+            if log.len() == log.capacity() && log.len() >= LONG_LOG {
+                drop_repeated_reads(&mut log);
+            }
+            log.push(access);
         }
     }
+}
+
+const LONG_LOG: usize = 1 << 12;
+
+/// A guard with several variables reads the same slots again and again.
+#[cold]
+fn drop_repeated_reads(log: &mut Vec<Access>) {
+    let mut seen = rustc_hash::FxHashSet::default();
+    log.retain(|access| !matches!(access, Access::Read(..) | Access::Scan(..)) || seen.insert(*access));
+    log.reserve(log.len());
 }

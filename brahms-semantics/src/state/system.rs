@@ -1,14 +1,16 @@
 //! The two tuples of the operational semantics.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use brahms_model::analysis::Relevance;
 use brahms_model::host::Session;
 use brahms_model::ir::{ConceptId, ConceptKind, LONGEST_DURATION, Model, Slot, Time, Value};
 use brahms_model::program::{Frames, Program, RankedFrame};
+use brahms_syntax::Span;
 
 use super::{Access, Agenda, Level, Population, Store, Window, Workframe};
+use crate::error::{Alarm, Result, RunError};
 
 /// The clock is good up to this time, which leaves room in 63 bits for one more activity. No rule reads the
 /// clock, so to get here is a limit of ours, and no error of the model.
@@ -35,6 +37,9 @@ pub struct System<'p> {
     pub(crate) accesses: Option<RefCell<Vec<Access>>>,
     pub(crate) relevance: Option<Arc<Relevance>>,
     pub(crate) session: OwnSession,
+    pub alarm: Option<&'p dyn Alarm>,
+    /// How many values the guard that was last tested has tried.
+    pub(crate) tries: Cell<u64>,
 }
 
 /// With the hosts, from the first call on. A copy of a system does not share it.
@@ -222,6 +227,13 @@ impl<'p> System<'p> {
         self.schedule[who.index()].is_some_and(|finish| finish.latest == self.clock)
     }
 
+    /// For a rule that has done so many things, and may do many more.
+    #[inline(always)]
+    pub(crate) fn heed_alarm(&self, done: u64, span: Span) -> Result<()> {
+        let is_raised = done.is_multiple_of(1 << 14) && self.alarm.is_some_and(|alarm| alarm.is_raised());
+        if is_raised { Err(RunError::alarm(span)) } else { Ok(()) }
+    }
+
     /// Reads the memory of performers whose turns are near, all at once, so that the waits for it overlap.
     pub(crate) fn warm(&self, performers: impl Iterator<Item = ConceptId> + Clone) {
         let own = performers.clone().fold(0, |any, who| {
@@ -254,6 +266,8 @@ impl<'p> System<'p> {
             accesses: None,
             relevance: None,
             session: OwnSession::default(),
+            alarm: None,
+            tries: Cell::new(0),
         };
         for _ in 0..count {
             system.add_performer();

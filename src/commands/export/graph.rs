@@ -16,7 +16,7 @@ use brahms_semantics::Ending;
 use brahms_syntax::Diagnostic;
 
 use super::{Export, Format};
-use crate::commands::verify::watchdog::Watchdog;
+use crate::limits::Watchdog;
 use crate::outcome::{Exit, Outcome};
 use crate::outputs::Kind;
 use crate::simulation::problem;

@@ -10,7 +10,7 @@ use brahms_explore::verify::{Options, Plan, Report, Verdict};
 use brahms_model::ir::{Claim, Time};
 
 use super::SearchArguments;
-use super::watchdog::{LimitArguments, Watchdog};
+use crate::limits::{LimitArguments, Watchdog};
 use crate::report::verified::can_be_covered;
 
 /// Each of those may take a sixteenth of the states of the search itself, or as many as this.
@@ -34,16 +34,10 @@ pub fn covered(loaded: &Loaded, found: &Report, search: SearchArguments, elapsed
         .properties
         .iter_mut()
         .for_each(|it| (it.expected_to_fail, it.assumptions) = (false, Vec::new()));
-    let watchdog = Watchdog::start(LimitArguments {
-        max_states: Some(
-            (found.states / 16).max(FEW_STATES).min(search.limits.max_states.unwrap_or(u64::MAX)),
-        ),
-        // What a limit on states gives must not depend on the machine.
-        timeout: (limit != Limit::States)
-            .then(|| (elapsed / 10).max(Duration::from_secs(1)))
-            .or(search.limits.timeout),
-        ..search.limits
-    });
+    let max_states = (found.states / 16).max(FEW_STATES).min(search.limits.max_states.unwrap_or(u64::MAX));
+    // What a limit on states gives must not depend on the machine.
+    let time = (limit != Limit::States).then(|| (elapsed / 10).max(Duration::from_secs(1)));
+    let watchdog = Watchdog::aside(LimitArguments { max_states: Some(max_states) }, time);
     let options = loaded.plan(search.unreduced).ok()?.options;
     let is_covered = |until: Time| {
         let plan = Plan::new(properties.clone(), Options { until: Some(until), ..options }).ok();

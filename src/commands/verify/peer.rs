@@ -1,8 +1,7 @@
 //! `brahms verify --with spin`: the same properties, checked by Spin, beside our own verdicts.
 
 use std::io::{self, Write};
-use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use brahms::{Loaded, spin};
 use brahms_explore::verify::{ProblemKind, Report, Verdict};
@@ -11,9 +10,8 @@ use brahms_sim::printable;
 use indicatif::HumanCount;
 use serde::Serialize;
 
-use super::watchdog::{LimitArguments, affordable_memory};
+use crate::limits;
 use crate::outcome::{Exit, Failure};
-use crate::signals;
 use crate::terminal::{BAD, BOLD, DIM, GOOD};
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -46,20 +44,13 @@ impl Peer {
 }
 
 impl Comparison {
-    pub fn new(
-        promela: &Promela,
-        ours: &Report,
-        elapsed: Duration,
-        limits: LimitArguments,
-    ) -> Result<Self, Failure> {
-        let (began, interrupted) = (Instant::now(), signals::interrupt_flag());
+    pub fn new(promela: &Promela, ours: &Report, elapsed: Duration) -> Result<Self, Failure> {
+        limits::renew();
         let options = spin::Options {
             optimise: ours.settled_states >= WORTH_OPTIMISING,
-            max_memory: limits.max_memory.unwrap_or_else(affordable_memory),
-            patience: limits.timeout.unwrap_or(PATIENCE),
-            must_stop: &|| {
-                interrupted.load(Relaxed) || limits.timeout.is_some_and(|timeout| began.elapsed() >= timeout)
-            },
+            max_memory: limits::memory_for_a_peer(),
+            patience: limits::timeout().unwrap_or(PATIENCE),
+            must_stop: &|| limits::time_is_up().is_some(),
         };
         let spin = spin::check(promela, options)?;
         let contradicted = ours

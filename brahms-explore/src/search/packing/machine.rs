@@ -20,7 +20,7 @@ use crate::space::Coverage;
 pub struct Machine<'s, 'a, B> {
     pub shared: &'s Shared<'a>,
     pub cells: Cells<B>,
-    pub system: System<'a>,
+    pub system: System<'s>,
     /// The state that the system is in, except for the cells in `unsure`.
     image: B,
     unsure: Vec<usize>,
@@ -60,6 +60,7 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
         let cells = Cells::<B>::new(shared, words);
         let mut system = System::new(shared.question.program);
         system.log_accesses(shared.relevance.clone());
+        system.alarm = Some(shared);
         Self {
             shared,
             image: cells.zero.clone(),
@@ -99,7 +100,8 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
             Ok(Some(_)) => self.capture(state, &mut footprint.writes).inspect_err(|_| self.undo())?,
             Err(error) => {
                 self.undo();
-                return Ok(Fired::Error(error));
+                let limit = self.shared.alarmed_by.get().filter(|_| error.is_alarm());
+                return limit.map_or(Ok(Fired::Error(error)), |&limit| Err(limit.into()));
             }
         };
         self.image.clone_from(&next);

@@ -115,6 +115,10 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
 
     #[inline(never)]
     fn learn_turn(&mut self, actor: usize, kind: RoundKind, state: &B, tag: u64) -> Result<u32, Halt> {
+        // With many performers, one round can fill the memory with its turns.
+        if self.machine.cells.actors.len() > 64 {
+            self.machine.shared.pace().reserve(0)?;
+        }
         let (mut fragment, skipped_orders) = self.run_turn(actor, kind, state, true)?;
         if skipped_orders && fragment.may_not_end {
             // What went first may have kept a visible thoughtframe from ever running.

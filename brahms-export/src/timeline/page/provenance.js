@@ -37,7 +37,8 @@ function heldText({ run, change, step, cursor }) {
  */
 function chainFrom(view, change, links) {
   const { data } = view.run;
-  const [, , , step, origin, source, inputs, guard] = data.changes[change];
+  const [, , , step, origin, source, inputs, read] = data.changes[change];
+  const guard = data.guards[read];
   const time = button("link time", () => app.moveBehindPane(step), timeOfDay(data.steps[step][0]));
   time.title = "Go to this step";
   const card = element(

@@ -134,8 +134,9 @@ interface RunData {
     origin: number,
     source: number | null,
     inputs: number[],
-    guard: number[],
+    guard: number,
   ][];
+  guards: number[][];
   obstacles: [lane: number, frame: number, step: number, reason: number][];
   reasons: [words: number, source: number | null, aboutFacts: boolean, slots: number[]][];
 }
