@@ -42,5 +42,6 @@ pub use rules::{Scope, Solver, Standing, Start, Turn, eligible, identity};
 pub use scheduler::{Divergence, DivergenceKind, Ending, Position, RunOptions, Stepped, simulate};
 pub use state::{
     Access, Arguments, Binding, Bindings, Changes, Created, Holder, Instance, LONGEST_RUN, Level, Marks,
-    Performer, Population, Progress, Region, Snapshot, Stage, Status, Store, System, Window, Workframe,
+    Performer, Population, Progress, Region, SharedSet, Snapshot, Stage, Status, Store, System, Window,
+    Workframe,
 };

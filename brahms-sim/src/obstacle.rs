@@ -178,7 +178,7 @@ fn in_level(system: &System, who: ConceptId, level: &Level, key: FrameKey) -> Re
     if plan.foreach.is_empty() && was_started(unbound.clone()) {
         return Ok(Obstacle::AlreadyStarted);
     }
-    let solver = Solver { system, who, frame, wakes: false };
+    let solver = Solver::new(system, who, frame, false);
     let mut passed = vec![unbound];
     for length in 1..=plan.guard.len() {
         let mut solutions = Vec::new();

@@ -102,7 +102,8 @@ fn differences(systems: [&System; 2]) -> (Vec<Difference>, Vec<Slot>) {
             }
             let work = &system.performer(who).work;
             add(2, format!("{name}'s work"), None, work_text(system, work, system.time_left(who)));
-            let started = work.active().flat_map(|level| &level.started).map(|it| system.instance_text(it));
+            let started =
+                work.active().flat_map(|level| level.started.iter()).map(|it| system.instance_text(it));
             started
                 .for_each(|frame| add(3, format!("{name}'s frame {frame}"), None, "has started".to_owned()));
         }

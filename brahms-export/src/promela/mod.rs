@@ -145,7 +145,7 @@ pub const NO_ERRORS: Ltl = Ltl { name: "no_errors", formula: "[] !failed" };
 /// The block that is false if some run is cut.
 pub const NEVER_CUT: Ltl = Ltl { name: "never_cut", formula: "[] !cut" };
 
-/// After this many passes, a slot that still gains numbers is taken to hold any.
+/// After this many passes, a slot that still gains values is widened.
 const EXACT_PASSES: usize = 40;
 
 /// This many parts keep an `inline` within Spin's 65 kB, even with the longest names.

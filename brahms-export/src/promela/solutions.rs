@@ -102,9 +102,21 @@ impl Translator<'_> {
         }
         let constants: BTreeSet<Constant> = match source {
             _ if of_type.is_concept() => {
-                let concepts =
-                    self.model.concept_ids().filter(|&id| of_type.ranges_over(self.model.concept(id)));
-                concepts.map(Constant::concept).collect()
+                let equal = match source {
+                    Some(Source::Equal(other @ (Expr::Slot(_) | Expr::Name(_)))) => {
+                        Some(other).filter(|it| is_plain(scope, it))
+                    }
+                    _ => None,
+                };
+                let concepts: Vec<_> = match equal {
+                    Some(other) => self.value(scope, other).domain.concepts().collect(),
+                    None => self.model.concept_ids().collect(),
+                };
+                concepts
+                    .into_iter()
+                    .filter(|&id| of_type.ranges_over(self.model.concept(id)))
+                    .map(Constant::concept)
+                    .collect()
             }
             Some(Source::Key(attribute)) => {
                 let keys = self
@@ -122,6 +134,13 @@ impl Translator<'_> {
         };
         constants.into_iter().map(|constant| (Code::truth(true), constant.term())).collect()
     }
+}
+
+/// Whether it has no arithmetic, which could meet a fault, and all its names have values.
+fn is_plain(scope: &Scope, expr: &Expr) -> bool {
+    let mut is_plain = true;
+    expr.walk(&mut |part| is_plain &= part.operation().is_none() && scope.unbound(part).is_none());
+    is_plain
 }
 
 /// Whether a condition can give values to all its names but those that are `listed` some other way.

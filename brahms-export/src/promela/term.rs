@@ -56,6 +56,10 @@ impl Domain {
         })
     }
 
+    pub fn concepts(&self) -> impl Iterator<Item = ConceptId> {
+        self.tags.iter().filter_map(|&tag| if let Tag::Concept(concept) = tag { Some(concept) } else { None })
+    }
+
     /// Every value, unless there are too many numbers.
     pub fn constants(&self) -> Option<Vec<Constant>> {
         let others = self.tags.iter().filter(|&&tag| tag != Tag::Number).map(|&tag| Constant(tag, 0));
@@ -249,8 +253,6 @@ impl Term {
 
     /// Each concept that it can be, with the test for it.
     pub fn concepts(&self) -> Vec<(Code, ConceptId)> {
-        let concept =
-            |&tag| if let Tag::Concept(concept) = tag { Some((self.has(tag), concept)) } else { None };
-        self.domain.tags.iter().filter_map(concept).collect()
+        self.domain.concepts().map(|concept| (self.has(Tag::Concept(concept)), concept)).collect()
     }
 }

@@ -37,7 +37,8 @@ pub struct Variables {
     pub cells: BTreeMap<Place, Cell>,
     /// Whether a cell has gained a value in this pass.
     pub grew: bool,
-    /// Whether a cell that gains a number is taken to hold any number.
+    /// Whether a cell that gains a number is taken to hold any number, and one that gains a concept, any of the same
+    /// type that some cell holds.
     pub widen: bool,
     /// Whether the last pass found a rule or an atom that can meet an error or an overflow.
     pub can_fail: bool,
@@ -154,8 +155,17 @@ impl Translator<'_> {
 
     fn assign(&mut self, place: &Place, value: &Term) {
         let widen = self.variables.widen;
+        let known = self.cell(place).domain.clone();
+        let mut domain = known.union(&value.domain);
+        if widen && domain.tags != known.tags {
+            let gained = domain.concepts().filter(|&it| !known.tags.contains(&Tag::Concept(it)));
+            let kinds = HashSet::<_>::from_iter(gained.map(|it| &self.model.concept(it).ancestors));
+            let held = self.variables.cells.values().flat_map(|cell| cell.domain.concepts());
+            domain.tags.extend(
+                held.filter(|&it| kinds.contains(&self.model.concept(it).ancestors)).map(Tag::Concept),
+            );
+        }
         let cell = self.cell(place);
-        let mut domain = cell.domain.union(&value.domain);
         if widen && domain.numbers != cell.domain.numbers && cell.number_variable().is_some() {
             domain.numbers = None;
         }

@@ -26,7 +26,7 @@ pub struct Concept {
     pub cost_per_second: f64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 pub enum ConceptKind {
     Group,
     /// External agents too; they have no behaviour.

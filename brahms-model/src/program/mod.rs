@@ -2,12 +2,14 @@
 
 mod geography;
 mod plan;
+mod ranking;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 pub use geography::Geography;
-pub use plan::{DetectablePlan, FramePlan, Operation};
+pub use plan::{DetectablePlan, FramePlan, Operation, RosterPlan};
+pub use ranking::{RankedFrame, Ranking, Selector};
 use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
 
@@ -34,28 +36,20 @@ pub struct Program {
     by_name: OnceLock<FxHashMap<String, ConceptId>>,
     values: OnceLock<Values>,
     changes_population: bool,
+    many: usize,
     host: Option<Arc<dyn Host>>,
 }
 
-/// The frames of a behaviour, each kind from the highest priority down.
+/// The frames of a behaviour.
 #[derive(Debug, Default)]
 pub struct Frames {
-    pub thoughtframes: Vec<RankedFrame>,
-    pub workframes: Vec<RankedFrame>,
+    pub thoughtframes: Ranking,
+    pub workframes: Ranking,
     pub readers: Readers,
     /// Whether it has any detectable, at any depth.
     pub detects: bool,
     /// The facts that its detectables can notice, at any depth.
     noticed: Vec<Reach>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct RankedFrame {
-    pub frame: FrameKey,
-    /// The highest that an instance can have.
-    pub priority: i64,
-    /// Its place in a performer's `quiet` set; 0 if it has none.
-    pub bit: u64,
 }
 
 /// Which frames' eligibility may depend on each attribute. Attributes share entries, which only costs retests.
@@ -77,6 +71,12 @@ struct AttributePlan {
 
 impl Program {
     pub fn new(model: Model) -> Self {
+        Self::with_many(model, 32)
+    }
+
+    /// `many` is the number of frames, or of one frame's instances, from which on it pays to index them. No run
+    /// depends on it.
+    pub fn with_many(model: Model, many: usize) -> Self {
         let mut first_residents = BTreeMap::<_, Vec<_>>::new();
         for &(concept, area) in &model.start.locations {
             first_residents.entry(area).or_default().push(concept);
@@ -92,8 +92,11 @@ impl Program {
             .iter()
             .map(|(key, detectable)| (key, DetectablePlan::new(detectable)))
             .collect();
-        let behaviours =
-            model.behaviours.iter().map(|(key, it)| (key, Frames::new(&model, &frames, key, it))).collect();
+        let behaviours = model
+            .behaviours
+            .iter()
+            .map(|(key, it)| (key, Frames::new(&model, &frames, key, it, many)))
+            .collect();
         let agreed = |it: &Attribute| if let [only] = it.stored_types()[..] { Some(only) } else { None };
         let plan = |it| AttributePlan { of_type: agreed(it), detectable: false };
         let mut attributes = Vec::from_iter(model.attributes.iter().map(plan));
@@ -113,6 +116,7 @@ impl Program {
             by_name: OnceLock::new(),
             values: OnceLock::new(),
             host: None,
+            many,
             model,
             frames,
             detectables,
@@ -125,6 +129,10 @@ impl Program {
 
     pub fn model(&self) -> &Model {
         &self.model
+    }
+
+    pub fn many(&self) -> usize {
+        self.many
     }
 
     /// Has a host serve the Java activities whose classes it lists.
@@ -213,6 +221,7 @@ impl Frames {
         plans: &SecondaryMap<FrameKey, FramePlan>,
         key: BehaviourKey,
         behaviour: &Behaviour,
+        many: usize,
     ) -> Self {
         let mut readers = Readers::default();
         let mut bits = (0..u64::BITS).map(|place| 1 << place);
@@ -223,8 +232,7 @@ impl Frames {
                 plans[frame].reads.iter().for_each(|attribute| readers.0[attribute.0 as usize % 32] |= bit);
                 ranked.push(RankedFrame { frame, priority: plans[frame].priority.unwrap_or(i64::MAX), bit });
             }
-            ranked.sort_by_key(|it| std::cmp::Reverse(it.priority));
-            ranked
+            Ranking::new(model, plans, ranked, many)
         };
         let (workframes, thoughtframes) = (rank(&behaviour.workframes), rank(&behaviour.thoughtframes));
         let effects =

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::analysis::effects;
+use crate::analysis::{Reach, effects};
 use crate::ir::{
     AttributeId, Binding, ConceptId, Condition, Detectable, Expr, Frame, FrameKind, KeyRef, Model, Name,
     Quantifier, SlotRef, Step, Type, Value,
@@ -25,6 +25,37 @@ pub struct FramePlan {
     pub marks: bool,
     /// Every attribute on which its eligibility depends.
     pub reads: Vec<AttributeId>,
+    pub roster: Option<RosterPlan>,
+}
+
+/// For a frame with a fixed priority and one `foreach` variable, whose instances can be tested one by one.
+pub struct RosterPlan {
+    pub variable: usize,
+    /// The operation of the guard that gives it concepts. None before that has more than one solution.
+    pub operation: usize,
+    pub reads: Vec<Reach>,
+    /// Whether to delete one concept may matter to the instances of others.
+    pub binds_other_concepts: bool,
+}
+
+impl RosterPlan {
+    fn new(frame: &Frame, plan: &FramePlan, reads: Vec<Reach>) -> Option<Self> {
+        let (&[variable], Some(_)) = (&plan.foreach[..], plan.priority) else { return None };
+        let operation =
+            plan.guard.iter().position(|it| !matches!(it, Operation::Check(_) | Operation::Equate { .. }))?;
+        let is_first = matches!(plan.guard[operation],
+            Operation::EachKey { variable: first, .. } | Operation::EachInstance { variable: first, .. } if first == variable);
+        let ranges_again =
+            plan.guard[operation + 1..].iter().any(|it| matches!(it, Operation::EachInstance { .. }));
+        let is_concept = |&variable: &usize| frame.variables[variable].of_type.is_concept();
+        let binds_other_concepts = plan.forone.iter().chain(&plan.collectall).any(is_concept);
+        (is_first && is_concept(&variable) && !ranges_again).then_some(Self {
+            variable,
+            operation,
+            reads,
+            binds_other_concepts,
+        })
+    }
 }
 
 /// One stage of solving a guard. Each passes zero or more partial solutions to the next.
@@ -81,7 +112,9 @@ impl FramePlan {
             collectall.iter().copied().filter(|variable| mentioned.contains(variable)).collect()
         };
         let detectables = || frame.detectables.iter().map(|&key| &model.detectables[key]);
-        Self {
+        let reads =
+            Vec::from_iter(effects(model, frame).iter().filter(|it| it.decides_start()).map(|it| it.reach));
+        let plan = Self {
             guard: operations,
             foreach: quantified(Quantifier::Foreach),
             forone: quantified(Quantifier::Forone),
@@ -90,12 +123,10 @@ impl FramePlan {
             priority: fixed_priority(model, frame),
             can_be_futile: frame.can_be_futile(),
             marks: detectables().any(|it| it.at_percent.is_some()),
-            reads: effects(model, frame)
-                .iter()
-                .filter(|it| it.decides_start())
-                .filter_map(|it| it.reach.attribute)
-                .collect(),
-        }
+            reads: reads.iter().filter_map(|it| it.attribute).collect(),
+            roster: None,
+        };
+        Self { roster: RosterPlan::new(frame, &plan, reads), ..plan }
     }
 }
 

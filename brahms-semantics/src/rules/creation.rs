@@ -218,9 +218,9 @@ impl Turn<'_, '_> {
     /// Those whose subject, or whose pair's right side, is the concept.
     fn slots_about(&self, holder: Holder, concept: ConceptId) -> Vec<Slot> {
         let own = self.system.scan(holder, Region::about(concept));
-        let pairs = self.system.scan(holder, Region { key: Some(Key::Concept(concept)), ..Region::ALL });
-        let pairs =
-            pairs.filter(|(slot, _)| self.model().attribute(slot.attribute).kind == AttributeKind::Relation);
-        own.chain(pairs).map(|(slot, _)| slot).collect()
+        let is_pair = |slot: &Slot| self.model().attribute(slot.attribute).kind == AttributeKind::Relation;
+        own.map(|(slot, _)| slot)
+            .chain(self.system.keyed_by(holder, concept).into_iter().filter(is_pair))
+            .collect()
     }
 }

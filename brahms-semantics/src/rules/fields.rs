@@ -118,17 +118,14 @@ impl Places {
     ) -> Vec<ConceptId> {
         let mut waiting: Vec<_> = self.listed.iter().copied().chain(also).collect();
         let mut areas = BTreeSet::new();
-        let declared = system.model().concepts.len();
         while let Some(area) = waiting.pop() {
             if areas.insert(area) && self.sub_areas {
                 waiting.extend(system.program().geography().parts(area));
-                let created = system.population().created.iter().zip(declared as u32..);
-                waiting
-                    .extend(created.filter(|(it, _)| it.part_of == Some(area)).map(|(_, id)| ConceptId(id)));
+                waiting.extend(system.created_parts(area));
             }
         }
-        let mut agents = system.residents(&areas, moves.then_some(except));
-        agents.retain(|&it| it != except && system.kind(it) == ConceptKind::Agent && system.is_present(it));
+        let mut agents = system.agents_in(&areas, moves.then_some(except));
+        agents.retain(|&it| it != except);
         agents
     }
 }

@@ -1,6 +1,6 @@
 //! The solutions of a guard.
 
-use brahms_model::ir::{AttributeId, ConceptId, Frame, Value};
+use brahms_model::ir::{AttributeId, ConceptId, Frame, Key, Value};
 use brahms_model::program::Operation;
 
 use super::scope::Scope;
@@ -14,9 +14,15 @@ pub struct Solver<'s> {
     pub frame: &'s Frame,
     /// Whether the performer must think again when what the guard reads has changed.
     pub wakes: bool,
+    /// A variable, and the one concept to try for it.
+    pub only: Option<(usize, ConceptId)>,
 }
 
-impl Solver<'_> {
+impl<'s> Solver<'s> {
+    pub fn new(system: &'s System<'s>, who: ConceptId, frame: &'s Frame, wakes: bool) -> Self {
+        Self { system, who, frame, wakes, only: None }
+    }
+
     /// Calls `found` with each solution of `operations`, which are the frame's plan or the first part of it.
     #[inline(always)]
     pub fn solve(&self, operations: &[Operation], found: &mut impl FnMut(&[Binding])) -> Result<()> {
@@ -70,13 +76,18 @@ impl Solver<'_> {
     ) -> Result<()> {
         let scope = self.scope(bindings);
         let (variable, mut values): (_, Vec<Value>) = match operation {
-            Operation::EachKey { variable, slot } => (
-                *variable,
-                scope.entries(slot)?.into_iter().filter_map(|(slot, _)| slot.key.value()).collect(),
-            ),
+            Operation::EachKey { variable, slot } => {
+                let key = self.only_for(*variable).map(Key::Concept);
+                let region = |subject| Region { key, ..Region::whole(subject, slot.attribute) };
+                let entries = scope.concept(&slot.subject)?.map(|it| scope.scan(scope.store, region(it)));
+                (*variable, entries.into_iter().flatten().filter_map(|(slot, _)| slot.key.value()).collect())
+            }
             Operation::EachInstance { variable, declared, needs } => (
                 *variable,
-                self.instances(&scope, declared, *needs).into_iter().map(Value::Concept).collect(),
+                self.instances(&scope, declared, *needs, self.only_for(*variable))
+                    .into_iter()
+                    .map(Value::Concept)
+                    .collect(),
             ),
             Operation::Fail | Operation::Check(_) | Operation::Equate { .. } => return Ok(()),
         };
@@ -96,24 +107,33 @@ impl Solver<'_> {
         Scope { wakes: self.wakes, ..Scope::of_frame(self.system, self.who, self.frame, bindings) }
     }
 
+    fn only_for(&self, variable: usize) -> Option<ConceptId> {
+        self.only.filter(|only| only.0 == variable).map(|only| only.1)
+    }
+
     /// The concepts that may be solutions: from the beliefs held, where those are the fewer.
-    fn instances(&self, scope: &Scope, declared: &[ConceptId], needs: Option<AttributeId>) -> Vec<ConceptId> {
+    fn instances(
+        &self,
+        scope: &Scope,
+        declared: &[ConceptId],
+        needs: Option<AttributeId>,
+        only: Option<ConceptId>,
+    ) -> Vec<ConceptId> {
         let created = self.system.population().created.len();
         if let (Holder::Beliefs(who), Some(attribute)) = (scope.store, needs)
             && self.system.accesses.is_none()
             && self.system.performer(who).beliefs.len() < declared.len() + created
         {
-            let held = self.system.scan(scope.store, Region::named(attribute));
+            let held = self.system.scan(scope.store, Region { subject: only, ..Region::named(attribute) });
             let mut subjects: Vec<_> = held.map(|(slot, _)| slot.subject).collect();
             subjects.dedup();
             return subjects;
         }
         scope.depend_on(Subject::Creation);
-        let first_created = self.system.model().concepts.len();
-        declared
-            .iter()
-            .copied()
-            .chain((first_created..first_created + created).map(|it| ConceptId(it as u32)))
-            .collect()
+        if created > 0 {
+            scope.depend_on(Subject::Deletion);
+        }
+        let all = || declared.iter().chain(&self.system.register.present).copied().collect();
+        only.map_or_else(all, |only| vec![only])
     }
 }

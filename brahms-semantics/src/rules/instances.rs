@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use brahms_model::ir::{ConceptId, Frame, FrameKey, Model, Type, Value};
-use brahms_model::program::{FramePlan, RankedFrame};
+use brahms_model::program::{FramePlan, RankedFrame, Ranking, Selector};
 
 use super::Turn;
 use super::arithmetic::{convert, listing_order};
@@ -13,7 +13,7 @@ use super::guard::Solver;
 use super::scope::Scope;
 use crate::choice::{FreeChoice, FreeChoiceKind};
 use crate::error::Result;
-use crate::state::{Binding, Instance, Level, System, Workframe};
+use crate::state::{Binding, Holder, Instance, Level, System, Workframe};
 
 /// One way to start a frame: an eligible instance, with one choice of its `forone` values.
 #[derive(Clone, Debug)]
@@ -26,17 +26,39 @@ impl Turn<'_, '_> {
     /// Fills `self.starts` with the ways to start that have the highest priority, unless that is below
     /// `at_least`. A guard is not tested if its frame could not be among them.
     #[inline(always)]
-    pub(super) fn find_starts(&mut self, depth: usize, frames: &[RankedFrame], at_least: i64) -> Result<()> {
+    pub(super) fn find_starts(&mut self, depth: usize, ranking: &Ranking, at_least: i64) -> Result<()> {
         if !self.starts.is_empty() {
             self.starts_are_fresh = false;
             self.starts.clear();
         }
+        if !ranking.selectors.is_empty() {
+            return self.test_selected(depth, ranking, at_least);
+        }
+        let frames = &ranking.frames[..];
         let quiet = if depth == 0 { self.performer().quiet } else { 0 };
         let mut high_enough = frames.iter().take_while(|ranked| ranked.priority >= at_least);
         match high_enough.position(|ranked| quiet & ranked.bit == 0) {
             Some(first) => self.test_frames(depth, &frames[first..], at_least),
             None => Ok(()),
         }
+    }
+
+    /// Leaves out each frame whose guard begins by asking a belief for a value that it does not have.
+    #[inline(never)]
+    fn test_selected(&mut self, depth: usize, ranking: &Ranking, at_least: i64) -> Result<()> {
+        let scope = Scope::new(self.system, self.who, Holder::Beliefs(self.who));
+        let mut places = ranking.unselected.clone();
+        for Selector { belief, places: by_value, .. } in
+            ranking.selectors.iter().filter(|it| it.priority >= at_least)
+        {
+            match scope.operand(belief)? {
+                // It may equal an integer.
+                Some(Value::Double(_)) => places.extend(by_value.values().flatten()),
+                value => places.extend(value.and_then(|value| by_value.get(&value)).into_iter().flatten()),
+            }
+        }
+        places.sort_unstable();
+        self.test_frames(depth, &Vec::from_iter(places.into_iter().map(|it| ranking.frames[it])), at_least)
     }
 
     #[inline(never)]
@@ -50,8 +72,13 @@ impl Turn<'_, '_> {
                 continue;
             }
             let before = self.starts.len();
-            let level = super::level(self.system, self.who, depth);
-            let held_back = eligible(self.system, self.who, level, ranked.frame, true, &mut self.starts)?;
+            let held_back = match &self.program().frame(ranked.frame).roster {
+                Some(plan) if remembers => self.test_by_roster(ranked.frame, plan)?,
+                _ => {
+                    let level = super::level(self.system, self.who, depth);
+                    eligible(self.system, self.who, level, ranked.frame, true, &mut self.starts)?
+                }
+            };
             if before == 0 && self.starts.len() == 1 && self.starts[0].priority >= at_least {
                 at_least = self.starts[0].priority;
             } else if self.starts.len() > before {
@@ -69,26 +96,30 @@ impl Turn<'_, '_> {
 
     /// Takes one of `self.starts`, first settling a tie and then the `forone` values, and records its start.
     #[inline(always)]
-    pub(super) fn take_start(&mut self, depth: usize) -> Start {
-        let index = if self.starts.len() == 1 { 0 } else { self.choose_start() };
+    pub(super) fn take_start(&mut self, depth: usize) -> Result<Start> {
+        let has_rosters = depth == 0 && self.performer().rosters.is_some();
+        let index = if self.starts.len() == 1 && !has_rosters { 0 } else { self.choose_start(has_rosters)? };
         let start = self.starts.swap_remove(index);
         if !self.model().frames[start.instance.frame].repeat {
             let identity = identity(self.program().frame(start.instance.frame), &start.instance);
             self.level_mut(depth).started.insert(identity);
         }
-        start
+        Ok(start)
     }
 
     #[inline(never)]
-    fn choose_start(&mut self) -> usize {
+    fn choose_start(&mut self, has_rosters: bool) -> Result<usize> {
         let program = self.program();
         let identify = |start: &Start| identity(program.frame(start.instance.frame), &start.instance);
         let mut tied: Vec<Instance> = self.starts.iter().map(identify).collect();
         tied.dedup();
-        let chosen = &tied[self.choose(FreeChoiceKind::Tie, &tied)];
+        let chosen = &match has_rosters {
+            true => self.choose_by_roster(tied)?,
+            false => tied.swap_remove(self.choose(FreeChoiceKind::Tie, &tied)),
+        };
         let first = self.starts.iter().position(|start| identify(start) == *chosen).unwrap_or(0);
         let count = self.starts[first..].iter().take_while(|start| identify(start) == *chosen).count();
-        self.var_one(first..first + count)
+        Ok(self.var_one(first..first + count))
     }
 
     /// `Var_one`: takes one combination of `forone` values, from among the starts of one instance.
@@ -118,7 +149,17 @@ pub fn eligible(
     wakes: bool,
     starts: &mut Vec<Start>,
 ) -> Result<bool> {
-    let (frame, plan) = (&system.model().frames[key], system.program().frame(key));
+    eligible_with(&Solver::new(system, who, &system.model().frames[key], wakes), level, key, starts)
+}
+
+#[inline(always)]
+pub(super) fn eligible_with(
+    solver: &Solver,
+    level: &Level,
+    key: FrameKey,
+    starts: &mut Vec<Start>,
+) -> Result<bool> {
+    let (&Solver { system, who, frame, wakes, .. }, plan) = (solver, solver.system.program().frame(key));
     let was_started =
         |instance: &Instance| !frame.repeat && level.started.contains(&identity(plan, instance));
     let is_under_way = |bindings: &[Binding]| {
@@ -140,7 +181,7 @@ pub fn eligible(
     }
     let first = starts.len();
     let mut held_back = false;
-    Solver { system, who, frame, wakes }.solve(&plan.guard, &mut |bindings| {
+    solver.solve(&plan.guard, &mut |bindings| {
         let instance = Instance::new(key, bindings);
         if plan.foreach.is_empty() || !was_started(&instance) {
             if !plan.foreach.is_empty() && is_under_way(bindings) {

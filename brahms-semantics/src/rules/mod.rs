@@ -14,6 +14,7 @@ mod instances;
 mod library;
 mod movement;
 mod pattern;
+mod rosters;
 mod scope;
 mod thoughtframes;
 mod transfer;

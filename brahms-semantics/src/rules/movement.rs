@@ -136,10 +136,8 @@ impl Turn<'_, '_> {
     pub(super) fn gesture(&mut self, gesture: Value, cause: Cause) -> Result<()> {
         let slot = Slot::plain(self.who, AttributeId::GESTURE);
         self.write_fact(slot, Some(gesture), cause)?;
-        for other in self.system.residents(&self.system.location(self.who).into_iter().collect(), None) {
-            if self.system.kind(other) == ConceptKind::Agent && self.system.is_present(other) {
-                self.write_belief(other, slot, Some(gesture), cause);
-            }
+        for other in self.system.agents_in(&self.system.location(self.who).into_iter().collect(), None) {
+            self.write_belief(other, slot, Some(gesture), cause);
         }
         Ok(())
     }

@@ -74,7 +74,9 @@ impl Scope<'_> {
             return Ok(None);
         }
         self.depend_on(Subject::Creation);
-        Ok(Some(self.system.concepts().filter_map(|it| self.admit(Value::Concept(it), of_type)).collect()))
+        Ok(Some(
+            self.system.present_concepts().filter_map(|it| self.admit(Value::Concept(it), of_type)).collect(),
+        ))
     }
 
     /// The present slots of a store that match. With `any_pair`, a relation's right side plays no part.

@@ -12,7 +12,7 @@ impl Turn<'_, '_> {
     #[inline(always)]
     pub(super) fn tf_select(&mut self, depth: usize) -> Result<bool> {
         let thoughtframes = self.frames(depth).0;
-        if thoughtframes.is_empty() {
+        if thoughtframes.frames.is_empty() {
             return Ok(false);
         }
         self.find_starts(depth, thoughtframes, i64::MIN)?;
@@ -21,7 +21,7 @@ impl Turn<'_, '_> {
 
     #[inline(never)]
     fn run_thoughtframe(&mut self, depth: usize) -> Result<bool> {
-        let instance = self.take_start(depth).instance;
+        let instance = self.take_start(depth)?.instance;
         let who = self.who;
         self.tell(|| Event::Thoughtframe { who, instance: instance.clone() });
         self.selected = Some(instance.frame);

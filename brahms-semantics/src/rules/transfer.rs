@@ -42,10 +42,8 @@ impl Turn<'_, '_> {
         let hearers = match system.location(who) {
             Some(area) => to.agents(system, to.listed.is_empty().then_some(area), who, false),
             None => {
-                let hears = |&it: &ConceptId| {
-                    it != who && system.kind(it) == ConceptKind::Agent && system.is_present(it)
-                };
-                system.concepts().filter(hears).collect()
+                let hears = |&it: &ConceptId| it != who && system.kind(it) == ConceptKind::Agent;
+                system.present_concepts().filter(hears).collect()
             }
         };
         for hearer in hearers {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use brahms_model::ir::{ConceptId, EndCondition, Step};
-use brahms_model::program::RankedFrame;
+use brahms_model::program::Ranking;
 
 use super::Turn;
 use crate::choice::FreeChoiceKind;
@@ -46,7 +46,7 @@ impl<'p> Turn<'_, 'p> {
             None => self.starts.clear(),
         }
         match best {
-            _ if !self.starts.is_empty() => self.start(depth),
+            _ if !self.starts.is_empty() => self.start(depth)?,
             Some((priority, Reverse(status))) => self.resume(depth, priority, status),
             None => return Ok(false),
         }
@@ -54,8 +54,8 @@ impl<'p> Turn<'_, 'p> {
     }
 
     #[inline(always)]
-    fn start(&mut self, depth: usize) {
-        let super::Start { instance, priority } = self.take_start(depth);
+    fn start(&mut self, depth: usize) -> Result<()> {
+        let super::Start { instance, priority } = self.take_start(depth)?;
         let who = self.who;
         self.tell(|| Event::Workframe { who, instance: instance.clone(), depth, phase: Phase::Start });
         self.selected = Some(instance.frame);
@@ -68,6 +68,7 @@ impl<'p> Turn<'_, 'p> {
             held_by: None,
             progress: None,
         });
+        Ok(())
     }
 
     fn resume(&mut self, depth: usize, priority: i64, status: Status) {
@@ -233,14 +234,14 @@ impl<'p> Turn<'_, 'p> {
 
     /// The thoughtframes and the workframes of a level.
     #[inline(always)]
-    pub(super) fn frames(&self, depth: usize) -> (&'p [RankedFrame], &'p [RankedFrame]) {
+    pub(super) fn frames(&self, depth: usize) -> (&'p Ranking, &'p Ranking) {
         match depth.checked_sub(1) {
             None => (self.performer().thoughtframes, self.performer().workframes),
             Some(outer) => self.inner_frames(outer),
         }
     }
 
-    fn inner_frames(&self, outer: usize) -> (&'p [RankedFrame], &'p [RankedFrame]) {
+    fn inner_frames(&self, outer: usize) -> (&'p Ranking, &'p Ranking) {
         let caller = self.current(outer).progress.as_ref();
         let composite = caller.and_then(|progress| self.model().activities[progress.activity].composite());
         let frames = self.program().frames_of(composite.map(|composite| composite.behaviour));

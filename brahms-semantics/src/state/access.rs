@@ -104,7 +104,7 @@ impl System<'_> {
             (Holder::Facts, Some(subject)) => std::slice::from_ref(&self.facts[subject.index()]),
             (Holder::Facts, None) => &self.facts[..],
         };
-        stores.iter().flat_map(move |store| store.within(region))
+        stores.iter().filter(|store| !store.is_empty()).flat_map(move |store| store.within(region))
     }
 
     /// Sets or removes a slot, and says whether that changed it.
@@ -121,7 +121,10 @@ impl System<'_> {
             agenda.changes.note_attribute(slot.attribute);
             match holder {
                 Holder::Facts => self.fact_changed(slot, old, value),
-                Holder::Beliefs(who) => self.wake(who, Subject::Attribute(None, slot.attribute)),
+                Holder::Beliefs(who) => {
+                    self.tell_rosters(who, holder, slot);
+                    self.wake(who, Subject::Attribute(None, slot.attribute));
+                }
             }
         }
         old != value

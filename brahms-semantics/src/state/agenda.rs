@@ -6,7 +6,7 @@ use std::cell::RefCell;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use brahms_model::ir::{AttributeId, ConceptId, Key, Slot, Time, Value};
+use brahms_model::ir::{AttributeId, ConceptId, ConceptKind, Key, Slot, Time, Value};
 use brahms_syntax::Span;
 use priority_queue::PriorityQueue;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
@@ -20,6 +20,8 @@ pub(crate) struct Agenda {
     pub woken: Vec<ConceptId>,
     /// Created since the last think round began.
     pub newborn: Vec<ConceptId>,
+    /// In order.
+    pub deletions: Vec<ConceptId>,
     /// The first warning at each place, so that a silent run can tell of them.
     pub warnings: Vec<(Span, String)>,
     pub changes: Changes,
@@ -33,8 +35,17 @@ pub(crate) struct Agenda {
     readers: RefCell<FxHashMap<Subject, FxHashSet<ConceptId>>>,
     /// Who has had a detectable go live on each fact, and may have it still.
     watchers: FxHashMap<Subject, BTreeSet<ConceptId>>,
-    /// Who is in each area, and who contains each item.
-    inverse: FxHashMap<(AttributeId, ConceptId), BTreeSet<ConceptId>>,
+    inverse: BTreeSet<(Inverse, ConceptId, ConceptId)>,
+}
+
+/// How the facts about a subject point to another concept, which is its key in the index.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Inverse {
+    AgentIn,
+    ThingIn,
+    Contains,
+    /// A map's key or the right side of a pair, now or earlier. It is kept only if anything can be deleted.
+    Key,
 }
 
 /// Numbers the changes of a run, so that an observer can tell what it must read again.
@@ -127,20 +138,9 @@ impl Agenda {
         std::mem::swap(&mut self.due, due);
     }
 
-    fn index(&mut self, slot: Slot, old: Option<Value>, new: Option<Value>) {
-        let target = |value| match (slot.attribute, slot.key, value) {
-            (AttributeId::LOCATION, _, Some(Value::Concept(area))) => Some((slot.attribute, area)),
-            (AttributeId::CONTAINS, Key::Concept(item), Some(Value::Boolean(true))) => {
-                Some((slot.attribute, item))
-            }
-            _ => None,
-        };
-        if let Some(subjects) = target(old).and_then(|target| self.inverse.get_mut(&target)) {
-            subjects.remove(&slot.subject);
-        }
-        if let Some(target) = target(new) {
-            self.inverse.entry(target).or_default().insert(slot.subject);
-        }
+    /// In declaration order.
+    fn subjects(&self, kind: Inverse, key: ConceptId) -> impl Iterator<Item = ConceptId> {
+        self.inverse.range((kind, key, ConceptId(0))..=(kind, key, ConceptId(u32::MAX))).map(|it| it.2)
     }
 }
 
@@ -159,8 +159,55 @@ impl System<'_> {
     pub(crate) fn keep_agenda(&mut self) {
         let mut agenda = Box::<Agenda>::default();
         agenda.woken = self.concepts().filter(|&who| self.takes_turns(who)).collect();
-        self.facts().for_each(|(slot, value)| agenda.index(slot, None, Some(value)));
         self.agenda = Some(agenda);
+        for (slot, value) in Vec::from_iter(self.facts()) {
+            self.index(slot, None, Some(value));
+        }
+    }
+
+    fn index(&mut self, slot: Slot, old: Option<Value>, new: Option<Value>) {
+        let entry = |value| match (slot.attribute, slot.key, value) {
+            (AttributeId::LOCATION, _, Some(Value::Concept(area))) => {
+                let is_agent = self.kind(slot.subject) == ConceptKind::Agent;
+                Some((if is_agent { Inverse::AgentIn } else { Inverse::ThingIn }, area, slot.subject))
+            }
+            (AttributeId::CONTAINS, Key::Concept(item), Some(Value::Boolean(true))) => {
+                Some((Inverse::Contains, item, slot.subject))
+            }
+            _ => None,
+        };
+        let (gone, come) = (entry(old), entry(new));
+        let Some(agenda) = &mut self.agenda else { return };
+        gone.iter().for_each(|entry| _ = agenda.inverse.remove(entry));
+        agenda.inverse.extend(come);
+        if let (Key::Concept(key), None, true) = (slot.key, old, self.program.changes_population()) {
+            agenda.inverse.insert((Inverse::Key, key, slot.subject));
+        }
+    }
+
+    /// The slots that have the concept as their key or right side, in ascending order.
+    pub(crate) fn keyed_by(&self, holder: Holder, concept: ConceptId) -> Vec<Slot> {
+        let slots = |subject| {
+            let region = Region { subject, attribute: None, key: Some(Key::Concept(concept)) };
+            self.scan(holder, region).map(|(slot, _)| slot)
+        };
+        match (&self.agenda, holder) {
+            (Some(agenda), Holder::Facts) => {
+                agenda.subjects(Inverse::Key, concept).map(Some).flat_map(slots).collect()
+            }
+            _ => slots(None).collect(),
+        }
+    }
+
+    /// The agents among [`Self::residents`], unless they have been deleted.
+    pub(crate) fn agents_in(&self, areas: &BTreeSet<ConceptId>, mover: Option<ConceptId>) -> Vec<ConceptId> {
+        let mut agents = match &self.agenda {
+            Some(agenda) => areas.iter().flat_map(|&area| agenda.subjects(Inverse::AgentIn, area)).collect(),
+            None => self.residents(areas, mover),
+        };
+        agents.retain(|&it| self.kind(it) == ConceptKind::Agent && self.is_present(it));
+        agents.sort();
+        agents
     }
 
     /// Everything whose location fact is one of the areas, in declaration order.
@@ -173,8 +220,10 @@ impl System<'_> {
                 located.filter(|(_, place)| matches!(place, Value::Concept(area) if areas.contains(area)));
             return there.map(|(slot, _)| slot.subject).collect();
         };
-        let each = areas.iter().filter_map(|&area| agenda.inverse.get(&(AttributeId::LOCATION, area)));
-        let mut residents: Vec<_> = each.flatten().copied().collect();
+        let each = areas
+            .iter()
+            .flat_map(|&area| [Inverse::AgentIn, Inverse::ThingIn].map(|it| agenda.subjects(it, area)));
+        let mut residents: Vec<_> = each.flatten().collect();
         residents.sort();
         residents
     }
@@ -186,7 +235,7 @@ impl System<'_> {
             let held = self.scan(Holder::Facts, region).filter(|(_, truth)| *truth == Value::Boolean(true));
             return held.map(|(slot, _)| slot.subject).collect();
         };
-        agenda.inverse.get(&(AttributeId::CONTAINS, item)).into_iter().flatten().copied().collect()
+        agenda.subjects(Inverse::Contains, item).collect()
     }
 
     /// All who may have a live detectable on the fact, in declaration order.
@@ -230,9 +279,7 @@ impl System<'_> {
     }
 
     pub(super) fn fact_changed(&mut self, slot: Slot, old: Option<Value>, new: Option<Value>) {
-        if let Some(agenda) = &mut self.agenda {
-            agenda.index(slot, old, new);
-        }
+        self.index(slot, old, new);
         self.wake_readers(Subject::Attribute(Some(slot.subject), slot.attribute));
         self.wake_readers(Subject::Attribute(None, slot.attribute));
     }
@@ -243,7 +290,12 @@ impl System<'_> {
         };
         let mut readers: SmallVec<[ConceptId; 4]> = readers.drain().collect();
         readers.sort_unstable();
-        readers.into_iter().for_each(|who| self.wake(who, subject));
+        for who in readers {
+            if let Subject::Attribute(Some(about), attribute) = subject {
+                self.tell_rosters(who, Holder::Facts, Slot::plain(about, attribute));
+            }
+            self.wake(who, subject);
+        }
     }
 
     /// Something has changed that the performer may read.

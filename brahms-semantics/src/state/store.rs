@@ -1,6 +1,6 @@
 //! A sparse set of slots with their values.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::hash::{Hash, Hasher};
 
 use brahms_model::ir::{AttributeId, ConceptId, Key, Slot, Value};
@@ -12,8 +12,40 @@ use super::Region;
 pub struct Store {
     few: Vec<(Slot, Value)>,
     /// Takes over from `few` once inserting there would be slow.
-    #[expect(clippy::box_collection, reason = "keeps the many small stores small")]
-    many: Option<Box<BTreeMap<Slot, Value>>>,
+    many: Option<Box<Many>>,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Many {
+    slots: BTreeMap<Slot, Value>,
+    /// Those whose key is a concept: that, the subject and the attribute.
+    by_key: BTreeSet<(ConceptId, ConceptId, AttributeId)>,
+}
+
+impl Many {
+    fn set(&mut self, slot: Slot, value: Option<Value>) -> Option<Value> {
+        let old = match value {
+            Some(value) => self.slots.insert(slot, value),
+            None => self.slots.remove(&slot),
+        };
+        match (slot.key, old, value) {
+            (Key::Concept(key), None, Some(_)) => self.by_key.insert((key, slot.subject, slot.attribute)),
+            (Key::Concept(key), Some(_), None) => self.by_key.remove(&(key, slot.subject, slot.attribute)),
+            _ => false,
+        };
+        old
+    }
+
+    /// Those from `first` to `last`, or at least those of them that have this key.
+    fn between(&self, first: Slot, last: Slot, key: Option<Key>) -> impl Iterator<Item = (Slot, Value)> {
+        let key = if let Some(Key::Concept(key)) = key { Some(key) } else { None };
+        let keyed = key.into_iter().flat_map(move |key| {
+            self.by_key.range((key, first.subject, first.attribute)..=(key, last.subject, last.attribute))
+        });
+        let keyed = keyed.map(|&(key, subject, attribute)| Slot::pair(subject, attribute, key));
+        let all = key.is_none().then(|| self.slots.range(first..=last)).into_iter().flatten();
+        keyed.map(|slot| (slot, self.slots[&slot])).chain(all.map(|(&slot, &value)| (slot, value)))
+    }
 }
 
 const FEW: usize = 32;
@@ -22,7 +54,7 @@ impl Store {
     pub fn get(&self, slot: Slot) -> Option<Value> {
         match &self.many {
             None => self.position(slot).map(|index| self.few[index].1),
-            Some(many) => many.get(&slot).copied(),
+            Some(many) => many.slots.get(&slot).copied(),
         }
     }
 
@@ -31,7 +63,7 @@ impl Store {
     pub(crate) fn get_plain(&self, subject: ConceptId, attribute: AttributeId) -> Option<&Value> {
         match self.few.iter().find(|(held, _)| (held.subject == subject) & (held.attribute == attribute)) {
             Some((_, value)) => Some(value),
-            None => self.many.as_ref()?.get(&Slot::plain(subject, attribute)),
+            None => self.many.as_ref()?.slots.get(&Slot::plain(subject, attribute)),
         }
     }
 
@@ -47,12 +79,12 @@ impl Store {
             (Some(index), Some(value)) => Some(std::mem::replace(&mut self.few[index].1, value)),
             (Some(index), None) => Some(self.few.remove(index).1),
             (None, Some(value)) => self.insert(slot, value),
-            (None, None) => self.many.as_mut()?.remove(&slot),
+            (None, None) => self.many.as_mut()?.set(slot, None),
         }
     }
 
     pub fn len(&self) -> usize {
-        self.many.as_ref().map_or(self.few.len(), |many| many.len())
+        self.many.as_ref().map_or(self.few.len(), |many| many.slots.len())
     }
 
     pub fn is_empty(&self) -> bool {
@@ -74,8 +106,8 @@ impl Store {
             attribute: region.subject.and(region.attribute).unwrap_or(AttributeId(u32::MAX)),
             key: Key::Concept(ConceptId(u32::MAX)),
         };
-        let many = self.many.iter().flat_map(move |many| many.range(first..=last));
-        let all = self.few.iter().copied().chain(many.map(|(&slot, &value)| (slot, value)));
+        let many = self.many.iter().flat_map(move |many| many.between(first, last, region.key));
+        let all = self.few.iter().copied().chain(many);
         all.filter(move |&(slot, _)| region.contains(slot))
     }
 
@@ -88,10 +120,13 @@ impl Store {
 
     fn insert(&mut self, slot: Slot, value: Value) -> Option<Value> {
         if self.few.len() == FEW {
-            self.many = Some(Box::new(std::mem::take(&mut self.few).into_iter().collect()));
+            let many = self.many.insert(Box::default());
+            std::mem::take(&mut self.few)
+                .into_iter()
+                .for_each(|(slot, value)| _ = many.set(slot, Some(value)));
         }
         if let Some(many) = &mut self.many {
-            return many.insert(slot, value);
+            return many.set(slot, Some(value));
         }
         let index = self.few.partition_point(|(held, _)| *held < slot);
         self.few.reserve_exact(1 + self.few.len() / 4);
@@ -127,7 +162,10 @@ mod tests {
             let slot = Slot {
                 subject: ConceptId(step * 7 % 5),
                 attribute: AttributeId(step * 5 % 3),
-                key: Key::Integer(i64::from(step * 3 % 11) - 5),
+                key: match step * 3 % 11 {
+                    key @ ..6 => Key::Integer(i64::from(key) - 3),
+                    key => Key::Concept(ConceptId(key)),
+                },
             };
             let value = (step % 4 != 3).then_some(Value::Integer(step.into()));
             let held = match value {
@@ -136,9 +174,13 @@ mod tests {
             };
             assert_eq!(store.set(slot, value), held);
             assert_eq!(store.get(slot), value);
-            for region in
-                [Region::ALL, Region::whole(slot.subject, slot.attribute), Region::about(slot.subject)]
-            {
+            for region in [
+                Region::ALL,
+                Region::whole(slot.subject, slot.attribute),
+                Region::about(slot.subject),
+                Region { key: Some(slot.key), ..Region::ALL },
+                Region { key: Some(slot.key), ..Region::about(slot.subject) },
+            ] {
                 let inside = expected.iter().map(|(&slot, &value)| (slot, value));
                 assert!(store.within(region).eq(inside.filter(|(slot, _)| region.contains(*slot))));
             }

@@ -6,10 +6,10 @@ use std::sync::Arc;
 use brahms_model::analysis::Relevance;
 use brahms_model::host::Session;
 use brahms_model::ir::{ConceptId, ConceptKind, LONGEST_DURATION, Model, Slot, Time, Value};
-use brahms_model::program::{Frames, Program, RankedFrame};
+use brahms_model::program::{Frames, Program, Ranking};
 use brahms_syntax::Span;
 
-use super::{Access, Agenda, Level, Population, Store, Window, Workframe};
+use super::{Access, Agenda, Level, Population, Register, Roster, Store, Window, Workframe};
 use crate::error::{Alarm, Result, RunError};
 
 /// The clock is good up to this time, which leaves room in 63 bits for one more activity. No rule reads the
@@ -29,6 +29,7 @@ pub struct System<'p> {
     pub(crate) clock: Time,
 
     pub(crate) population: Population,
+    pub(crate) register: Register,
     pub(crate) program: &'p Program,
     pub(crate) finished_activities: u64,
     /// Indexes that spare the quick scheduler a pass over all performers.
@@ -62,12 +63,16 @@ pub struct Performer<'p> {
     pub work: Level,
     pub stage: Stage,
     pub beliefs: Store,
-    pub thoughtframes: &'p [RankedFrame],
-    pub workframes: &'p [RankedFrame],
+    pub thoughtframes: &'p Ranking,
+    pub workframes: &'p Ranking,
 
     /// The frames that were not eligible when last tested, and have read nothing that has changed since.
     pub(crate) quiet: u64,
     pub(crate) frames: &'p Frames,
+    /// For each frame that has lately had many instances to try, in a run with an agenda.
+    #[expect(clippy::box_collection, reason = "few performers have any")]
+    pub(crate) rosters: Option<Box<Vec<Roster>>>,
+    pub(super) is_deleted: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -259,7 +264,8 @@ impl<'p> System<'p> {
             schedule: Vec::with_capacity(count),
             facts: Vec::with_capacity(count),
             clock: 0,
-            population,
+            population: Population::default(),
+            register: Register::default(),
             program,
             finished_activities: 0,
             agenda: None,
@@ -269,9 +275,10 @@ impl<'p> System<'p> {
             alarm: None,
             tries: Cell::new(0),
         };
-        for _ in 0..count {
+        for _ in &program.model().concepts {
             system.add_performer();
         }
+        system.restore_population(population);
         system
     }
 
@@ -288,6 +295,8 @@ impl<'p> System<'p> {
             workframes: &frames.workframes,
             quiet: 0,
             frames,
+            rosters: None,
+            is_deleted: false,
         });
         self.schedule.push(None);
         self.facts.push(Store::default());

@@ -1,10 +1,11 @@
 //! What a performer has under way.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use brahms_model::ir::{ActivityKey, DetectableKey, FrameKey, Time, Value};
 use smallvec::SmallVec;
+
+use super::SharedSet;
 
 /// The performer's own work, or that inside one composite.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -13,7 +14,7 @@ pub struct Level {
     /// Suspended, in impasse or released, in ascending order of instance.
     pub set_aside: Vec<Workframe>,
     /// The instances of frames that do not repeat, with only their `foreach` variables bound.
-    pub started: BTreeSet<Instance>,
+    pub started: SharedSet<Instance>,
 }
 
 impl Level {

@@ -111,7 +111,7 @@ impl Situation {
     }
 
     fn describe_level(&mut self, system: &System, owner: &str, level: &Level) {
-        for instance in &level.started {
+        for instance in level.started.iter() {
             self.set(format!("{owner} has started {}", system.instance_text(instance)), true);
         }
         for workframe in level.under_way() {

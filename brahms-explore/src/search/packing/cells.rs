@@ -18,6 +18,8 @@ pub struct Cells<B> {
     pub slots: FxHashMap<(Holder, Slot), usize>,
     /// For each area, the cell of each concept that has come or gone.
     pub residents: FxHashMap<ConceptId, FxHashMap<ConceptId, usize>>,
+    /// For each created concept, the cells of its work, its beliefs and the facts about it.
+    pub of_created: FxHashMap<ConceptId, Vec<usize>>,
     pub actors: Vec<Actor<B>>,
     pub actor_of: FxHashMap<ConceptId, usize>,
     pub clock: usize,
@@ -83,6 +85,7 @@ impl<B: Bits> Cells<B> {
             owners: vec![0; zero.as_ref().len() * 64],
             slots: FxHashMap::default(),
             residents: FxHashMap::default(),
+            of_created: FxHashMap::default(),
             actors: Vec::new(),
             actor_of: FxHashMap::default(),
             clock: atoms.len(),
@@ -152,6 +155,11 @@ impl<B: Bits> Cells<B> {
         let cell = self.cells.len();
         self.cells.push(Cell::default());
         self.parts.push(part);
+        if let Some(owner) =
+            part.owner().filter(|it| it.index() >= shared.question.program.model().concepts.len())
+        {
+            self.of_created.entry(owner).or_default().push(cell);
+        }
         match part {
             Part::Slot(holder, slot) => self.slots.extend([((holder, slot), cell)]),
             Part::Resides(concept, area) => self.residents.entry(area).or_default().extend([(concept, cell)]),

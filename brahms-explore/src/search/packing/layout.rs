@@ -35,6 +35,17 @@ pub enum Part {
     Resides(ConceptId, ConceptId),
 }
 
+impl Part {
+    /// The concept with which a system keeps it.
+    pub fn owner(self) -> Option<ConceptId> {
+        match self {
+            Self::Work(who) | Self::Earliest(who) | Self::Spread(who) | Self::Token(who) => Some(who),
+            Self::Slot(holder, slot) => Some(holder.believer().unwrap_or(slot.subject)),
+            Self::Atom(_) | Self::Clock | Self::Population | Self::Resides(..) => None,
+        }
+    }
+}
+
 /// Some bits of a cell, all in one word.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Field {
@@ -115,7 +126,7 @@ pub struct Layout {
     pub codes: Vec<Codes>,
     /// Each field with its cell, in the order in which they were added.
     pub fields: Vec<(usize, Field)>,
-    /// The performers that can take turns, in declaration order, then every created concept.
+    /// The performers that can take turns, in declaration order, then the created concepts up to the last that can.
     pub actors: Vec<ConceptId>,
     pub cells: Vec<Cell>,
     index: FxHashMap<Part, usize>,

@@ -147,12 +147,17 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
         if self.unsure.is_empty() {
             return;
         }
-        if self.unsure.contains(&cells.population) {
-            // A new population comes with empty stores, so everything is put back, after it.
-            self.unsure = (cells.population..cells.cells.len()).collect();
+        let layout = self.shared.layout();
+        if let (true, Codes::Populations(populations)) =
+            (self.unsure.contains(&cells.population), &layout.codes[cells.population])
+        {
+            let code = cells.cells[cells.population].get(state) as usize;
+            // The concepts that it adds come with empty stores.
+            let added = self.system.restore_population((*populations.items[code]).clone());
+            self.unsure
+                .extend(added.filter_map(|index| cells.of_created.get(&ConceptId(index as u32))).flatten());
         }
         self.unsure.dedup();
-        let layout = self.shared.layout();
         for cell in self.unsure.drain(..) {
             let code = cells.cells[cell].get(state) as usize;
             match (cells.parts[cell], &layout.codes[cell]) {
@@ -163,9 +168,6 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
                 (Part::Earliest(who) | Part::Spread(who) | Part::Token(who), _) => {
                     let codes = cells.time_left(cells.actor_of[&who]).map(|cell| cell.get(state));
                     self.system.restore_time_left(who, timers::window(codes));
-                }
-                (Part::Population, Codes::Populations(populations)) => {
-                    self.system.restore_population((*populations.items[code]).clone());
                 }
                 _ => {}
             }
@@ -271,11 +273,14 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
                 }
                 Access::Population if !self.accesses[index + 1..].contains(&Access::Population) => {
                     fits &= store(self, self.cells.population, self.population_code());
-                    for who in self.system.concepts().skip(self.system.model().concepts.len()) {
-                        if !self.cells.actor_of.contains_key(&who) {
-                            self.shared.layout_mut().add_actor(who);
-                            fits = false;
-                        }
+                    // Actors are in order, and one that has no frames here may have some in another run.
+                    let after = self.cells.actors.last().map_or(0, |actor| actor.who.index() + 1);
+                    let later = self.system.concepts().skip(after.max(self.system.model().concepts.len()));
+                    let mut newest = self.system.concepts().rev().take(self.creations());
+                    let last = newest.find(|&who| self.system.behaviour(who).is_some());
+                    for who in later.take_while(|&who| Some(who) <= last) {
+                        self.shared.layout_mut().add_actor(who);
+                        fits = false;
                     }
                 }
                 _ => {}
@@ -284,6 +289,11 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
         fits &= self.capture_moves(&mut next, writes);
         dropped.into_iter().for_each(|(holder, slot, kept)| self.system.restore_slot(holder, slot, kept));
         if fits { Ok(next) } else { Err(Halt::Stale) }
+    }
+
+    /// How many concepts the last rule created.
+    fn creations(&self) -> usize {
+        self.events.iter().filter(|event| matches!(event, Event::Created { .. })).count()
     }
 
     /// Packs who has left or entered each area. False if that needs more cells.

@@ -21,7 +21,7 @@ const EXACT: f64 = (1_u64 << 53) as f64;
 impl Names<'_> {
     pub fn find_concept(self, name: &str) -> Option<ConceptId> {
         let (system, declared) = (self.system, self.system.model().concepts.len());
-        let created = || system.population().created.iter().rposition(|it| it.name == name);
+        let created = || system.register.all.iter().rposition(|it| it.name == name);
         (system.program().concept_named(name))
             .or((name == "current").then_some(self.who))
             .or_else(|| {
