@@ -193,6 +193,13 @@ impl<'a> Reader<'a> {
         value: &'a RawValue,
         folder: &Path,
     ) -> Result<(), Diagnostic> {
+        // What may be left out may also be written as RON writes an option.
+        let is_optional = name != "model" && FIELDS.contains(&name);
+        let value = match ron::from_str::<Option<&RawValue>>(value.get_ron()).ok().filter(|_| is_optional) {
+            Some(None) => return Ok(()),
+            Some(Some(inner)) => inner,
+            None => value,
+        };
         let span = self.span_of(value);
         let wrong =
             |wanted: &str| Diagnostic::error(format!("`{name}` must be {wanted}")).with_label(span, "");

@@ -16,6 +16,7 @@ use crate::wording::divergence_text;
 pub enum JsonEvent {
     Start {
         format: u32,
+        #[serde(serialize_with = "optional_seed")]
         seed: Option<u64>,
     },
     Workframe {
@@ -299,6 +300,15 @@ impl Observer for EventLog<'_> {
 /// No value is `null`, and `unknown` is `{"unknown": true}`.
 pub fn json_value(system: &System, value: Option<Value>) -> Json {
     system.value_json(value)
+}
+
+/// A seed that JavaScript and jq would round is a string.
+pub fn json_seed(seed: u64) -> Json {
+    if seed > 1 << f64::MANTISSA_DIGITS { seed.to_string().into() } else { seed.into() }
+}
+
+fn optional_seed<S: serde::Serializer>(seed: &Option<u64>, serializer: S) -> Result<S::Ok, S::Error> {
+    seed.map(json_seed).serialize(serializer)
 }
 
 fn bindings(system: &System, instance: &Instance) -> Map<String, Json> {

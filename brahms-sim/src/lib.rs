@@ -42,7 +42,7 @@ mod valuation;
 mod wording;
 
 pub use estimate::{Estimate, Estimator, Frequency, Mean, Problem, Summary, Warning};
-pub use events::{EventLog, JsonEvent, Reason, json_value};
+pub use events::{EventLog, JsonEvent, Reason, json_seed, json_value};
 pub use figures::{Figure, FigureLayout, Figures, Subject, TOTALS};
 pub use judge::Judge;
 pub use lengths::{FOR_EVER, Lengths, Statistic};

@@ -83,9 +83,9 @@ impl Recorder<'_> {
 /// What a trace calls one option of a free choice. Values of different types can read alike, so a later
 /// option with the same text has `#2`, `#3`, … added.
 pub fn option_name(system: &System, options: &[Instance], index: usize) -> String {
-    let text = system.instance_text(&options[index]);
+    let text = system.instance_name(&options[index]);
     let same_frame = options[..index].iter().filter(|it| it.frame == options[index].frame);
-    match same_frame.filter(|it| system.instance_text(it) == text).count() {
+    match same_frame.filter(|it| system.instance_name(it) == text).count() {
         0 => text,
         earlier => format!("{text} #{}", earlier + 1),
     }

@@ -170,13 +170,13 @@ impl Chooser for Reader<'_, '_> {
         let options = choice.options;
         let question = || {
             let names: Vec<_> =
-                options.iter().take(5).map(|it| format!("`{}`", system.instance_text(it))).collect();
+                options.iter().take(5).map(|it| format!("`{}`", system.instance_name(it))).collect();
             format!("a choice among {}{}", names.join(", "), if options.len() > 5 { ", …" } else { "" })
         };
         self.0.borrow_mut().answer(system, question, |step| match (step, choice.kind) {
             (Step::Tie(name), FreeChoiceKind::Tie) | (Step::Forone(name), FreeChoiceKind::Forone) => {
                 let mut alike =
-                    (0..options.len()).filter(|&it| name.starts_with(&system.instance_text(&options[it])));
+                    (0..options.len()).filter(|&it| name.starts_with(&system.instance_name(&options[it])));
                 alike.find(|&index| option_name(system, options, index) == *name)
             }
             (Step::Choice(_), FreeChoiceKind::Host) => {

@@ -259,7 +259,7 @@ impl Story {
             let mut text = opening.map_or("does ".to_owned(), |(_, text)| text + ": ") + &activity.name;
             if !arguments.is_empty() {
                 let each =
-                    arguments.iter().map(|it| it.map_or("?".to_owned(), |value| system.value_text(value)));
+                    arguments.iter().map(|it| it.map_or("?".to_owned(), |value| system.value_shown(value)));
                 text += &format!("({})", each.collect::<Vec<_>>().join(", "));
             }
             let marks = system.innermost_workframe(who).and_then(|it| it.progress.as_ref()?.marks.as_ref());
@@ -366,8 +366,8 @@ impl Story {
 
 fn movement(system: &System, slot: Slot, value: Value) -> String {
     match slot.key.value() {
-        None => format!("arrives at {}", system.value_text(value)),
-        Some(item) if value == Value::Boolean(true) => format!("now holds {}", system.value_text(item)),
-        Some(item) => format!("no longer holds {}", system.value_text(item)),
+        None => format!("arrives at {}", system.value_shown(value)),
+        Some(item) if value == Value::Boolean(true) => format!("now holds {}", system.value_shown(item)),
+        Some(item) => format!("no longer holds {}", system.value_shown(item)),
     }
 }

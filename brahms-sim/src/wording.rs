@@ -67,7 +67,7 @@ pub fn bound_text(system: &System, served: &Served) -> String {
     let each = served
         .bound
         .iter()
-        .map(|&(index, value)| format!("{} = {}", parameters[index].name, system.value_text(value)));
+        .map(|&(index, value)| format!("{} = {}", parameters[index].name, system.value_shown(value)));
     listed(each.collect(), 8)
 }
 

@@ -8,23 +8,29 @@ const MOST_NAMES_LISTED: usize = 12;
 ///
 /// ```
 /// assert_eq!(brahms_syntax::suggest("Scullary", ["Kitchen", "Scullery"]), Some("Scullery"));
+/// assert_eq!(brahms_syntax::suggest("kp", ["up", "kp3"]), Some("kp3"));
 /// assert_eq!(brahms_syntax::suggest("Attic", ["Kitchen", "Scullery"]), None);
 /// ```
 pub fn suggest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     if name.len() > LONGEST_NAME_COMPARED {
         return None;
     }
-    let tolerance = (name.len() / 3).min(3);
+    // Of two letters, any other edit would make another word.
+    let tolerance = |candidate: &str| {
+        (name.len() / 3).clamp(usize::from(name.len() == 2 && candidate.starts_with(name)), 3)
+    };
     // One edit takes at most one letter out of use and brings one in. Testing that first is far quicker.
     let letters =
         |word: &str| word.bytes().fold(0_u64, |set, byte| set | 1 << (byte.to_ascii_lowercase() % 64));
     let (own, lowered) = (letters(name), name.to_lowercase());
     candidates
         .into_iter()
-        .filter(|&candidate| candidate != name && candidate.len().abs_diff(name.len()) <= tolerance)
-        .filter(|&candidate| (own ^ letters(candidate)).count_ones() as usize <= 2 * tolerance)
+        .filter(|&candidate| {
+            candidate != name && candidate.len().abs_diff(name.len()) <= tolerance(candidate)
+        })
+        .filter(|&candidate| (own ^ letters(candidate)).count_ones() as usize <= 2 * tolerance(candidate))
         .map(|candidate| (strsim::osa_distance(&lowered, &candidate.to_lowercase()), candidate))
-        .filter(|&(distance, _)| distance <= tolerance)
+        .filter(|&(distance, candidate)| distance <= tolerance(candidate))
         .min()
         .map(|(_, candidate)| candidate)
 }

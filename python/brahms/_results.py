@@ -104,7 +104,7 @@ class Sample(Findings):
 
     def __init__(self, data: dict[str, Any], exit_code: int, csv: bytes, episodes: bytes, recorded: list[str]) -> None:
         super().__init__(data, exit_code)
-        self.runs, self.seed, self._csv = data["runs"], data["seed"], csv
+        self.runs, self.seed, self._csv = data["runs"], int(data["seed"]), csv
         self._episodes, self._recorded = episodes, recorded
 
     @cached_property

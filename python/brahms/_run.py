@@ -65,7 +65,8 @@ class Run:
     def __init__(self, lines: bytes, trace: Trace, loop_from: int | None = None) -> None:
         first, *self._lines, last = lines.splitlines()
         end = json.loads(last)
-        self.seed, self.loop_from, self._trace = json.loads(first).get("seed"), loop_from, trace
+        seed = json.loads(first).get("seed")
+        self.seed, self.loop_from, self._trace = None if seed is None else int(seed), loop_from, trace
         self.reason, self.message, self.time = end["reason"], end.get("message"), end["time"]
 
     def __repr__(self) -> str:

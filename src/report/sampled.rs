@@ -191,7 +191,7 @@ impl Sampled<'_> {
         let mut data = json!({
             "format": 1,
             "complete": self.is_complete(),
-            "seed": plan.seed,
+            "seed": brahms_sim::json_seed(plan.seed),
             "first_run": plan.runs.start,
             "runs": summary.runs,
             "free_choices": if plan.strategy.is_some() { "strategy" } else { "uniform" },

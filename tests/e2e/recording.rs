@@ -25,7 +25,7 @@ impl Observer for Pictures {
     fn observe(&mut self, system: &System, moment: Moment, _: &[Event]) -> ControlFlow<()> {
         if let Moment::Start | Moment::Rule(..) = moment {
             let entry = |holder: &str, (slot, value)| {
-                ((holder.to_owned(), system.slot_text(slot)), system.value_text(value))
+                ((holder.to_owned(), system.slot_text(slot)), system.value_shown(value))
             };
             let mut picture: Picture = system.facts().map(|fact| entry("", fact)).collect();
             for who in system.concepts() {

@@ -99,9 +99,11 @@ impl Finished {
 pub fn has_peer(program: &str, arguments: &[&str]) -> bool {
     let found = Command::new(program).args(arguments).output().is_ok_and(|output| output.status.success());
     if !found {
-        assert!(std::env::var_os("CI").is_none(), "`{program}` is needed, and is not installed");
+        let module = arguments.iter().find_map(|it| it.strip_prefix("import "));
+        let missing = module.map_or(format!("`{program}`"), |module| format!("`{module}` for `{program}`"));
+        assert!(std::env::var_os("CI").is_none(), "{missing} is needed, and is not installed");
         // Unlike `eprintln!`, this is shown even when the test passes.
-        let line = format!("skipped: `{program}` is not installed\n");
+        let line = format!("skipped: {missing} is not installed\n");
         std::io::Write::write_all(&mut std::io::stderr(), line.as_bytes()).unwrap();
     }
     found

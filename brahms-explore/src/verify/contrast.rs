@@ -88,7 +88,7 @@ fn differences(systems: [&System; 2]) -> (Vec<Difference>, Vec<Slot>) {
             rows.entry((rank, what)).or_insert((slot, [None, None])).1[side] = Some(outcome);
         };
         for (slot, value) in system.facts() {
-            add(0, format!("fact {}", system.slot_text(slot)), Some(slot), system.value_text(value));
+            add(0, format!("fact {}", system.slot_text(slot)), Some(slot), system.value_shown(value));
         }
         for who in system.concepts().filter(|&who| system.is_present(who)) {
             let name = system.name(who);
@@ -97,7 +97,7 @@ fn differences(systems: [&System; 2]) -> (Vec<Difference>, Vec<Slot>) {
                     1,
                     format!("{name} believes {}", system.slot_text(slot)),
                     Some(slot),
-                    system.value_text(value),
+                    system.value_shown(value),
                 );
             }
             let work = &system.performer(who).work;
@@ -130,7 +130,7 @@ fn work_text(system: &System, work: &Level, left: Option<Window>) -> String {
             let frame = system.instance_text(&workframe.instance);
             parts.push(match &workframe.progress {
                 Some(it) => {
-                    let arguments = it.arguments.iter().flatten().map(|&value| system.value_text(value));
+                    let arguments = it.arguments.iter().flatten().map(|&value| system.value_shown(value));
                     let (name, arguments) =
                         (&system.model().activities[it.activity].name, Vec::from_iter(arguments));
                     format!("{name}({}) in {frame}", arguments.join(", "))

@@ -64,7 +64,7 @@ impl Bars {
         phase: Phase,
     ) {
         let (row, activity) = (2 + 2 * depth, &system.model().activities[activity]);
-        let texts = arguments.iter().map(|it| it.map_or_else(|| "_".to_owned(), |it| system.value_text(it)));
+        let texts = arguments.iter().map(|it| it.map_or_else(|| "_".to_owned(), |it| system.value_shown(it)));
         let label = match texts.collect::<Vec<_>>() {
             texts if texts.is_empty() => activity.name.clone(),
             texts => format!("{}({})", activity.name, texts.join(", ")),

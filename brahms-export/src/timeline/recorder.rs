@@ -135,7 +135,7 @@ impl<'a> Recorder<'a> {
             Event::Fact { slot: Slot { subject, attribute: AttributeId::LOCATION, .. }, value, .. }
                 if system.kind(subject).is_performer() =>
             {
-                let (lane, area) = (self.lane(system, subject), value.map(|it| system.value_text(it)));
+                let (lane, area) = (self.lane(system, subject), value.map(|it| system.value_shown(it)));
                 return self.bars[lane].location(&mut self.draft, area.as_deref());
             }
             Event::Fact { .. } | Event::Belief { .. } | Event::Message { .. } => return,
@@ -209,7 +209,7 @@ impl<'a> Recorder<'a> {
             let row = (
                 holder,
                 draft.text(&system.slot_text(change.slot)),
-                change.value.map(|value| draft.text(&system.value_text(value))),
+                change.value.map(|value| draft.text(&system.value_shown(value))),
                 draft.step(),
                 draft.text(&change.origin(system)),
                 change.span(system.model()).map(|span| draft.source(span)),

@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Effect, Role, effects};
 use crate::ir::{
     Action, ActivityKind, AttributeId, Call, Comparison, Conclude, Direction, Expr, Frame, FrameKey,
-    FrameKind, Model, SlotRef, Step, Test, Topic,
+    FrameKind, Model, SlotRef, Source, Step, Template, Test, Topic,
 };
 
 pub fn spinning(model: &Model) -> FxHashSet<FrameKey> {
@@ -26,6 +26,8 @@ pub fn spinning(model: &Model) -> FxHashSet<FrameKey> {
             }
         }
     }
+    let rangers = model.frames.values().filter(|frame| ranges(frame)).map(|frame| frame.span);
+    let rangers = FxHashSet::from_iter(rangers);
     let spins = |frame: &Frame| {
         let effects = effects(model, frame);
         let attributes = |wanted: fn(&Effect) -> bool| -> FxHashSet<_> {
@@ -35,7 +37,13 @@ pub fn spinning(model: &Model) -> FxHashSet<FrameKey> {
         if !is_instant(model, frame) || !read.is_disjoint(&attributes(|it| it.role == Role::Detection)) {
             return false;
         }
-        let written = attributes(|it| it.writes && it.role != Role::Notice);
+        let mut written = attributes(|it| it.writes && it.role != Role::Notice);
+        for template in frame.calls().filter_map(|call| created_by(model, call)) {
+            written.extend(template.facts.iter().chain(&template.beliefs).map(|(slot, _)| slot.attribute));
+            if !read.is_disjoint(&written) || rangers.iter().any(|&other| other != frame.span) {
+                return false;
+            }
+        }
         let is_heard = written.iter().any(|&attribute| readers.has_other(attribute, frame.span));
         // Only another thoughtframe can run between two of a thoughtframe's runs. A workframe may lose its place.
         let may_be_stopped = is_heard
@@ -63,7 +71,7 @@ impl Users {
     }
 }
 
-/// Whether it takes no time, and does no more than conclude, send and print.
+/// Whether it takes no time, and does no more than conclude, send, print and create.
 fn is_instant(model: &Model, frame: &Frame) -> bool {
     let is_instant = |call: &Call| {
         let activity = &model.activities[call.activity];
@@ -75,12 +83,30 @@ fn is_instant(model: &Model, frame: &Frame) -> bool {
                 ActivityKind::Communicate { about, .. } | ActivityKind::Broadcast { about, .. } => about
                     .iter()
                     .all(|it| matches!((it.direction, &it.topic), (Direction::Send, Topic::Slots(_)))),
-                _ => false,
+                _ => created_by(model, call).is_some(),
             }
     };
     frame.detectables.iter().all(|&key| model.detectables[key].action != Action::Impasse)
         && !frame.body.iter().any(|step| matches!(step, Step::Delete(..)))
         && frame.calls().all(is_instant)
+}
+
+/// The type of what a call creates, if that is fixed and has no frames.
+fn created_by<'m>(model: &'m Model, call: &Call) -> Option<&'m Template> {
+    let ActivityKind::Create(create) = &model.activities[call.activity].kind else { return None };
+    let Source::Template(template) = create.source else { return None };
+    Some(&model.templates[template]).filter(|it| it.behaviour.is_none())
+}
+
+/// Whether a new concept may give it a new instance.
+fn ranges(frame: &Frame) -> bool {
+    let mut ranges = false;
+    let is_concept = |variable: usize| frame.variables[variable].of_type.is_concept();
+    frame
+        .guard
+        .iter()
+        .for_each(|it| it.test.walk(&mut |expr| ranges |= expr.variable().is_some_and(is_concept)));
+    ranges
 }
 
 /// Whether a conclude misses the store that the guard reads, or writes just what the guard asks for.

@@ -23,8 +23,8 @@ mod messages;
 mod never_held;
 mod routes;
 mod spinning;
-mod stubs;
 mod symbols;
+mod unbound;
 
 use brahms_syntax::{Diagnostic, SourceMap, Span};
 use rustc_hash::FxHashMap;
@@ -56,7 +56,8 @@ pub fn lint(model: &Model, map: &SourceMap) -> Vec<Diagnostic> {
         apply(routes::missing);
     }
     apply(spinning::frames);
-    apply(stubs::binding_nothing);
+    apply(unbound::by_the_guard);
+    apply(unbound::by_a_stub);
     warnings.sort_by_key(Diagnostic::span);
     warnings
 }

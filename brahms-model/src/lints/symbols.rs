@@ -21,13 +21,17 @@ pub(super) fn never_stored(linter: &Linter, suspects: &mut Suspects) {
         if stored.contains(Value::Text(symbol)) || stored.texts().next().is_none() {
             continue;
         }
-        let (symbol, span) = (model.text(symbol), span.unwrap_or(slot.span));
+        let (symbol, span) = (&as_written(model.text(symbol)), span.unwrap_or(slot.span));
         suspects.judge(span, || {
             let message = format!("nothing stores `{symbol}` in `{}`", model.attribute(slot.attribute).name);
             let warning = Diagnostic::warning(message).with_label(span, format!("never equal to `{symbol}`"));
-            Some(
-                warning.with_optional_hint(did_you_mean(symbol, stored.texts().map(|text| model.text(text)))),
-            )
+            let stored = Vec::from_iter(stored.texts().map(|text| as_written(model.text(text))));
+            Some(warning.with_optional_hint(did_you_mean(symbol, stored.iter().map(String::as_str))))
         });
     }
+}
+
+/// In quotes, if it could not be told from the words around it.
+fn as_written(text: &str) -> String {
+    if text.is_empty() || text.contains(' ') { format!("{text:?}") } else { text.to_owned() }
 }

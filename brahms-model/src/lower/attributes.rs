@@ -96,7 +96,13 @@ impl<'a> Lowerer<'a> {
         let found =
             self.of_some_members.get(&key).copied().unwrap_or_else(|| self.of_some_member(key.0, word));
         self.of_some_members.insert(key, found);
-        let Some((member, in_library)) = found else { return self.unknown_member(subject.of_type, name) };
+        let Some((member, in_library)) = found else {
+            // A name whose type is unknown may hold anything too, and has had its error.
+            let is_excused = subject.of_type == Type::Any
+                && matches!(subject.expr, Expr::Name(_))
+                && self.report.has_errors();
+            return if is_excused { None } else { self.unknown_member(subject.of_type, name) };
+        };
         if !in_library && subject.of_type != Type::Any {
             let message =
                 format!("`{}` has no `{word}`; only some of its members do", self.name_of_type(key.0));

@@ -200,9 +200,18 @@ impl<'a> Lowerer<'a> {
             return None;
         }
         let system = Holder::Concept(self.library_concept("SystemGroup"));
-        let hint = match self.declarations.overloads.contains_key(&(system, word)) {
-            true => Some("only members of `SystemGroup` and instances of `SystemClass` have it".to_owned()),
-            false => did_you_mean(word, self.visible_names(place)),
+        let owners = Vec::from_iter(lineage(&self.model, place.owner));
+        let namesakes = self.declarations.activities.iter().filter(|it| self.text(it.tree.name) == word);
+        let composite =
+            namesakes.filter(|it| owners.contains(&it.place.owner)).find_map(|it| it.place.composite);
+        let hint = match composite.map(|id| self.text(self.declarations.activities[id as usize].tree.name)) {
+            Some(composite) => Some(format!(
+                "it is declared inside the composite `{composite}`, and only frames in there can call it"
+            )),
+            None if self.declarations.overloads.contains_key(&(system, word)) => {
+                Some("only members of `SystemGroup` and instances of `SystemClass` have it".to_owned())
+            }
+            None => did_you_mean(word, self.visible_names(place)),
         };
         let error = Diagnostic::error(format!("`{}` has no activity `{word}`", self.name_of(place.owner)));
         self.fail(error.with_label(name, "").with_optional_hint(hint))

@@ -87,6 +87,14 @@ impl<'a> Lowerer<'a> {
             let warning = warning_at(tree.span, format!("{} sets no value", self.quote(tree.span)));
             return self.fail(warning.with_hint("a slot holds a value, never what it is not; write `=`"));
         }
+        if let (TestRest::Comparison(ast::Comparison::Equal, right), true) = (&tree.rest, self.in_model)
+            && self.text(right.span) == "unknown"
+            && self.slot(&tree.left, scope)?.0.key == KeyRef::Whole
+        {
+            let warning = warning_at(tree.span, format!("{} sets no value", self.quote(tree.span)));
+            return self
+                .fail(warning.with_hint("a map starts with no entries; to set one, give a key in brackets"));
+        }
         let (slot, of_type, value) = self.change(tree, scope)?;
         let constant = |expr: &Expr| match expr {
             Expr::Value(value) => Some(*value),

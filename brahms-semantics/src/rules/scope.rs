@@ -1,8 +1,8 @@
 //! Evaluation of expressions and tests.
 
 use brahms_model::ir::{
-    ActivityKey, ConceptId, Double, Expr, Frame, FrameKind, Key, KeyRef, Name, Operator, Slot, SlotRef, Test,
-    Type, Value,
+    ActivityKey, ConceptId, Double, Expr, Frame, FrameKind, Key, KeyRef, Name, Operator, Slot, SlotRef, Step,
+    Test, Type, Value,
 };
 use brahms_syntax::Span;
 
@@ -245,13 +245,17 @@ impl<'s> Scope<'s> {
     /// Says what is wrong with the value of an expression, after "but".
     pub fn blame(&self, expr: &Expr, value: Option<Value>) -> String {
         if let Some(value) = value {
-            return format!("it is `{}`", self.system.value_text(value));
+            return format!("it is `{}`", self.system.value_shown(value));
         }
         let mut reason = None;
         expr.walk(&mut |part| match part {
             _ if reason.is_some() => {}
             Expr::Name(name) if self.name(*name).is_none() => {
-                reason = Some(format!("`{}` is unbound", self.name_text(*name)));
+                let own = self.name_text(*name);
+                reason = Some(match self.variable_behind(*name).filter(|variable| *variable != own) {
+                    Some(variable) => format!("`{variable}`, which is passed as `{own}`, is unbound"),
+                    None => format!("`{own}` is unbound"),
+                });
             }
             Expr::Slot(slot) => {
                 if let Ok(Some(slot)) = self.slot(slot)
@@ -264,6 +268,28 @@ impl<'s> Scope<'s> {
             _ => {}
         });
         reason.unwrap_or_else(|| "part of it is `unknown`".to_owned())
+    }
+
+    /// The variable that was passed for a parameter, through any composites.
+    fn variable_behind(&self, mut name: Name) -> Option<&'s str> {
+        let callers =
+            self.system.performer(self.who).work.active().filter_map(|level| level.current.as_ref());
+        for caller in Vec::from_iter(callers).into_iter().rev() {
+            let frame = &self.system.model().frames[caller.instance.frame];
+            if let (Name::Parameter(activity, index), Some(Step::Call(call))) =
+                (name, frame.body.get(caller.step as usize))
+                && call.activity == activity
+            {
+                match call.arguments[index as usize] {
+                    Expr::Name(Name::Variable(variable)) => {
+                        return Some(&frame.variables[variable as usize].name);
+                    }
+                    Expr::Name(outer) => name = outer,
+                    _ => return None,
+                }
+            }
+        }
+        None
     }
 
     fn name_text(&self, name: Name) -> &'s str {

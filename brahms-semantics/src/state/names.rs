@@ -26,6 +26,11 @@ impl System<'_> {
         }
     }
 
+    /// The same for a reader, who could not see an empty text.
+    pub fn value_shown(&self, value: Value) -> String {
+        Some(self.value_text(value)).filter(|text| !text.is_empty()).unwrap_or_else(|| "\"\"".to_owned())
+    }
+
     /// No value is `null`, and `unknown` is `{"unknown": true}`.
     pub fn value_json(&self, value: Option<Value>) -> Json {
         match value {
@@ -59,22 +64,28 @@ impl System<'_> {
         match (self.model().attribute(slot.attribute).kind, value) {
             (AttributeKind::Relation, Value::Boolean(true)) => slot_text,
             (AttributeKind::Relation, _) => format!("{slot_text} is {}", self.value_text(value)),
-            _ => format!("{slot_text} = {}", self.value_text(value)),
+            _ => format!("{slot_text} = {}", self.value_shown(value)),
         }
     }
 
     /// `weigh`, or `weigh(parcel = Crate)`.
     pub fn instance_text(&self, instance: &Instance) -> String {
+        self.instance_with(instance, Self::value_shown)
+    }
+
+    /// The same, as traces and strategies store it.
+    pub fn instance_name(&self, instance: &Instance) -> String {
+        self.instance_with(instance, Self::value_text)
+    }
+
+    fn instance_with(&self, instance: &Instance, text: fn(&Self, Value) -> String) -> String {
         let frame = &self.model().frames[instance.frame];
         let bound = frame.variables.iter().zip(&instance.bindings).filter_map(|(variable, binding)| {
             let text = match binding {
                 Binding::Unbound => return None,
-                Binding::One(value) => self.value_text(*value),
+                Binding::One(value) => text(self, *value),
                 Binding::All(values) => {
-                    format!(
-                        "[{}]",
-                        values.iter().map(|&it| self.value_text(it)).collect::<Vec<_>>().join(", ")
-                    )
+                    format!("[{}]", values.iter().map(|&it| text(self, it)).collect::<Vec<_>>().join(", "))
                 }
             };
             Some(format!("{} = {text}", variable.name))

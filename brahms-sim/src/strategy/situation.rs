@@ -38,7 +38,7 @@ impl Choice {
 impl Situation {
     /// The position is that before the step which asks.
     pub fn at_frame(system: &System, position: &Position, latest_time: Time, choice: &FreeChoice) -> Self {
-        Self::new(system, position, latest_time, choice.options.iter().map(|it| system.instance_text(it)))
+        Self::new(system, position, latest_time, choice.options.iter().map(|it| system.instance_name(it)))
     }
 
     pub fn at_turn(system: &System, position: &Position, latest_time: Time, pending: &[ConceptId]) -> Self {
@@ -112,10 +112,10 @@ impl Situation {
 
     fn describe_level(&mut self, system: &System, owner: &str, level: &Level) {
         for instance in level.started.iter() {
-            self.set(format!("{owner} has started {}", system.instance_text(instance)), true);
+            self.set(format!("{owner} has started {}", system.instance_name(instance)), true);
         }
         for workframe in level.under_way() {
-            let name = format!("{owner}'s {}", system.instance_text(&workframe.instance));
+            let name = format!("{owner}'s {}", system.instance_name(&workframe.instance));
             self.set(name.clone(), workframe_text(system, workframe));
             if let Some(inner) = workframe.progress.as_ref().and_then(|it| it.inner.as_deref()) {
                 self.describe_level(system, &name, inner);
