@@ -147,6 +147,7 @@ impl Verify {
                 spin = Some((comparison, found));
             }
             reports.add(loaded, reported)?;
+            own.into_iter().for_each(|own| reports.keep_model(own));
         }
         reports.print(&first, &excerpt)?;
         if let Some((spin, found)) = spin.as_ref().filter(|_| !self.json) {

@@ -14,6 +14,7 @@ mod swept;
 pub mod text;
 pub mod verified;
 
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::Path;
 
@@ -80,6 +81,8 @@ pub struct Reports<'a> {
     is_json: bool,
     pub all: Vec<Reported>,
     runs: Vec<Run>,
+    /// By index into `all`, the models of those settings whose runs may have to be replayed for the JSON.
+    models: BTreeMap<usize, Loaded>,
     /// Why a sweep lacks its later settings.
     pub cut: Option<Sentence>,
 }
@@ -298,7 +301,15 @@ fn internal_error(mismatch: Mismatch) -> Failure {
 
 impl<'a> Reports<'a> {
     pub fn new(page: &'a PageArguments, is_sweep: bool, is_json: bool) -> Self {
-        Self { page, is_sweep, is_json, all: Vec::new(), runs: Vec::new(), cut: None }
+        Self {
+            page,
+            is_sweep,
+            is_json,
+            all: Vec::new(),
+            runs: Vec::new(),
+            models: BTreeMap::new(),
+            cut: None,
+        }
     }
 
     /// The terminal tells no runs of a sweep.
@@ -325,17 +336,27 @@ impl<'a> Reports<'a> {
         Ok(())
     }
 
+    /// The model of the latest report, if that is not the first one loaded.
+    pub fn keep_model(&mut self, loaded: Loaded) {
+        let mut long_runs = Vec::new();
+        self.all.last_mut().into_iter().for_each(|last| json::list_long_runs(last, &loaded, &mut long_runs));
+        if !long_runs.is_empty() {
+            self.models.insert(self.all.len() - 1, loaded);
+        }
+    }
+
     fn has_room_for_runs(&self) -> bool {
         self.page.is_given() && self.runs.len() < MOST_RUNS_OF_A_SWEEP
     }
 
     pub fn print(&mut self, loaded: &Loaded, excerpt: &Excerpt) -> Result<(), Failure> {
         if self.is_json {
-            return Ok(terminal::print_json(&json::of_all(
-                &mut self.all,
-                self.is_sweep,
-                self.cut.is_none(),
-            ))?);
+            let mut long_runs = Vec::new();
+            for (index, reported) in self.all.iter_mut().enumerate() {
+                json::list_long_runs(reported, self.models.get(&index).unwrap_or(loaded), &mut long_runs);
+            }
+            let value = &json::of_all(&mut self.all, self.is_sweep, self.cut.is_none());
+            return Ok(terminal::print_json(&json::Streamed { value, long_runs: &long_runs })?);
         }
         let mut output = terminal::output();
         let mut writer = Writer { output: &mut output, start: loaded.start, excerpt };

@@ -10,6 +10,7 @@ use brahms_semantics::{
 use brahms_sim::monitor::{self, Outcome, Word};
 use brahms_sim::{EventLog, JsonEvent, Point, Silent, Trace};
 use serde::Serialize;
+use smallvec::SmallVec;
 
 use super::likeness::Likeness;
 use super::rehearsal::Path;
@@ -25,6 +26,9 @@ use crate::subject::{FINISHED, Run, SETTLED};
 #[derive(Clone, Debug, Serialize)]
 pub struct Shown {
     pub events: Vec<JsonEvent>,
+    /// A long run has so many events before those, which are not kept: a replay of its trace gives them.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<usize>,
     /// The events from this index on repeat for ever.
     pub loop_from: Option<usize>,
     /// The limits left no room to replay the run, and this is only its beginning.
@@ -54,10 +58,11 @@ pub struct Shown {
     pub(super) last_writes: Vec<(ConceptId, Slot)>,
 }
 
-/// A run of no more rules, and no more nodes, is shown whatever the limits say.
+/// A run of no more rules, and no more nodes, is shown whatever the limits say, and keeps its events.
 const ALWAYS_SHOWN: u64 = 10_000;
-/// For its events, its account and its trace, on the generous side.
-const BYTES_FOR_A_STEP: u64 = 3_000;
+/// For its script and its trace, on the generous side.
+const BYTES_FOR_A_NODE: u64 = 700;
+const BYTES_FOR_A_RULE: u64 = 100;
 const NODES_OF_A_BEGINNING: usize = 100;
 
 /// What the search says of a run, besides that it ends or loops as its path does.
@@ -91,11 +96,11 @@ impl Replayer<'_, '_> {
     /// It fails unless the simulator meets the very error, loop or failure that the search did.
     pub fn show(&self, run: &Run, claimed: Claimed) -> Result<Shown, Refusal> {
         let pace = Pace::new(self.verification.check_limits);
-        let fits = |steps: u64| {
-            steps <= ALWAYS_SHOWN || pace.reserve(steps.saturating_mul(BYTES_FOR_A_STEP) as usize).is_ok()
+        let fits = |steps: u64, bytes_each| {
+            steps <= ALWAYS_SHOWN || pace.reserve(steps.saturating_mul(bytes_each) as usize).is_ok()
         };
-        let script = fits(run.path.len() as u64).then(|| self.script(run)).transpose()?;
-        if let Some(script) = script.filter(|script| fits(script.end.rules)) {
+        let script = fits(run.path.len() as u64, BYTES_FOR_A_NODE).then(|| self.script(run)).transpose()?;
+        if let Some(script) = script.filter(|script| fits(script.end.rules, BYTES_FOR_A_RULE)) {
             return self.perform(run, script, claimed);
         }
         let beginning =
@@ -123,7 +128,8 @@ impl Replayer<'_, '_> {
             loop_point,
             space: self.space,
             watched: claimed.formula().map(Formula::atoms).unwrap_or_default(),
-            log: EventLog { sources: Some(sources), ..EventLog::default() },
+            log: (end.rules <= ALWAYS_SHOWN)
+                .then(|| EventLog { sources: Some(sources), ..EventLog::default() }),
             heard: Heard::default(),
         };
         let options = RunOptions { order: plan.options.order, until: Some(end.time), max_rules: u32::MAX };
@@ -183,9 +189,9 @@ impl Replayer<'_, '_> {
             return fault("a run that the search took to break a formula does not".to_owned());
         }
 
-        let Audience { mut log, heard, .. } = audience;
-        log.events
-            .extend((ending != Ending::Stopped).then(|| JsonEvent::end(&system, &ending, Some(sources))));
+        let Audience { log, heard, .. } = audience;
+        let (left_out, mut events) = log.map_or((Some(heard.events), Vec::new()), |log| (None, log.events));
+        events.extend((ending != Ending::Stopped).then(|| JsonEvent::end(&system, &ending, Some(sources))));
         let under_way = system.concepts().flat_map(|who| {
             let (system, workframes) = (&system, system.performer(who).work.under_way());
             workframes.map(move |it| {
@@ -193,7 +199,8 @@ impl Replayer<'_, '_> {
             })
         });
         Ok(Shown {
-            events: log.events,
+            events,
+            left_out,
             loop_from: heard.loop_from,
             truncated: false,
             file: None,
@@ -215,15 +222,16 @@ struct Audience<'a, 'q> {
     loop_point: Option<Point>,
     space: &'a dyn Space<'q>,
     watched: Vec<AtomId>,
-    log: EventLog<'a>,
+    log: Option<EventLog<'a>>,
     heard: Heard,
 }
 
 #[derive(Default)]
 struct Heard {
     point: Point,
+    events: usize,
     /// The watched atoms in each state.
-    states: Vec<(Point, Vec<bool>)>,
+    states: Vec<(Point, SmallVec<[bool; 16]>)>,
     loop_from: Option<usize>,
     loop_state: Option<Likeness>,
     in_loop: BTreeSet<String>,
@@ -243,9 +251,10 @@ impl Observer for Audience<'_, '_> {
             self.heard.loop_state.get_or_insert_with(|| Likeness::of(system, begins.time, self.space));
         }
         if self.loop_point.is_some_and(|begins| begins < point) {
-            self.heard.loop_from.get_or_insert(self.log.events.len());
+            self.heard.loop_from.get_or_insert(self.heard.events);
         }
-        self.log.observe(system, moment, events)?;
+        self.heard.events += events.len();
+        self.log.iter_mut().try_for_each(|log| log.observe(system, moment, events))?;
         if moment == Moment::Advanced {
             self.heard.last_writes.clear();
         }
@@ -264,7 +273,7 @@ impl Audience<'_, '_> {
             FINISHED => finished,
             _ => system.is_true(self.properties.atom(atom), Standing { time, settled, finished }),
         };
-        let truths: Vec<bool> = self.watched.iter().map(truth).collect();
+        let truths: SmallVec<_> = self.watched.iter().map(truth).collect();
         for (index, &truth) in truths.iter().enumerate() {
             let before = self.heard.states.last().map(|(_, before)| before[index]);
             let named = self.properties.atoms.get(self.watched[index].index());
