@@ -9,7 +9,6 @@ use super::packing::bits::{self, Bits, Wide};
 use super::packing::machine::Fired;
 use super::shared::{Halt, Shared};
 use super::turns::Turns;
-use crate::limits::Limit;
 use crate::space::Detail;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -52,11 +51,8 @@ impl<'s, 'a> Successors<'s, 'a> {
             if self.expander.as_mut().and_then(|it| it.expand(states, stride, step, expansion)).is_some() {
                 return;
             }
-            if let Err(limit) = self.widen() {
-                expansion.clear();
-                expansion.halt = Some(Halt::Limit(limit));
-                return;
-            }
+            self.expander = None;
+            self.expander = Some(self.fitting());
         }
     }
 
@@ -89,18 +85,6 @@ impl<'s, 'a> Successors<'s, 'a> {
             }
             self.expander = Some(self.fitting());
         }
-    }
-
-    fn widen(&mut self) -> Result<(), Limit> {
-        self.expander = None;
-        let masks = {
-            let layout = self.shared.layout();
-            layout.words() * layout.actors.len()
-        };
-        // Each actor has a mask, and the fragments of a round have several more.
-        self.shared.pace().reserve(masks * 128)?;
-        self.expander = Some(self.fitting());
-        Ok(())
     }
 
     fn fitting(&self) -> Box<dyn Expand<'a> + 's> {

@@ -6,6 +6,7 @@ use brahms_model::ir::ConceptId;
 
 use super::Instant;
 use crate::search::packing::bits::Bits;
+use crate::search::packing::masks::Mask;
 use crate::search::shared::Halt;
 use crate::search::symmetry::CROWD;
 use crate::search::turns::notes::Note;
@@ -38,7 +39,8 @@ impl<B: Bits> Instant<'_, '_, B> {
         let mut sorted = state.clone();
         sorted.as_mut().copy_from_slice(&words);
         let mut fragments = to_come.iter().map(|group| &turns.fragments[group.fragment]);
-        if !fragments.all(|it| sorted.agrees_under(state, &it.reads.or(&it.writes))) {
+        let moved = sorted.xor(state);
+        if fragments.any(|it| it.reads.meets_row(&moved) || it.writes.meets_row(&moved)) {
             return Ok(lead);
         }
         *state = sorted;

@@ -6,6 +6,7 @@ use brahms_semantics::RoundKind;
 use super::Instant;
 use crate::search::packing::bits::Bits;
 use crate::search::packing::machine::Footprint;
+use crate::search::packing::masks::Mask;
 use crate::search::shared::Halt;
 use crate::search::turns::subgraph::Kind;
 use crate::search::turns::visibility::{Shift, order_shows};
@@ -82,10 +83,10 @@ impl<B: Bits> Instant<'_, '_, B> {
             if fragments().any(|it| it.may_not_end) || !self.subgraph.sort_backwards(&mut Vec::new()) {
                 return Err(Halt::Crowded);
             }
-            fragments().for_each(|it| writes.add(&it.writes));
+            fragments().for_each(|it| it.writes.add_to(writes));
             // One who has nothing to do, and sees nothing of this, takes no part in it.
-            for fragment in fragments().filter(|it| !it.idle || it.reads.meets(writes)) {
-                reads.add(&fragment.reads);
+            for fragment in fragments().filter(|it| !it.idle || it.reads.meets_row(writes)) {
+                fragment.reads.add_to(reads);
                 side.shifts.extend(&fragment.shifts);
             }
         }

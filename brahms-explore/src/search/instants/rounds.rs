@@ -5,6 +5,7 @@ use brahms_semantics::RoundKind;
 
 use super::Instant;
 use crate::search::packing::bits::Bits;
+use crate::search::packing::masks::Mask;
 use crate::search::shared::Halt;
 use crate::search::turns::notes::Note;
 use crate::search::turns::splice;
@@ -96,12 +97,12 @@ impl<B: Bits> Instant<'_, '_, B> {
                     let (next, mut idle) = (self.branching.len() as u32, true);
                     for group in &self.groups {
                         let fragment = &self.turns.fragments[group.fragment];
-                        awake.add(&fragment.wakes);
+                        fragment.wakes.add_to(&mut awake);
                         idle &= fragment.idle;
                         if !fragment.sure {
                             self.branching.push(group.clone());
                         } else if !fragment.idle {
-                            state.overwrite(&fragment.writes, &fragment.values);
+                            fragment.apply(&mut state);
                             lead = self.turns.notes.join(lead, fragment.note);
                         }
                     }
@@ -139,12 +140,12 @@ impl<B: Bits> Instant<'_, '_, B> {
                     let id = self.turns.turn(actor, kind, &state)?;
                     let fragment = &self.turns.fragments[id];
                     awake.put(actor, false);
-                    awake.add(&fragment.wakes);
+                    fragment.wakes.add_to(&mut awake);
                     let after = Phase::Declared { kind, fired: fired || !fragment.idle };
                     if !fragment.sure {
                         break (id, after);
                     }
-                    state.overwrite(&fragment.writes, &fragment.values);
+                    fragment.apply(&mut state);
                     lead = self.turns.notes.join(lead, fragment.note);
                     after
                 }

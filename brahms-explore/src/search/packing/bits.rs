@@ -4,11 +4,14 @@ use std::hash::Hash;
 
 use smallvec::SmallVec;
 
+use super::masks::{Mask, Sparse};
+
 /// Arrays serve the common narrow states, and [`Wide`] the rest.
 /// Rows that meet in an operation have the same length.
 pub trait Bits: Clone + Eq + Hash + Send + AsRef<[u64]> + AsMut<[u64]> + 'static {
     /// A set of actors that goes with states of this width.
     type Actors: Bits;
+    type Mask: Mask<Self>;
 
     fn zero(words: usize) -> Self;
 
@@ -93,13 +96,20 @@ pub trait Bits: Clone + Eq + Hash + Send + AsRef<[u64]> + AsMut<[u64]> + 'static
 
     #[inline]
     fn ones(&self) -> impl Iterator<Item = usize> + use<Self> {
-        let mut left = self.clone();
-        std::iter::from_fn(move || left.pop())
+        let (mut left, mut index) = (self.clone(), 0);
+        std::iter::from_fn(move || {
+            index += left.as_ref()[index..].iter().position(|&word| word != 0)?;
+            let word = &mut left.as_mut()[index];
+            let bit = word.trailing_zeros() as usize;
+            *word &= *word - 1;
+            Some(index * 64 + bit)
+        })
     }
 }
 
 impl<const WORDS: usize> Bits for [u64; WORDS] {
     type Actors = [u64; 1];
+    type Mask = Self;
 
     #[inline]
     fn zero(_words: usize) -> Self {
@@ -113,6 +123,7 @@ pub struct Wide<const INLINE: usize>(SmallVec<[u64; INLINE]>);
 
 impl<const INLINE: usize> Bits for Wide<INLINE> {
     type Actors = Wide<2>;
+    type Mask = Sparse;
 
     fn zero(words: usize) -> Self {
         Self(SmallVec::from_elem(0, words))

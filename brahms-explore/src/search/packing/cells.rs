@@ -7,9 +7,10 @@ use rustc_hash::FxHashMap;
 
 use super::bits::Bits;
 use super::layout::{Cell, Field, Layout, Part};
+use super::masks::Mask;
 use crate::search::shared::Shared;
 
-pub struct Cells<B> {
+pub struct Cells<B: Bits> {
     pub zero: B,
     pub cells: Vec<Cell>,
     pub parts: Vec<Part>,
@@ -20,7 +21,7 @@ pub struct Cells<B> {
     pub residents: FxHashMap<ConceptId, FxHashMap<ConceptId, usize>>,
     /// For each created concept, the cells of its work, its beliefs and the facts about it.
     pub of_created: FxHashMap<ConceptId, Vec<usize>>,
-    pub actors: Vec<Actor<B>>,
+    pub actors: Vec<Actor>,
     pub actor_of: FxHashMap<ConceptId, usize>,
     pub clock: usize,
     pub population: usize,
@@ -35,20 +36,21 @@ pub struct Cells<B> {
     pub has_spread: bool,
     regions: FxHashMap<(Holder, Region), B>,
     fields_seen: usize,
+    /// The declared actors that some slots may wake, with those slots. Any may wake a created one.
+    wakers: Vec<(usize, Vec<Reach>)>,
+    declared_actors: usize,
+    /// By cell, those of them that it may.
+    woken: Vec<<B::Actors as Bits>::Mask>,
 }
 
 /// A performer that can take turns.
-pub struct Actor<B> {
+pub struct Actor {
     pub who: ConceptId,
     /// Its work's cell. Those of its time left follow.
     pub first_cell: usize,
     /// Copies of the first two, which every state reads.
     pub work: Cell,
     pub earliest: Cell,
-    /// The cells whose change may give it something to do.
-    pub woken_by: B,
-    /// `None` for a created concept, which anything may wake.
-    wakers: Option<Vec<Reach>>,
 }
 
 /// What caches must do about a change of layout.
@@ -56,17 +58,20 @@ pub struct Actor<B> {
 pub struct Growth {
     /// A slot that was taken for a constant is not one, or there is a new actor: nothing cached is safe.
     pub new_cells: bool,
-    /// Each new field of an old cell, after that cell's first.
+    /// Each new field of an old cell, after that cell's first, in order of the word of that.
     pub widened: Vec<(Field, Field)>,
 }
 
 impl Growth {
-    pub fn widen<B: Bits>(&self, mask: &mut B) {
-        for (first, new) in &self.widened {
-            if first.is_in(mask) {
-                new.add_to(mask);
-            }
-        }
+    pub fn widen<B: Bits>(&self, mask: &mut B::Mask) {
+        let added = mask.words().flat_map(|(index, word)| {
+            let later = &self.widened[self.widened.partition_point(|it| (it.0.word as usize) < index)..];
+            later
+                .iter()
+                .take_while(move |it| it.0.word as usize == index)
+                .filter(move |it| it.0.mask() & word != 0)
+        });
+        Vec::from_iter(added).into_iter().for_each(|(_, new)| mask.add_word(new.word as usize, new.mask()));
     }
 }
 
@@ -98,6 +103,9 @@ impl<B: Bits> Cells<B> {
             has_spread: false,
             regions: FxHashMap::default(),
             fields_seen: 0,
+            wakers: Vec::new(),
+            declared_actors: 0,
+            woken: Vec::new(),
             zero,
         }
     }
@@ -122,6 +130,7 @@ impl<B: Bits> Cells<B> {
             }
             self.add_field(shared, cell, field);
         }
+        growth.widened.sort_by_key(|(first, _)| first.word);
         self.fields_seen = layout.fields.len();
         self.regions.clear();
         Some(growth)
@@ -141,6 +150,23 @@ impl<B: Bits> Cells<B> {
         })
     }
 
+    /// Adds those who may have something to do once these bits have been written.
+    pub fn wake(&self, writes: &B, actors: &mut B::Actors) {
+        let (mut cells, mut all_from) =
+            (Vec::from_iter(writes.ones().map(|bit| self.owners[bit] as usize)), usize::MAX);
+        cells.dedup();
+        for cell in cells {
+            self.woken[cell].add_to(actors);
+            match self.parts[cell] {
+                Part::Population => all_from = 0,
+                Part::Slot(..) => all_from = all_from.min(self.declared_actors),
+                Part::Work(who) => actors.put(self.actor_of[&who], true),
+                _ => {}
+            }
+        }
+        (all_from..self.actors.len()).for_each(|actor| actors.put(actor, true));
+    }
+
     #[inline]
     pub fn spread(&self, actor: usize) -> &Cell {
         &self.cells[self.actors[actor].first_cell + 2]
@@ -155,29 +181,36 @@ impl<B: Bits> Cells<B> {
         let cell = self.cells.len();
         self.cells.push(Cell::default());
         self.parts.push(part);
+        self.woken.push(Mask::<B::Actors>::empty());
         if let Some(owner) =
             part.owner().filter(|it| it.index() >= shared.question.program.model().concepts.len())
         {
             self.of_created.entry(owner).or_default().push(cell);
         }
         match part {
-            Part::Slot(holder, slot) => self.slots.extend([((holder, slot), cell)]),
+            Part::Slot(holder, slot) => {
+                self.slots.insert((holder, slot), cell);
+                let slot = Reach::exactly(holder.believer(), slot);
+                for (actor, _) in
+                    self.wakers.iter().filter(|(_, reaches)| reaches.iter().any(|it| it.overlaps(&slot)))
+                {
+                    self.woken[cell].add_word(actor / 64, 1 << (actor % 64));
+                }
+            }
             Part::Resides(concept, area) => self.residents.entry(area).or_default().extend([(concept, cell)]),
             Part::Work(who) => {
                 let model = shared.question.program.model();
-                let wakers = model.concepts.get(who.index()).and_then(|it| it.behaviour).map(|behaviour| {
+                if let Some(behaviour) = model.concepts.get(who.index()).and_then(|it| it.behaviour) {
                     let frames = model.frames_within(behaviour).into_iter();
                     let effects = frames.flat_map(|frame| effects(model, &model.frames[frame]));
-                    effects.filter(|it| it.wakes()).map(|it| it.reach.for_performer(Some(who))).collect()
-                });
-                let (work, earliest, woken_by) = (Cell::default(), Cell::default(), self.zero.clone());
-                let mut actor = Actor { who, first_cell: cell, work, earliest, woken_by, wakers };
-                for (earlier, &part) in self.cells.iter().zip(&self.parts).filter(|_| actor.wakers.is_none())
-                {
-                    if matches!(part, Part::Population | Part::Slot(..)) {
-                        earlier.add_to(&mut actor.woken_by);
-                    }
+                    let mut wakers = Vec::from_iter(
+                        effects.filter(|it| it.wakes()).map(|it| it.reach.for_performer(Some(who))),
+                    );
+                    wakers.dedup();
+                    self.wakers.extend((!wakers.is_empty()).then_some((self.actors.len(), wakers)));
+                    self.declared_actors += 1;
                 }
+                let actor = Actor { who, first_cell: cell, work: Cell::default(), earliest: Cell::default() };
                 self.actor_of.insert(who, self.actors.len());
                 self.actors.push(actor);
             }
@@ -191,21 +224,10 @@ impl<B: Bits> Cells<B> {
         let part = self.parts[cell];
         let reaches = |reaches: &[Reach]| matches!(part, Part::Slot(holder, slot) if reaches.iter().any(|reach| reach.overlaps(&Reach::exactly(holder.believer(), slot))));
         match part {
-            Part::Work(who) => {
-                let actor = &mut self.actors[self.actor_of[&who]];
-                actor.work.fields.push(field);
-                field.add_to(&mut actor.woken_by);
-            }
+            Part::Work(who) => self.actors[self.actor_of[&who]].work.fields.push(field),
             Part::Earliest(who) => self.actors[self.actor_of[&who]].earliest.fields.push(field),
             Part::Spread(_) => self.has_spread = true,
-            Part::Population | Part::Slot(..) => {
-                for actor in &mut self.actors {
-                    if part == Part::Population || actor.wakers.as_deref().is_none_or(reaches) {
-                        field.add_to(&mut actor.woken_by);
-                    }
-                }
-            }
-            Part::Atom(_) | Part::Clock | Part::Token(_) | Part::Resides(..) => {}
+            _ => {}
         }
         let reads_part = |id: &AtomId| {
             let reads = || shared.question.properties.atom(*id).reads();

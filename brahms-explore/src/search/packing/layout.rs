@@ -58,11 +58,12 @@ pub struct Field {
 
 impl Field {
     pub fn add_to<B: Bits>(self, mask: &mut B) {
-        mask.as_mut()[self.word as usize] |= self.ones << self.shift;
+        mask.as_mut()[self.word as usize] |= self.mask();
     }
 
-    pub fn is_in<B: Bits>(self, mask: &B) -> bool {
-        mask.as_ref()[self.word as usize] & self.ones << self.shift != 0
+    /// Within its word.
+    pub fn mask(self) -> u64 {
+        self.ones << self.shift
     }
 
     pub fn bits(self) -> impl Iterator<Item = usize> {

@@ -17,7 +17,7 @@ use crate::interner::Interner;
 use crate::search::shared::{Halt, Shared};
 use crate::space::Coverage;
 
-pub struct Machine<'s, 'a, B> {
+pub struct Machine<'s, 'a, B: Bits> {
     pub shared: &'s Shared<'a>,
     pub cells: Cells<B>,
     pub system: System<'s>,

@@ -4,4 +4,5 @@ pub mod bits;
 pub mod cells;
 pub mod layout;
 pub mod machine;
+pub mod masks;
 pub mod timers;

@@ -5,20 +5,21 @@ use hashbrown::HashTable;
 use super::notes::Note;
 use super::subgraph::{Kind, Subgraph};
 use super::visibility::{Shift, order_shows};
-use crate::search::packing::bits::{self, Bits};
+use crate::search::packing::bits::Bits;
 use crate::search::packing::cells::Growth;
 use crate::search::packing::machine::Footprint;
+use crate::search::packing::masks::Mask;
 
 /// It holds for every state that agrees, on the cells read and written, with the one it was made from.
 pub struct Fragment<B: Bits> {
     tag: u64,
-    key: B,
-    pub reads: B,
-    pub writes: B,
+    key: B::Mask,
+    pub reads: B::Mask,
+    pub writes: B::Mask,
     /// For one that is `sure`, what it writes.
-    pub values: B,
+    pub values: B::Mask,
     /// Who may have something to do after it.
-    pub wakes: B::Actors,
+    pub wakes: <B::Actors as Bits>::Mask,
     /// For one that is `sure`, its decisions.
     pub note: Note,
     /// No rule fires.
@@ -55,14 +56,14 @@ impl<B: Bits> Fragment<B> {
         kept.nodes.iter_mut().for_each(|node| node.state = node.state.and(&writes));
         Self {
             tag: 0,
-            key: reads.clone(),
-            values: subgraph.nodes[subgraph.nodes.len() - 1].state.and(&writes),
+            key: B::Mask::empty(),
+            values: B::Mask::of(&subgraph.nodes[subgraph.nodes.len() - 1].state.and(&writes)),
             note: subgraph.edges.first().map_or_else(Note::default, |edge| edge.note),
             has_chance: has(|kind| kind == Kind::Chance),
             has_free_choice: has(|kind| matches!(kind, Kind::Order | Kind::Tie(_))),
-            reads,
-            writes,
-            wakes,
+            reads: B::Mask::of(&reads),
+            writes: B::Mask::of(&writes),
+            wakes: Mask::of(&wakes),
             idle,
             sure,
             visible,
@@ -72,20 +73,31 @@ impl<B: Bits> Fragment<B> {
         }
     }
 
+    /// For one that is `sure`.
+    #[inline]
+    pub fn apply(&self, state: &mut B) {
+        self.writes.remove_from(state);
+        self.values.add_to(state);
+    }
+
     /// Whether the order of the two can matter to the state, or to a property.
     #[inline]
     pub fn conflicts_with(&self, other: &Self) -> bool {
         let agree = || {
+            let differing = |index| self.values.word(index) ^ other.values.word(index);
             self.sure
                 && other.sure
-                && self.values.agrees_under(&other.values, &self.writes.and(&other.writes))
+                && self
+                    .writes
+                    .words()
+                    .all(|(index, word)| word & other.writes.word(index) & differing(index) == 0)
         };
-        self.writes.meets(&other.reads)
-            || self.reads.meets(&other.writes)
+        self.writes.overlaps(&other.reads)
+            || self.reads.overlaps(&other.writes)
             || (self.visible
                 && other.visible
                 && (self.may_not_end || other.may_not_end || order_shows(&self.shifts, &other.shifts)))
-            || (self.writes.meets(&other.writes) && !agree())
+            || (self.writes.overlaps(&other.writes) && !agree())
     }
 }
 
@@ -114,29 +126,29 @@ impl<B: Bits> std::ops::Index<u32> for Fragments<B> {
 
 impl<B: Bits> Fragments<B> {
     #[inline]
-    pub fn find(&self, tag: u64, mask: &B, state: &B) -> Option<u32> {
-        let key = state.and(mask);
-        self.table
-            .find(bits::hash(key.as_ref(), tag), |&id| self[id].tag == tag && self[id].key == key)
-            .copied()
+    pub fn find(&self, tag: u64, mask: &B::Mask, state: &B) -> Option<u32> {
+        let is_it = |&id: &u32| self[id].tag == tag && self[id].key.is_selected(mask, state);
+        self.table.find(mask.hash_of(state, tag), is_it).copied()
     }
 
     /// Adds the fragment that was made from `state`, and adds its cells to the tag's mask.
-    pub fn insert(&mut self, tag: u64, mask: &mut B, state: &B, mut fragment: Fragment<B>) -> u32 {
-        mask.add(&fragment.reads);
-        mask.add(&fragment.writes);
-        (fragment.tag, fragment.key) = (tag, state.and(mask));
+    pub fn insert(&mut self, tag: u64, mask: &mut B::Mask, state: &B, mut fragment: Fragment<B>) -> u32 {
+        mask.include(&fragment.reads);
+        mask.include(&fragment.writes);
+        fragment.tag = tag;
+        fragment.key.select(mask, state);
         let (id, all) = (self.push(fragment), &self.all);
-        let hash = |&id: &u32| bits::hash(all[id as usize].key.as_ref(), all[id as usize].tag);
+        let hash = |&id: &u32| Mask::<B>::hash(&all[id as usize].key, all[id as usize].tag);
         self.table.insert_unique(hash(&id), id, hash);
         id
     }
 
     /// Adds one that will not be found again.
     pub fn push(&mut self, fragment: Fragment<B>) -> u32 {
-        let state_bytes = size_of_val(fragment.key.as_ref());
-        self.bytes +=
-            size_of::<Fragment<B>>() + fragment.subgraph.nodes.len() * (state_bytes + 48) + 4 * state_bytes;
+        let masks =
+            [&fragment.key, &fragment.reads, &fragment.writes, &fragment.values].map(Mask::<B>::bytes);
+        let nodes = fragment.subgraph.nodes.iter().map(|node| size_of_val(node.state.as_ref()) + 48);
+        self.bytes += size_of::<Fragment<B>>() + nodes.chain(masks).sum::<usize>();
         self.all.push(fragment);
         self.all.len() as u32 - 1
     }
@@ -148,49 +160,50 @@ impl<B: Bits> Fragments<B> {
 
     pub fn widen(&mut self, growth: &Growth) {
         for fragment in &mut self.all {
-            growth.widen(&mut fragment.reads);
-            growth.widen(&mut fragment.writes);
+            growth.widen::<B>(&mut fragment.reads);
+            growth.widen::<B>(&mut fragment.writes);
         }
     }
 }
 
 /// The turns that were looked up lately, each at one place in a table that fits in the processor's cache.
 /// Its tags are whole actors, so no cell need be unpacked to find the mask.
-pub struct Recent<B> {
-    masks: Vec<B>,
+pub struct Recent<B: Bits> {
+    masks: Vec<B::Mask>,
     /// A key, its tag and its fragment.
-    entries: Vec<(B, u32, u32)>,
+    entries: Vec<(B::Mask, u32, u32)>,
 }
 
-impl<B> Default for Recent<B> {
+impl<B: Bits> Default for Recent<B> {
     fn default() -> Self {
         Self { masks: Vec::new(), entries: Vec::new() }
     }
 }
 
 impl<B: Bits> Recent<B> {
-    pub fn fit(&mut self, tags: usize, zero: &B) {
-        let entries = (tags * 512).min((1 << 15) / zero.as_ref().len()).next_power_of_two();
-        self.masks.resize(tags, zero.clone());
-        self.entries.resize(entries, (zero.clone(), u32::MAX, 0));
+    pub fn fit(&mut self, tags: usize, words: usize) {
+        let entries = (tags * 512).min((1 << 15) / words).next_power_of_two();
+        self.masks.resize(tags, B::Mask::empty());
+        self.entries.resize(entries, (B::Mask::empty(), u32::MAX, 0));
     }
 
     #[inline(always)]
     pub fn find(&self, tag: usize, state: &B) -> Option<u32> {
-        let key = state.and(&self.masks[tag]);
-        let entry = &self.entries[self.place(tag, &key)];
-        (entry.1 == tag as u32 && entry.0.xor(&key).is_zero()).then_some(entry.2)
+        let entry = &self.entries[self.place(tag, state)];
+        (entry.1 == tag as u32 && entry.0.is_selected(&self.masks[tag], state)).then_some(entry.2)
     }
 
     pub fn insert(&mut self, tag: usize, state: &B, id: u32, fragment: &Fragment<B>) {
-        self.masks[tag].add(&fragment.reads.or(&fragment.writes));
-        let key = state.and(&self.masks[tag]);
-        let place = self.place(tag, &key);
-        self.entries[place] = (key, tag as u32, id);
+        self.masks[tag].include(&fragment.reads);
+        self.masks[tag].include(&fragment.writes);
+        let place = self.place(tag, state);
+        let entry = &mut self.entries[place];
+        entry.0.select(&self.masks[tag], state);
+        (entry.1, entry.2) = (tag as u32, id);
     }
 
     #[inline(always)]
-    fn place(&self, tag: usize, key: &B) -> usize {
-        bits::hash(key.as_ref(), tag as u64) as usize & (self.entries.len() - 1)
+    fn place(&self, tag: usize, state: &B) -> usize {
+        self.masks[tag].hash_of(state, tag as u64) as usize & (self.entries.len() - 1)
     }
 }

@@ -10,6 +10,7 @@ use super::Turns;
 use super::visibility::order_shows;
 use crate::search::packing::bits::Bits;
 use crate::search::packing::machine::Footprint;
+use crate::search::packing::masks::Mask;
 use crate::search::shared::Halt;
 
 impl<B: Bits> Turns<'_, '_, B> {
@@ -55,7 +56,7 @@ impl<B: Bits> Turns<'_, '_, B> {
         let mut moved = machine.cells.zero.clone();
         place.into_iter().for_each(|&cell| machine.cells.cells[cell].add_to(&mut moved));
         let is_sure = !(fragment.has_chance || fragment.has_free_choice || fragment.may_not_end);
-        if !(is_move && is_sure && fragment.writes.meets(&moved)) || is_laden {
+        if !(is_move && is_sure && fragment.writes.meets_row(&moved)) || is_laden {
             return Ok(None);
         }
         machine.unseen = Some(who);

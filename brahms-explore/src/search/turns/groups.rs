@@ -8,6 +8,7 @@ use super::notes::Note;
 use super::subgraph::{Kind, Subgraph};
 use super::{Turns, splice};
 use crate::search::packing::bits::Bits;
+use crate::search::packing::masks::Mask;
 use crate::search::shared::Halt;
 use crate::search::symmetry::CROWD;
 
@@ -36,7 +37,7 @@ impl<B: Bits> Turns<'_, '_, B> {
                 Err(woken) => active.add(&woken),
                 Ok(fragment) if is_crowd => return Ok(self.fragments.push(fragment)),
                 Ok(fragment) => {
-                    let fresh = (u64::MAX - self.group_masks.len() as u64, self.machine.cells.zero.clone());
+                    let fresh = (u64::MAX - self.group_masks.len() as u64, B::Mask::empty());
                     let (tag, mask) = self.group_masks.entry((members.clone(), kind)).or_insert(fresh);
                     return Ok(self.fragments.insert(*tag, mask, state, fragment));
                 }
@@ -68,9 +69,9 @@ impl<B: Bits> Turns<'_, '_, B> {
             for actor in idle.or(&pending).ones() {
                 let id = self.turn(actor, kind, &here)?;
                 let fragment = &self.fragments[id];
-                footprint.reads.add(&fragment.reads);
-                footprint.writes.add(&fragment.writes);
-                wakes.add(&fragment.wakes);
+                fragment.reads.add_to(&mut footprint.reads);
+                fragment.writes.add_to(&mut footprint.writes);
+                fragment.wakes.add_to(&mut wakes);
                 busy.put(actor, !fragment.idle);
             }
             if busy.meets(idle) {

@@ -21,6 +21,7 @@ use self::subgraph::{Kind, Subgraph};
 use self::ties::TieBreaker;
 use crate::search::packing::bits::Bits;
 use crate::search::packing::machine::{Fired, Footprint, Machine};
+use crate::search::packing::masks::Mask;
 use crate::search::shared::{Halt, Shared};
 use crate::search::symmetry::Symmetry;
 use crate::space::{Decision, Detail};
@@ -36,11 +37,11 @@ pub struct Turns<'s, 'a, B: Bits> {
     pub fragments: Fragments<B>,
     pub notes: Notes,
     pub nobody: B::Actors,
-    /// For each actor and kind of turn, the mask for each code of its work.
-    turn_masks: Vec<Vec<B>>,
+    /// By the tag of an actor, a kind of turn and a code of its work.
+    turn_masks: FxHashMap<u64, B::Mask>,
     recent: Recent<B>,
     /// The tag and the mask of each group.
-    group_masks: FxHashMap<(B::Actors, RoundKind), (u64, B)>,
+    group_masks: FxHashMap<(B::Actors, RoundKind), (u64, B::Mask)>,
     pub symmetry: Symmetry<'s, 'a>,
     pub simplifier: Simplifier,
     pub simplified: Subgraph<B>,
@@ -62,7 +63,7 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
             fragments: Fragments::default(),
             notes: Notes::default(),
             nobody: Bits::zero(actor_words),
-            turn_masks: Vec::new(),
+            turn_masks: FxHashMap::default(),
             recent: Recent::default(),
             group_masks: FxHashMap::default(),
             symmetry: Symmetry::new(shared),
@@ -82,12 +83,10 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
         } else if !growth.widened.is_empty() {
             self.fragments.widen(&growth);
             self.recent = Recent::default();
-            let masks =
-                self.turn_masks.iter_mut().flatten().chain(self.group_masks.values_mut().map(|it| &mut it.1));
-            masks.for_each(|mask| growth.widen(mask));
+            let masks = self.turn_masks.values_mut().chain(self.group_masks.values_mut().map(|it| &mut it.1));
+            masks.for_each(|mask| growth.widen::<B>(mask));
         }
-        self.turn_masks.resize(2 * self.machine.cells.actors.len(), Vec::new());
-        self.recent.fit(self.turn_masks.len(), &self.machine.cells.zero);
+        self.recent.fit(2 * self.machine.cells.actors.len(), self.machine.cells.zero.as_ref().len());
         Some(())
     }
 
@@ -105,9 +104,13 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
     #[inline(never)]
     fn turn_by_work(&mut self, actor: usize, kind: RoundKind, state: &B) -> Result<u32, Halt> {
         let tag = 2 * actor + kind as usize;
-        let code = self.machine.cells.actors[actor].work.get(state) as usize;
-        let tag_and_code = (code as u64) << 32 | tag as u64;
-        match self.turn_masks[tag].get(code).and_then(|mask| self.fragments.find(tag_and_code, mask, state)) {
+        let code = self.machine.cells.actors[actor].work.get(state);
+        let tag_and_code = code << 32 | tag as u64;
+        match self
+            .turn_masks
+            .get(&tag_and_code)
+            .and_then(|mask| self.fragments.find(tag_and_code, mask, state))
+        {
             Some(id) => Ok(id),
             None => self.learn_turn(actor, kind, state, tag_and_code),
         }
@@ -124,9 +127,12 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
             // What went first may have kept a visible thoughtframe from ever running.
             fragment = self.run_turn(actor, kind, state, false)?.0;
         }
-        let (masks, code) = (&mut self.turn_masks[tag as u32 as usize], (tag >> 32) as usize);
-        masks.resize(masks.len().max(code + 1), self.machine.cells.zero.clone());
-        Ok(self.fragments.insert(tag, &mut masks[code], state, fragment))
+        Ok(self.fragments.insert(
+            tag,
+            self.turn_masks.entry(tag).or_insert_with(B::Mask::empty),
+            state,
+            fragment,
+        ))
     }
 
     /// Follows a turn rule by rule. Also says whether it left out an order of tied thoughtframes.
@@ -216,14 +222,8 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
             }
         }
         let mut wakes = self.nobody.clone();
-        for (other, taken) in self.machine.cells.actors.iter().enumerate() {
-            let woken = if other == actor {
-                kind == RoundKind::Finish
-            } else {
-                taken.woken_by.meets(&footprint.writes)
-            };
-            wakes.put(other, woken);
-        }
+        self.machine.cells.wake(&footprint.writes, &mut wakes);
+        wakes.put(actor, kind == RoundKind::Finish);
         Ok((self.finish(&subgraph, footprint, wakes, idle), skipped_orders))
     }
 
@@ -306,9 +306,11 @@ pub fn splice<B: Bits>(
     lead: Note,
     mut after: impl FnMut(&mut Subgraph<B>, B) -> u32,
 ) {
-    let base = subgraph.nodes[node as usize].state.without(&fragment.writes);
+    let mut base = subgraph.nodes[node as usize].state.clone();
+    fragment.writes.remove_from(&mut base);
     if fragment.sure {
-        let target = after(subgraph, base.or(&fragment.values));
+        fragment.values.add_to(&mut base);
+        let target = after(subgraph, base);
         subgraph.open(node, Kind::Plain, lead);
         subgraph.link(node, target, fragment.note, 1.0);
         return;

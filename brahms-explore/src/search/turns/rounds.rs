@@ -8,6 +8,7 @@ use brahms_semantics::RoundKind;
 
 use super::Turns;
 use crate::search::packing::bits::Bits;
+use crate::search::packing::masks::Mask;
 use crate::search::shared::Halt;
 use crate::space::Detail;
 
@@ -60,14 +61,13 @@ impl<B: Bits> Turns<'_, '_, B> {
                 other => other?,
             };
             let fragment = &self.fragments[id];
-            suspect |= fragment.writes.meets(&touched) | fragment.reads.meets(&written);
+            suspect |= fragment.writes.meets_row(&touched) | fragment.reads.meets_row(&written);
             visible += u32::from(fragment.visible);
             free |= fragment.has_free_choice;
-            written.add(&fragment.writes);
-            touched.add(&fragment.writes);
-            touched.add(&fragment.reads);
-            pending.add(&fragment.wakes.and(sleepers));
-            *sleepers = sleepers.without(&fragment.wakes);
+            fragment.writes.add_to(&mut written);
+            fragment.writes.add_to(&mut touched);
+            fragment.reads.add_to(&mut touched);
+            fragment.wakes.transfer(sleepers, &mut pending);
             let mut members = self.nobody.clone();
             members.put(actor, true);
             groups.push(Group { members, fragment: id });
@@ -117,9 +117,9 @@ impl<B: Bits> Turns<'_, '_, B> {
             }
             let fragment = self.group(&members, kind, state)?;
             groups.push(Group { members, fragment });
-            let woken = self.fragments[fragment].wakes.and(sleepers);
+            let mut woken = self.nobody.clone();
+            self.fragments[fragment].wakes.transfer(sleepers, &mut woken);
             if !woken.is_zero() {
-                *sleepers = sleepers.without(&woken);
                 self.add_turns(kind, state, woken, sleepers, groups)?;
             }
         }
