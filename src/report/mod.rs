@@ -179,7 +179,7 @@ impl<'a> Basis<'a> {
             Afterwards.exceeded(0, bytes).filter(|_| (ALWAYS_EXPLAINED..=MOST_RULES).contains(&rules));
         if let Some(limit) = limit.filter(|_| self.explains).map(limit_text) {
             case.notes.push(format!(
-                "The run has {} steps, too many to explain within {limit}.",
+                "The run has {} steps, too many to explain within {limit}. `--json` and `--traces` give them all.",
                 HumanCount(rules)
             ));
         } else if self.explains {

@@ -163,3 +163,91 @@ fn decimals_for_an_integer_are_refused_but_a_stored_setting_still_opens() {
     folder.write("old.ron", include_str!("../traces/decimals-format-1.ron"));
     folder.brahms(&["replay", "model.b", "old.ron"]).exits(0).says("2 activities");
 }
+
+#[test]
+fn an_optional_field_may_be_written_as_an_option() {
+    let folder = scenario_folder();
+    folder
+        .write("scenario.ron", "(model: \"model.b\", seed: Some(7), until: Some(\"30\"), properties: None)");
+    folder.brahms(&["run", "."]).exits(0).says("in 30s, with seed 7");
+    folder.write("scenario.ron", "(model: \"model.b\", seed: None)");
+    folder.brahms(&["run", "."]).exits(0);
+    folder.write("scenario.ron", "(model: \"model.b\", seed: Some(-1))");
+    folder.brahms(&["run", "."]).exits(2).says("scenario.ron:1:31").says("a whole number");
+}
+
+#[test]
+fn a_seed_that_a_double_would_round_is_a_string() {
+    let folder = scenario_folder();
+    for (seed, written) in
+        [("9007199254740992", json!(1_u64 << 53)), ("9007199254740993", json!("9007199254740993"))]
+    {
+        assert_eq!(folder.brahms(&["run", ".", "--json", "--seed", seed]).events()[0]["seed"], written);
+        assert_eq!(
+            folder.brahms(&["sample", ".", "--runs", "1", "--json", "--seed", seed]).json()["seed"],
+            written
+        );
+    }
+}
+
+#[test]
+fn a_variable_that_the_guard_forgets_is_named() {
+    let model = include_str!("../models/unbound.b");
+    let folder = Folder::with_model(model);
+    folder.brahms(&["check", "model.b"]).exits(0).says("the guard of `welcome` never binds `guest`");
+    folder.brahms(&["run", "model.b"]).exits(1).says("`guest`, which is passed as `who`, is unbound");
+
+    let composite = "composite_activity meet(Visitor one) { end_condition: nowork;
+        workframes: workframe w { do { greet(one); } } } workframes:";
+    folder.write("model.b", model.replace("workframes:", composite).replace("greet(guest)", "meet(guest)"));
+    folder.brahms(&["run", "model.b"]).exits(1).says("`guest`, which is passed as `who`, is unbound");
+
+    for (old, new, warnings) in [
+        ("greet(guest);", "delete guest;", 1),
+        ("ready = true))", "ready = true) and knownval(guest = Vi))", 0),
+        ("with: who; about: send(current.ready)", "with: Vi; about: send(who)", 0),
+    ] {
+        folder.write("model.b", model.replace(old, new));
+        assert_eq!(
+            folder.brahms(&["check", "model.b", "--json"]).exits(0).json()["warnings"],
+            warnings,
+            "{new}"
+        );
+    }
+}
+
+#[test]
+fn a_whole_map_may_start_unknown() {
+    let folder = Folder::with_model(include_str!("../models/whole_map.b"));
+    folder.brahms(&["check", "model.b"]).exits(0).says("`Board.notes = unknown` sets no value");
+    folder.brahms(&["verify", "model.b", "-p", "always not Reader believes (Board.notes)"]).exits(0);
+}
+
+#[test]
+fn an_unknown_name_has_one_error_and_a_hint() {
+    let folder = Folder::with_model(include_str!("../models/names.b"));
+    folder.brahms(&["check", "model.b"]).exits(2).says("2 errors").says("did you mean `kp3`?");
+    let inner = "agent A { activities: composite_activity shop() { activities: primitive_activity pay() {} }
+        workframes: workframe w { do { pay(); } } }";
+    Folder::with_model(inner).brahms(&["check", "model.b"]).exits(2).says("inside the composite `shop`");
+}
+
+#[test]
+fn strings_can_be_told_apart_in_messages() {
+    let model = include_str!("../models/strings.b");
+    let folder = Folder::with_model(model);
+    folder.brahms(&["check", "model.b"]).says("it can be \"short note\"\n");
+    folder.brahms(&["run", "model.b"]).exits(0).says("tells Reader: Board.shown = \"\"");
+
+    // A stored trace spells an empty text as nothing.
+    let tie = "workframes: workframe other { do {} }";
+    folder.write(
+        "model.b",
+        model.replace("\"short note\"", "\"\"").replace("forone", "foreach").replace("workframes:", tie),
+    );
+    let post_wins = |seed: &&str| {
+        folder.brahms(&["run", "model.b", "--seed", seed, "--trace", "t.ron"]).says("post(note = \"\")");
+        folder.read("t.ron").contains("Tie(\"post(note = )\")")
+    };
+    assert!(["1", "2", "3", "4", "5"].iter().any(post_wins));
+}

@@ -12,8 +12,11 @@ mod formatting;
 mod generator;
 #[cfg(unix)]
 mod hosts;
+mod indexes;
 #[cfg(unix)]
 mod java;
+#[cfg(target_os = "linux")]
+mod limits;
 mod loading;
 mod members;
 mod new;

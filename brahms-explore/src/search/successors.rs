@@ -97,7 +97,13 @@ impl<'s, 'a> Successors<'s, 'a> {
             (..=2, ..=64) => Box::new(Expander::<[u64; 2]>::new(shared, purpose, 2, 1)),
             (..=4, ..=64) => Box::new(Expander::<[u64; 4]>::new(shared, purpose, 4, 1)),
             (..=8, ..=64) => Box::new(Expander::<[u64; 8]>::new(shared, purpose, 8, 1)),
-            _ => Box::new(Expander::<Wide<24>>::new(shared, purpose, words + words / 2, actors / 32 + 1)),
+            // The words to spare cost time in each turn, and to outgrow them costs a fresh start.
+            _ => Box::new(Expander::<Wide<24>>::new(
+                shared,
+                purpose,
+                words + (words / 2).min(16 + words / 16),
+                actors / 56 + 1,
+            )),
         }
     }
 }

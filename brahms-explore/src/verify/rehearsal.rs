@@ -61,7 +61,9 @@ struct Rehearsal<'p> {
     /// Swaps that the system has yet to make.
     unmade: Permutation,
     prompter: Prompter,
-    rounds: Vec<(Time, FxHashMap<ConceptId, u64>)>,
+    /// As in a script, with instants for times.
+    rounds: Vec<Time>,
+    places: FxHashMap<(u32, ConceptId), u32>,
     turn: (ConceptId, RoundKind),
     activities: Vec<Activity>,
     open_lengths: OpenLengths,
@@ -100,6 +102,7 @@ impl<'p> Rehearsal<'p> {
             unmade,
             prompter,
             rounds,
+            places: FxHashMap::default(),
             turn,
             activities,
             open_lengths: OpenLengths::default(),
@@ -129,13 +132,12 @@ impl<'p> Rehearsal<'p> {
             }
             Decision::Round(kind) => {
                 self.turn.1 = kind;
-                self.rounds.push((self.point.time, FxHashMap::default()));
+                self.rounds.push(self.point.time);
             }
             Decision::Turn(who) => {
                 self.turn.0 = who;
-                if let Some((_, round)) = self.rounds.last_mut() {
-                    round.insert(self.prompter.names.of(who), round.len() as u64 + 1);
-                }
+                let place = self.places.len() as u32 + 1;
+                self.places.insert((self.rounds.len() as u32, self.prompter.names.of(who)), place);
             }
             Decision::Answer(answer) => self.prompter.waiting.push_back(answer),
             Decision::LeftOpen => self.prompter.leaves_open = true,
@@ -288,11 +290,8 @@ impl<'p> Rehearsal<'p> {
             end: timed(self.point),
             loop_from: beginning.map(|(point, _)| timed(point)),
             is_renamed: self.is_renamed,
-            rounds: self
-                .rounds
-                .into_iter()
-                .map(|(instant, places)| (times[instant as usize], places))
-                .collect(),
+            rounds: self.rounds.into_iter().map(|instant| times[instant as usize]).collect(),
+            places: self.places,
             answers: answers.into(),
             ..Script::default()
         })

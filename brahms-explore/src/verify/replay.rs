@@ -61,7 +61,7 @@ pub struct Shown {
 /// A run of no more rules, and no more nodes, is shown whatever the limits say, and keeps its events.
 const ALWAYS_SHOWN: u64 = 10_000;
 /// For its script and its trace, on the generous side.
-const BYTES_FOR_A_NODE: u64 = 700;
+const BYTES_FOR_A_NODE: u64 = 900;
 const BYTES_FOR_A_RULE: u64 = 100;
 const NODES_OF_A_BEGINNING: usize = 100;
 

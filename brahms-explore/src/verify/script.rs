@@ -16,9 +16,10 @@ pub(super) struct Script {
     pub loop_from: Option<Point>,
     /// Whether members of the path go by other names in the run.
     pub is_renamed: bool,
-    /// The time of each round, and the place of each performer that is listed in it. Between two activities that were
-    /// merged, the run has rounds that are not among these.
-    pub rounds: Vec<(Time, FxHashMap<ConceptId, u64>)>,
+    /// The time of each round. Between two activities that were merged, the run has rounds that are not among these.
+    pub rounds: Vec<Time>,
+    /// By the number of a round, from 1, the place of each performer that is listed in it.
+    pub places: FxHashMap<(u32, ConceptId), u32>,
     /// For each rule that asks anything. Under other names, it may ask in another order.
     pub answers: VecDeque<Vec<Answer>>,
     pub rounds_begun: usize,
@@ -77,7 +78,7 @@ impl Chooser for Script {
 
 impl Ranker for Script {
     fn round(&mut self, system: &System, kind: RoundKind) {
-        self.is_listed = self.rounds.get(self.rounds_begun).is_some_and(|&(time, _)| time <= system.clock());
+        self.is_listed = self.rounds.get(self.rounds_begun).is_some_and(|&time| time <= system.clock());
         self.rounds_begun += usize::from(self.is_listed);
         self.is_finishing = kind == RoundKind::Finish;
     }
@@ -87,8 +88,7 @@ impl Ranker for Script {
     fn rank(&mut self, _: &System, who: ConceptId) -> u64 {
         let is_unfinished = self.is_listed && self.rounds_begun == self.rounds.len() && !self.end.settled;
         let is_last = self.is_finishing || is_unfinished;
-        let round = self.rounds[..self.rounds_begun].last().filter(|_| self.is_listed);
-        let place = round.and_then(|(_, places)| places.get(&who));
-        place.copied().unwrap_or(if is_last { u64::MAX } else { 0 })
+        let place = self.places.get(&(self.rounds_begun as u32, who)).filter(|_| self.is_listed);
+        place.map_or(if is_last { u64::MAX } else { 0 }, |&place| place.into())
     }
 }

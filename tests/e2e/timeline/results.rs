@@ -192,7 +192,7 @@ fn a_wait_is_explained(browser: &Browser, folder: &Folder) {
 }
 
 fn a_truncated_run_has_no_flag(browser: &Browser, folder: &Folder) {
-    folder.write("long.b", include_str!("../../models/countdown.b").replace("= 5", "= 50000"));
+    folder.write("long.b", include_str!("../../models/countdown.b").replace("= 5", "= 90000"));
     open(browser, folder, &["verify", "long.b", "-p", "always fact (C.n > 0)", "--max-memory", "100M"], 1);
     browser.press("Its beginning");
     browser.shows("#about", "Only its beginning is kept");

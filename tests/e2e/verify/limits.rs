@@ -64,10 +64,10 @@ fn a_limit_keeps_the_failures_found_and_leaves_the_rest_open() {
 
 #[test]
 fn a_failure_stands_when_there_is_no_room_to_show_its_run() {
-    let formula = "always Clerk believes (Clerk.count < 50000)";
+    let formula = "always Clerk believes (Clerk.count < 90000)";
     let report = verify(COUNTER, &[formula], &["--max-memory", "100M", "--json"]).exits(1).json();
     assert_eq!(report["results"][0]["trace"]["truncated"], true);
-    assert_eq!(report["results"][0]["reason"], "it is broken at 13:53:20");
+    assert_eq!(report["results"][0]["reason"], "it is broken at day 2 01:00:00");
 }
 
 #[test]

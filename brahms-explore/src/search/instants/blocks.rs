@@ -159,7 +159,7 @@ impl<B: Bits> Recorder<B> {
         // A search for observations may stop before it expands the state that would have shown the valuation.
         let exits_repeat =
             turns.detail > Detail::Reachable && cells.when_finished.is_zero() && shared.deferred.is_empty();
-        let style = Style { atoms, keeps_odds: turns.detail >= Detail::Odds, exits_repeat };
+        let style = Style { atoms: &cells.atom_mask, keeps_odds: turns.detail >= Detail::Odds, exits_repeat };
         if instant.subgraph.nodes.len() == 1 {
             turns.simplified.clone_from(&instant.subgraph);
         } else {

@@ -29,7 +29,7 @@ impl<B: Bits> Instant<'_, '_, B> {
             (&mut self.turns, &self.branching[to_come.start as usize..to_come.end as usize]);
         let cells = &turns.machine.cells;
         let is_done = |who: &ConceptId| {
-            cells.actor_of.get(who).is_some_and(|&actor| !to_come.iter().any(|it| it.members.has(actor)))
+            cells.actor_of.get(who).is_some_and(|&actor| !to_come.iter().any(|it| it.members.has_bit(actor)))
         };
         let mut words = state.as_ref().to_vec();
         let permutation = turns.symmetry.sort_some(&mut words, is_done);

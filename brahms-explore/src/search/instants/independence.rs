@@ -35,9 +35,9 @@ impl<B: Bits> Instant<'_, '_, B> {
             if self.turns.fragments[group.fragment].may_not_end {
                 continue;
             }
-            let members: Vec<_> =
-                group.members.ones().map(|it| self.turns.machine.cells.actors[it].who).collect();
-            if members.len() > 1 && self.turns.is_gathering(&group.members, state)? {
+            let actors = self.turns.members_of(group);
+            let members: Vec<_> = actors.ones().map(|it| self.turns.machine.cells.actors[it].who).collect();
+            if members.len() > 1 && self.turns.is_gathering(&actors, state)? {
                 free.extend(members.into_iter().map(|who| vec![who]));
             } else {
                 free.push(members);

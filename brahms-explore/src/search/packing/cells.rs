@@ -26,6 +26,7 @@ pub struct Cells<B: Bits> {
     pub clock: usize,
     pub population: usize,
     pub atoms: B,
+    pub atom_mask: B::Mask,
     /// The atoms that are true in any settled state, and also in a finished one.
     pub when_settled: B,
     pub when_finished: B,
@@ -96,6 +97,7 @@ impl<B: Bits> Cells<B> {
             clock: atoms.len(),
             population: atoms.len() + 1,
             atoms: mask(&|_| true),
+            atom_mask: B::Mask::of(&mask(&|_| true)),
             when_settled: mask(&|atom| *atom == Atom::Settled),
             when_finished: mask(&|atom| matches!(atom, Atom::Settled | Atom::Finished)),
             watched: vec![zero.clone(); shared.watched.len()],
@@ -194,7 +196,7 @@ impl<B: Bits> Cells<B> {
                 for (actor, _) in
                     self.wakers.iter().filter(|(_, reaches)| reaches.iter().any(|it| it.overlaps(&slot)))
                 {
-                    self.woken[cell].add_word(actor / 64, 1 << (actor % 64));
+                    self.woken[cell].add_bit(*actor);
                 }
             }
             Part::Resides(concept, area) => self.residents.entry(area).or_default().extend([(concept, cell)]),

@@ -31,9 +31,22 @@ pub trait Mask<B: Bits>: Clone + Send + 'static {
     #[inline]
     fn of(row: &B) -> Self {
         let mut mask = Self::empty();
-        let words = row.as_ref().iter().enumerate().filter(|(_, word)| **word != 0);
-        words.for_each(|(index, &word)| mask.add_word(index, word));
+        for (index, &word) in row.as_ref().iter().enumerate() {
+            if word != 0 {
+                mask.add_word(index, word);
+            }
+        }
         mask
+    }
+
+    #[inline]
+    fn add_bit(&mut self, bit: usize) {
+        self.add_word(bit / 64, 1 << (bit % 64));
+    }
+
+    #[inline]
+    fn has_bit(&self, bit: usize) -> bool {
+        self.word(bit / 64) >> (bit % 64) & 1 != 0
     }
 
     #[inline]
@@ -61,6 +74,13 @@ pub trait Mask<B: Bits>: Clone + Send + 'static {
     #[inline]
     fn meets_row(&self, row: &B) -> bool {
         self.words().fold(0, |common, (index, word)| common | word & row.as_ref()[index]) != 0
+    }
+
+    /// Whether two rows have the same bits under it.
+    #[inline]
+    fn agrees(&self, left: &B, right: &B) -> bool {
+        self.words().fold(0, |any, (index, word)| any | word & (left.as_ref()[index] ^ right.as_ref()[index]))
+            == 0
     }
 
     #[inline]

@@ -54,15 +54,17 @@ impl<B: Bits> Fragment<B> {
         let sure = !visible && subgraph.nodes.len() == 2 && subgraph.edges.len() == 1;
         let mut kept = if sure { Subgraph::default() } else { subgraph.clone() };
         kept.nodes.iter_mut().for_each(|node| node.state = node.state.and(&writes));
+        let (writes, mut values) = (B::Mask::of(&writes), B::Mask::empty());
+        values.select(&writes, &subgraph.nodes[subgraph.nodes.len() - 1].state);
         Self {
             tag: 0,
             key: B::Mask::empty(),
-            values: B::Mask::of(&subgraph.nodes[subgraph.nodes.len() - 1].state.and(&writes)),
+            values,
             note: subgraph.edges.first().map_or_else(Note::default, |edge| edge.note),
             has_chance: has(|kind| kind == Kind::Chance),
             has_free_choice: has(|kind| matches!(kind, Kind::Order | Kind::Tie(_))),
             reads: B::Mask::of(&reads),
-            writes: B::Mask::of(&writes),
+            writes,
             wakes: Mask::of(&wakes),
             idle,
             sure,

@@ -11,6 +11,8 @@ pub mod subgraph;
 mod ties;
 pub mod visibility;
 
+use std::sync::atomic::Ordering;
+
 use brahms_semantics::{Asked, RoundKind};
 use rustc_hash::FxHashMap;
 
@@ -19,6 +21,7 @@ use self::notes::{Note, Notes};
 use self::simplify::{Simplifier, Style};
 use self::subgraph::{Kind, Subgraph};
 use self::ties::TieBreaker;
+use crate::limits::Limit;
 use crate::search::packing::bits::Bits;
 use crate::search::packing::machine::{Fired, Footprint, Machine};
 use crate::search::packing::masks::Mask;
@@ -28,6 +31,8 @@ use crate::space::{Decision, Detail};
 
 /// A thread's cache is emptied when it has grown past this.
 const MOST_CACHED_BYTES: usize = 96 << 20;
+/// Or past this, if memory is short, or if it serves only one path.
+const ALWAYS_CACHED_BYTES: usize = 2 << 20;
 
 pub struct Turns<'s, 'a, B: Bits> {
     pub machine: Machine<'s, 'a, B>,
@@ -75,7 +80,8 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
     /// Catches up with the layout, if that still fits. No fragment may be in use.
     pub fn follow_layout(&mut self) -> Option<()> {
         let growth = self.machine.cells.follow(self.machine.shared, self.nobody.as_ref().len() * 64)?;
-        if growth.new_cells || self.fragments.bytes() > MOST_CACHED_BYTES {
+        if growth.new_cells || self.is_cache_full() {
+            self.notes.clear();
             self.fragments = Fragments::default();
             self.turn_masks.clear();
             self.recent = Recent::default();
@@ -88,6 +94,14 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
         }
         self.recent.fit(2 * self.machine.cells.actors.len(), self.machine.cells.zero.as_ref().len());
         Some(())
+    }
+
+    fn is_cache_full(&self) -> bool {
+        let (shared, bytes) = (self.machine.shared, self.fragments.bytes() + self.notes.bytes());
+        bytes > ALWAYS_CACHED_BYTES
+            && (bytes > MOST_CACHED_BYTES
+                || shared.retracing.load(Ordering::Relaxed)
+                || shared.pace().reserve(2 * bytes) == Err(Limit::Memory))
     }
 
     #[inline(always)]
@@ -262,7 +276,11 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
         idle: bool,
     ) -> Fragment<B> {
         let atoms = &self.machine.cells.atoms;
-        let style = Style { atoms, keeps_odds: self.detail >= Detail::Odds, exits_repeat: true };
+        let style = Style {
+            atoms: &self.machine.cells.atom_mask,
+            keeps_odds: self.detail >= Detail::Odds,
+            exits_repeat: true,
+        };
         let cyclic = self.simplifier.simplify(subgraph, &style, &mut self.notes, &mut self.simplified);
         let simplified = &self.simplified;
         let (mut risen, mut fallen) = (self.machine.cells.zero.clone(), self.machine.cells.zero.clone());

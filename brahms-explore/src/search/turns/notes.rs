@@ -41,7 +41,17 @@ impl Notes {
             }
         }
         backwards.reverse();
+        backwards.shrink_to_fit();
         backwards
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.entries[..])
+    }
+
+    /// No note may be in use.
+    pub fn clear(&mut self) {
+        self.entries.clear();
     }
 
     #[cold]

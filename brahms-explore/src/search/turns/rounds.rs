@@ -14,8 +14,8 @@ use crate::space::Detail;
 
 /// Some performers, and the fragment of their turns.
 #[derive(Clone)]
-pub struct Group<S> {
-    pub members: S,
+pub struct Group<S: Bits> {
+    pub members: S::Mask,
     pub fragment: u32,
 }
 
@@ -68,8 +68,8 @@ impl<B: Bits> Turns<'_, '_, B> {
             fragment.writes.add_to(&mut touched);
             fragment.reads.add_to(&mut touched);
             fragment.wakes.transfer(sleepers, &mut pending);
-            let mut members = self.nobody.clone();
-            members.put(actor, true);
+            let mut members = <B::Actors as Bits>::Mask::empty();
+            members.add_bit(actor);
             groups.push(Group { members, fragment: id });
         }
         if stale {
@@ -95,7 +95,7 @@ impl<B: Bits> Turns<'_, '_, B> {
                 continue;
             }
             let mut joining = smallvec::SmallVec::<[u32; 8]>::from_slice(&[newcomer]);
-            let mut members = groups.remove(settled).members;
+            let mut members = self.members_of(&groups.remove(settled));
             let mut next = 0;
             while let Some(&member) = joining.get(next) {
                 next += 1;
@@ -103,7 +103,7 @@ impl<B: Bits> Turns<'_, '_, B> {
                 while let Some(other) = groups.get(index) {
                     if self.must_join(member, other.fragment) {
                         joining.push(other.fragment);
-                        members.add(&groups.remove(index).members);
+                        groups.remove(index).members.add_to(&mut members);
                         settled -= usize::from(index < settled);
                     } else {
                         index += 1;
@@ -116,7 +116,7 @@ impl<B: Bits> Turns<'_, '_, B> {
                 return Err(Halt::Crowded);
             }
             let fragment = self.group(&members, kind, state)?;
-            groups.push(Group { members, fragment });
+            groups.push(Group { members: Mask::of(&members), fragment });
             let mut woken = self.nobody.clone();
             self.fragments[fragment].wakes.transfer(sleepers, &mut woken);
             if !woken.is_zero() {
@@ -131,6 +131,13 @@ impl<B: Bits> Turns<'_, '_, B> {
             });
         }
         Ok(())
+    }
+
+    #[inline]
+    pub fn members_of(&self, group: &Group<B::Actors>) -> B::Actors {
+        let mut members = self.nobody.clone();
+        group.members.add_to(&mut members);
+        members
     }
 
     #[inline]

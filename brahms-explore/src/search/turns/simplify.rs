@@ -3,10 +3,11 @@
 use super::notes::{Note, Notes};
 use super::subgraph::{Edge, Kind, Subgraph};
 use crate::search::packing::bits::Bits;
+use crate::search::packing::masks::Mask;
 
-pub struct Style<'a, B> {
+pub struct Style<'a, B: Bits> {
     /// The bits that a property sees.
-    pub atoms: &'a B,
+    pub atoms: &'a B::Mask,
     /// Whether to keep chance apart from free choice. A subgraph with a cycle always does.
     pub keeps_odds: bool,
     /// Whether what follows an exit looks like the exit, so that a node may give way to its successors.
@@ -97,8 +98,7 @@ impl Simplifier {
             let edges = subgraph.edges_of(node);
             let Some(first) = edges.first() else { continue };
             let state = &subgraph.nodes[node as usize].state;
-            let alike =
-                |edge: &Edge| subgraph.nodes[edge.target as usize].state.agrees_under(state, style.atoms);
+            let alike = |edge: &Edge| style.atoms.agrees(&subgraph.nodes[edge.target as usize].state, state);
             if keeps_odds {
                 let end = |edge: &Edge| {
                     if alike(edge) { self.facts[edge.target as usize].leads_to } else { edge.target }
@@ -119,7 +119,7 @@ impl Simplifier {
         &mut self,
         subgraph: &Subgraph<B>,
         node: u32,
-        atoms: &B,
+        atoms: &B::Mask,
         keeps_odds: bool,
         notes: &mut Notes,
     ) -> Kind {
@@ -136,7 +136,7 @@ impl Simplifier {
             {
                 continue;
             }
-            let unseen = met.state.agrees_under(state, atoms);
+            let unseen = atoms.agrees(&met.state, state);
             let passes = match keeps_odds {
                 _ if at_start => true,
                 _ if met.kind.is_terminal() => false,
