@@ -36,7 +36,7 @@ const CHECKS_SHARE_OF_MEMORY: f64 = 0.9;
 const WHOLE_SHARE_OF_MEMORY: f64 = 0.97;
 /// A process fills no more bytes than this in a second, which tells how soon to look again.
 const FASTEST_GROWTH: f64 = 8e9;
-const BETWEEN_LOOKS: [Duration; 2] = [Duration::from_millis(1), Duration::from_millis(20)];
+const BETWEEN_LOOKS: [Duration; 2] = [Duration::from_millis(1), Duration::from_millis(50)];
 const BETWEEN_UPDATES: Duration = Duration::from_millis(200);
 /// The checks may outlast a timeout or Ctrl-C by a fifth of the time spent, and by this much at least.
 const LEAST_GRACE: Duration = Duration::from_secs(2);

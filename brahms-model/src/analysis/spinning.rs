@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Effect, Role, effects};
 use crate::ir::{
     Action, ActivityKind, AttributeId, Call, Comparison, Conclude, Direction, Expr, Frame, FrameKey,
-    FrameKind, Model, SlotRef, Source, Step, Template, Test, Topic,
+    FrameKind, Model, SlotRef, Source, Step, Template, Test, Topic, Value,
 };
 
 pub fn spinning(model: &Model) -> FxHashSet<FrameKey> {
@@ -94,7 +94,13 @@ fn is_instant(model: &Model, frame: &Frame) -> bool {
 /// The type of what a call creates, if that is fixed and has no frames.
 fn created_by<'m>(model: &'m Model, call: &Call) -> Option<&'m Template> {
     let ActivityKind::Create(create) = &model.activities[call.activity].kind else { return None };
-    let Source::Template(template) = create.source else { return None };
+    let template = match &create.source {
+        Source::Template(template) => *template,
+        Source::Concept { source, .. } => match call.given(source).constant()? {
+            Value::Concept(source) => model.concept(source).template?,
+            _ => return None,
+        },
+    };
     Some(&model.templates[template]).filter(|it| it.behaviour.is_none())
 }
 
