@@ -103,6 +103,8 @@ impl<'p> Turn<'_, 'p> {
             self.system.set_schedule(who, Some(left));
         }
         self.tell_activity(who, &progress, depth, Phase::Start);
+        self.is_spent =
+            depth == 0 && progress.inner.is_none() && !acts_at_start && !self.performer().frames.detects;
         self.current_mut(depth).progress = Some(progress);
         if acts_at_start {
             self.apply(depth, call, Phase::Start)?;

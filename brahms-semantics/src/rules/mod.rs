@@ -48,6 +48,8 @@ pub struct Turn<'t, 'p> {
     pub(crate) starts: Vec<Start>,
     /// Set by a `Wf_Suspend` that leaves in `starts` what the `Wf_Select` after it needs.
     starts_are_fresh: bool,
+    /// Set by a `Pop_begin` that changes nothing which another rule reads, so that none need be tried again.
+    is_spent: bool,
 }
 
 impl<'t, 'p> Turn<'t, 'p> {
@@ -68,6 +70,7 @@ impl<'t, 'p> Turn<'t, 'p> {
             selected: None,
             starts: Vec::new(),
             starts_are_fresh: false,
+            is_spent: false,
         }
     }
 
@@ -90,7 +93,7 @@ impl<'t, 'p> Turn<'t, 'p> {
 
     #[inline(always)]
     fn first_rule(&mut self) -> Result<Option<Rule>> {
-        if !self.system.is_present(self.who) {
+        if self.is_spent || !self.system.is_present(self.who) {
             return Ok(None);
         }
         // With the number of levels known, the usual case compiles to a few tests.

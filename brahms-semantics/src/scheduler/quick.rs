@@ -196,7 +196,9 @@ impl Scheduler<'_, '_> {
             }
             if let Some(rule) = rule {
                 let count = self.watch.count(who, self.options.max_rules);
-                self.after_rule(who, rule, count, None, false)?;
+                if count.is_some() || self.interest > Interest::Instants {
+                    self.after_rule(who, rule, count, None, false)?;
+                }
             }
         }
         Ok(())
