@@ -18,8 +18,10 @@ fn assert_same_runs(text: &str, seed: u64) -> usize {
     let options = RunOptions { order: Order::Any, until: Some(40), max_rules: 200 };
     let [indexed, partly, plain] = [1, 3, usize::MAX].map(|many| {
         let (program, mut log) = (Program::with_many(model.clone(), many), EventLog::default());
-        let (_, ending, trace) = record(&program, options, &mut Seeded::new(seed), &mut log);
+        let (system, ending, trace) = record(&program, options, &mut Seeded::new(seed), &mut log);
+        // A silent run takes more short cuts.
         let (silent, _) = brahms::sim::run(&program, options, seed);
+        assert!(silent.snapshot() == system.snapshot(), "seed {seed}:\n{text}");
         (ending, trace, log.events, silent.snapshot())
     });
     assert!(indexed == plain && partly == plain, "seed {seed}:\n{text}");
