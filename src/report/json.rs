@@ -31,12 +31,21 @@ pub fn list_long_runs<'a>(
     let Reported { report, data, .. } = reported;
     for_each_finding(data, report, |entry, finding| {
         for (case, key) in finding.cases.iter().zip(["trace", "other_trace"]) {
-            if let Some(index) = entry.get_mut(key).and_then(|run| run.get_mut(LONG_RUN)) {
-                *index = long_runs.len().into();
-                long_runs.push((loaded, case.trace.clone()));
-            }
+            list_long_run(entry.get_mut(key), loaded, &case.trace, long_runs);
         }
     });
+}
+
+pub fn list_long_run<'a>(
+    run: Option<&mut Value>,
+    loaded: &'a Loaded,
+    trace: &Trace,
+    long_runs: &mut Vec<(&'a Loaded, Trace)>,
+) {
+    if let Some(index) = run.and_then(|run| run.get_mut(LONG_RUN)) {
+        *index = long_runs.len().into();
+        long_runs.push((loaded, trace.clone()));
+    }
 }
 
 impl Serialize for Streamed<'_> {
@@ -107,7 +116,7 @@ pub fn of_all(all: &mut [Reported], is_sweep: bool, is_complete: bool) -> Value 
 
 /// The document of `refines`, which is its own one result.
 pub fn of_one(mut data: Value, report: &Report) -> Value {
-    data.as_object_mut().into_iter().for_each(|data| add_findings(data, report));
+    add_findings(&mut data, report);
     report.results.iter().for_each(|result| add_finding(&mut data, result, report));
     data
 }

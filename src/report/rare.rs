@@ -62,7 +62,7 @@ impl Rare<'_> {
             warnings.push(json!({"message": message, "place": place}));
         }
         let data = json!({
-            "format": 1, "complete": self.is_complete(), "rare": true, "seed": self.seed, "runs": runs,
+            "format": 1, "complete": self.is_complete(), "rare": true, "seed": brahms_sim::json_seed(self.seed), "runs": runs,
             "free_choices": "uniform", "problems": problems, "warnings": warnings, "results": results,
         });
         Ok(Reported { report, data, exit })

@@ -34,7 +34,15 @@ impl Compared<'_> {
         let ((path, new), found) = (self.new, self.found);
         let mut report = self.report(page)?;
         if is_json {
-            terminal::print_json(&json::of_one(json!(found), &report))?;
+            let (mut value, mut long_runs) = (json::of_one(json!(found), &report), Vec::new());
+            for (index, SideProblem { model, problem }) in found.problems.iter().enumerate() {
+                let run = value["problems"][index].get_mut("trace");
+                json::list_long_run(run, self.loaded(*model), &problem.trace.trace, &mut long_runs);
+            }
+            if let Some(failure) = &found.failure {
+                json::list_long_run(value.get_mut("trace"), new, &failure.trace.trace, &mut long_runs);
+            }
+            terminal::print_json(&json::Streamed { value: &value, long_runs: &long_runs })?;
         } else {
             let mut output = terminal::output();
             Writer { output: &mut output, start: new.start, excerpt: &Excerpt::default() }.report(&report)?;

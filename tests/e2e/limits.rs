@@ -132,6 +132,12 @@ fn a_long_counterexample_is_streamed_whole() {
     let events =
         [0, 1].map(|it| sweep["sweep"][it]["results"][0]["trace"]["events"].as_array().unwrap().len());
     assert_eq!(events[0] - events[1], 6 * 2000);
+
+    let folder = grown("steps", 4000);
+    folder.write("old.b", folder.read("model.b").replace("done = true", "done = false"));
+    let refines =
+        folder.brahms(&["refines", "model.b", "old.b", "--observe", "fact (A.done = true)", "--json"]);
+    assert!(refines.exits(1).json()["trace"]["events"].as_array().unwrap().len() > 6 * 4000);
 }
 
 /// At these sizes, a square law would take gigabytes or many minutes.
