@@ -77,7 +77,7 @@ pub struct Property {
     /// Those assumptions, as written.
     #[serde(skip)]
     pub assumed: Vec<String>,
-    /// The `let` and `reward` lines that it or they use, at any remove, as `name = formula`.
+    /// The `let` and `reward` lines that it or they use, at any remove, as `name = formula` or `reward name = sum`.
     #[serde(skip)]
     pub definitions: Vec<String>,
 }

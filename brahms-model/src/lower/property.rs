@@ -160,11 +160,13 @@ impl<'a> Asker<'a> {
             for word in text.split(|it: char| !it.is_alphanumeric() && !"_.".contains(it)) {
                 let formula = self.formulas.definitions.get(word).and_then(|it| Some((it.0, it.1?.span)));
                 let reward = self.formulas.rewards.get(word).and_then(|it| Some((it.0, it.1?.span)));
-                for (name, meaning) in formula.into_iter().chain(reward) {
+                for (keyword, (name, meaning)) in
+                    formula.map(|it| ("", it)).into_iter().chain(reward.map(|it| ("reward ", it)))
+                {
                     used.entry(name).or_insert_with(|| {
                         let text = self.formulas.one_line(meaning);
                         texts.push(text.clone());
-                        format!("{word} = {text}")
+                        format!("{keyword}{word} = {text}")
                     });
                 }
             }

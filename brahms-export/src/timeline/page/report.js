@@ -77,7 +77,9 @@ function claimOf({ claim, definitions }, conditions) {
   return [
     element("code", "", claim),
     ...conditions.map((text) => element("div", "", element("span", "condition", text))),
-    ...definitions.map((definition) => element("div", "muted", element("code", "", `let ${definition}`))),
+    ...definitions
+      .map((definition) => (/^reward [^=]/u.test(definition) ? definition : `let ${definition}`))
+      .map((line) => element("div", "muted", element("code", "", line))),
   ];
 }
 
