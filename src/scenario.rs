@@ -80,7 +80,7 @@ impl Scenario {
         sources: &mut SourceMap,
     ) -> Result<Self, Vec<Diagnostic>> {
         let file = if path.is_dir() { path.join(SCENARIO_FILE) } else { path.to_owned() };
-        let is_scenario = file.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron"));
+        let is_scenario = is_ron(&file);
         if !exists(files, path) {
             Err(vec![missing(path)])
         } else if is_scenario && exists(files, &file) {
@@ -371,4 +371,8 @@ impl<'a, K: Deserialize<'a>> Visitor<'a> for Entries<K> {
     fn visit_map<M: MapAccess<'a>>(self, mut map: M) -> Result<Self::Value, M::Error> {
         std::iter::from_fn(|| map.next_entry().transpose()).collect()
     }
+}
+
+pub(crate) fn is_ron(file: &Path) -> bool {
+    file.extension().is_some_and(|it| it.eq_ignore_ascii_case("ron"))
 }

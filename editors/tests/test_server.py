@@ -249,8 +249,22 @@ async def test_a_rename_is_refused_if_it_would_change_a_meaning(editor, name, ma
         await editor.rename(name, marked, new)
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("misspelt.ron", '(model: "depot.b", sed: 1, set: { "Zoë.mood": "calm" })'),
+        ("asked/more.props", "property calm: eventually Zoë believes (Zoë.mood = calm);"),
+    ],
+)
+async def test_a_rename_leaves_no_stray_file_behind(editor, name, text):
+    editor.write({name: text, "apart/other.b": "agent Cy { attributes: public int load; }"})
+    with pytest.raises(JsonRpcException, match=f"{name} has `mood`"):
+        await editor.rename("staff.b", "symbol |mood", "temper")
+    await editor.rename("staff.b", "int |load", "parcels")
+
+
 async def test_a_rename_waits_for_the_python_that_has_the_name(editor):
-    editor.write({"code.py": 'load = call.belief("Zoë.mood")'})
+    editor.write({"code.py": '"""Finds the load."""\nload = ("it\'s", call.belief("Zoë.mood"))'})
     editor.type("scenario.ron", "seed: 5", 'python: ["code.py"]')
     with pytest.raises(JsonRpcException, match="code.py has `mood`"):
         await editor.rename("staff.b", "symbol |mood", "temper")

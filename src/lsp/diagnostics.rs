@@ -136,7 +136,11 @@ impl Worker {
         for path in documents.paths().filter(|path| !read.contains(path)) {
             let mut sources = SourceMap::default();
             if let (Some(language), Ok(file)) = (Language::of(path), documents.add_to(&mut sources, path)) {
-                all.extend(by_file(&language.syntax_errors(&sources, file), &sources, documents, path));
+                for (path, found) in
+                    by_file(&language.syntax_errors(&sources, file), &sources, documents, path)
+                {
+                    all.entry(path).or_default().extend(found);
+                }
             }
         }
         for path in BTreeSet::from_iter(all.keys().chain(self.shown.keys()).chain(&self.edited)) {

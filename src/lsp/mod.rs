@@ -45,6 +45,14 @@ fn converse(connection: &Connection) -> io::Result<bool> {
     let server = json!({"name": "brahms", "version": env!("CARGO_PKG_VERSION")});
     let introduction = json!({"capabilities": capabilities(), "serverInfo": server});
     connection.initialize_finish(id, introduction).map_err(io::Error::other)?;
+    if client["capabilities"]["workspace"]["didChangeWatchedFiles"]["dynamicRegistration"] == true {
+        let watchers = json!({"watchers": [{"globPattern": "**/*.{b,props,ron}"}]});
+        let wanted =
+            json!({"id": "files", "method": "workspace/didChangeWatchedFiles", "registerOptions": watchers});
+        let request =
+            Request::new(0.into(), "client/registerCapability".into(), json!({"registrations": [wanted]}));
+        connection.sender.send(request.into()).map_err(io::Error::other)?;
+    }
     let sender = connection.sender.clone();
     let mut server = Server::new(client, move |message| _ = sender.send(message))?;
     let mut is_shut_down = false;

@@ -9,6 +9,7 @@ use brahms_syntax::{Language, SourceMap, parse_model, token_texts, tokens_and_co
 
 use super::documents::{Documents, plain};
 use super::names::Surveyed;
+use crate::scenario::is_ron;
 use crate::{SCENARIO_FILE, Scenario};
 
 /// Those nearest to the file are listed first.
@@ -55,11 +56,24 @@ impl Models {
 
     /// The nearest first.
     pub fn roots(&self, documents: &Documents, file: &Path) -> Vec<Root> {
+        self.search(documents, |search| search.roots(file))
+    }
+
+    /// The models, properties and scenarios round it.
+    pub fn near(&self, documents: &Documents, file: &Path) -> Vec<PathBuf> {
+        self.search(documents, |search| {
+            let mut files = search.all_near(file);
+            files.retain(|it| Language::of(it).is_some() || search.is_meant_as_a_scenario(it));
+            files
+        })
+    }
+
+    fn search<T>(&self, documents: &Documents, find: impl FnOnce(&mut Search) -> T) -> T {
         let (folders, found) = {
             let shared = locked(&self.0);
             (shared.folders.clone(), shared.found.clone())
         };
-        Search { documents, folders, found: &mut locked(&found) }.roots(file)
+        find(&mut Search { documents, folders, found: &mut locked(&found) })
     }
 }
 
@@ -202,8 +216,12 @@ impl Search<'_> {
                 || self.documents.text(file).is_some_and(names_a_source))
     }
 
-    /// The models and scenarios in its workspace folder, or else under its source root.
     fn near(&mut self, file: &Path) -> Vec<PathBuf> {
+        self.all_near(file).into_iter().filter(|it| Language::of(it) != Some(Language::Properties)).collect()
+    }
+
+    /// The files in its workspace folder, or else under its source root.
+    fn all_near(&mut self, file: &Path) -> Vec<PathBuf> {
         let source_root = self.header(file).source_root;
         let around = self.folders.iter().chain([&source_root]).filter(|it| file.starts_with(it));
         let top = around.min().map_or(folder_of(file), PathBuf::as_path).to_owned();
@@ -213,9 +231,7 @@ impl Search<'_> {
             while let Some(folder) = queue.pop_front() {
                 if (folder == start || seen.len() < MOST_FOLDERS) && seen.insert(folder.clone()) {
                     let [inside, folders] = self.listing(&folder);
-                    files.extend(
-                        inside.iter().filter(|it| Language::of(it) != Some(Language::Properties)).cloned(),
-                    );
+                    files.extend_from_slice(inside);
                     queue.extend(folders.iter().cloned());
                 }
             }
@@ -279,8 +295,4 @@ impl Search<'_> {
 
 fn folder_of(file: &Path) -> &Path {
     file.parent().unwrap_or(file)
-}
-
-fn is_ron(file: &Path) -> bool {
-    file.extension().is_some_and(|it| it == "ron")
 }

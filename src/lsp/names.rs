@@ -59,6 +59,11 @@ impl Surveyed {
         Self { root: root.clone(), model, index, errors, python, paths: paths_in(&sources), sources }
     }
 
+    /// Every file that was read for it.
+    pub fn paths(&self) -> impl Iterator<Item = &Path> {
+        self.paths.iter().map(|path| &**path)
+    }
+
     /// The `.b` files, in declaration order.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
         self.index.files.iter().map(|&file| &**self.path(file))
@@ -85,7 +90,7 @@ impl Surveyed {
 
 /// The surveys that have been needed since the last change.
 pub struct Names {
-    models: Models,
+    pub models: Models,
     surveys: HashMap<Root, Rc<Surveyed>>,
 }
 

@@ -69,7 +69,7 @@ fn renamable(names: &mut Names, documents: &Documents, at: &Cursor) -> Result<Fa
     }
     for file in family.surveys.iter().flat_map(|surveyed| &surveyed.python) {
         let text = documents.text(file).unwrap_or_default();
-        let strings = text.lines().flat_map(|line| line.split(['"', '\'']).skip(1).step_by(2));
+        let strings = text.lines().flat_map(python_strings);
         let is_for_code = |it: (Place, Role)| {
             matches!(it.1, Role::Declares(Kind::Type | Kind::Instance | Kind::Attribute | Kind::Relation))
         };
@@ -92,7 +92,53 @@ fn renamable(names: &mut Names, documents: &Documents, at: &Cursor) -> Result<Fa
             }
         }
     }
-    Ok(family)
+    match stray(names, documents, &family) {
+        Some(file) => Err(format!(
+            "{} has `{name}`, and may mean this one; mend it, or import it or name it in a scenario",
+            file.display()
+        )),
+        None => Ok(family),
+    }
+}
+
+/// A file that has the name and would keep it, though it is not known to belong to some other model.
+fn stray(names: &mut Names, documents: &Documents, family: &Family) -> Option<PathBuf> {
+    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let counted = BTreeSet::from_iter(family.surveys.iter().flat_map(|surveyed| surveyed.paths()));
+    let declared_in = BTreeSet::from_iter(family.declarations().map(|it| real(&it.0.path)));
+    names.models.near(documents, &family.first.path).into_iter().filter(|it| !counted.contains(&**it)).find(
+        |file| {
+            let text = documents.text(file).unwrap_or_default();
+            let is_unsure = |surveyed: &Surveyed| {
+                surveyed.files().next().is_none()
+                    || surveyed.files().any(|it| declared_in.contains(&real(it)))
+            };
+            !declared_in.contains(&real(file))
+                && text.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| word == family.name)
+                && match &names.surveys(documents, file)[..] {
+                    [] => true,
+                    surveys => surveys.iter().any(|it| is_unsure(it)),
+                }
+        },
+    )
+}
+
+/// Those on one line. A docstring is prose, and is passed over.
+fn python_strings(line: &str) -> Vec<&str> {
+    let (mut strings, mut open, mut characters) = (Vec::new(), None, line.char_indices());
+    while let Some((at, character)) = characters.next().filter(|_| !line.trim_start().starts_with("\"\"\"")) {
+        match (open, character) {
+            (None, '#') => break,
+            (None, '"' | '\'') => open = Some((at, character)),
+            (Some(_), '\\') => _ = characters.next(),
+            (Some((start, quote)), _) if quote == character => {
+                strings.push(&line[start + 1..at]);
+                open = None;
+            }
+            _ => {}
+        }
+    }
+    strings
 }
 
 struct Renaming<'a> {
