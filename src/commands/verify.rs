@@ -22,7 +22,7 @@ use crate::report::files::{DrawingArguments, PageArguments};
 use crate::report::verified::Verified;
 use crate::strategies::SaveStrategy;
 use crate::sweep::SweepArguments;
-use crate::{stored, terminal};
+use crate::terminal;
 use peer::{Comparison, Peer};
 
 /// Explore every run, and answer each property and query
@@ -225,7 +225,7 @@ pub fn save_trace(
 ) -> Result<(), Failure> {
     let path = trace_file(folder, name);
     outputs.claim(Kind::TRACE, [&path])?;
-    stored::save(&path, &shown.trace.to_text())?;
+    terminal::save(&path, |file| shown.trace.write(file))?;
     shown.file = Some(path.display().to_string());
     Ok(())
 }

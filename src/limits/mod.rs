@@ -165,7 +165,11 @@ fn watch(allowance: Allowance) {
         if let Some(limit) = out_of_memory(0, WHOLE_SHARE_OF_MEMORY).or(is_overdue) {
             backstop::end(limit);
         }
-        out_of_memory(0, WORK_SHARE_OF_MEMORY).into_iter().for_each(stop_runs);
+        // A peak while loading says nothing of the run that follows.
+        out_of_memory(0, WORK_SHARE_OF_MEMORY)
+            .filter(|_| IS_RUNNING.load(Relaxed))
+            .into_iter()
+            .for_each(stop_runs);
         let room = (WORK_SHARE_OF_MEMORY * most as f64 - usage.resident as f64).max(0.0);
         std::thread::sleep(
             Duration::from_secs_f64(room / FASTEST_GROWTH).clamp(BETWEEN_LOOKS[0], BETWEEN_LOOKS[1]),

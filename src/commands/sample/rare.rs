@@ -13,7 +13,7 @@ use super::needs_until;
 use crate::outcome::Failure;
 use crate::report::rare::Rare;
 use crate::report::{Basis, Reported};
-use crate::{stored, terminal};
+use crate::terminal;
 
 const HEADING: &str = "Options for rare events";
 
@@ -50,7 +50,7 @@ impl RareArguments {
         }
         basis.loaded.audit_hosts(&brahms_explore::limits::Unlimited)?;
         match (self.trace(), found.iter().flatten().find_map(|it| it.trace.as_ref())) {
-            (Some(path), Some(trace)) => stored::save(path, &trace.to_text())?,
+            (Some(path), Some(trace)) => terminal::save(path, |file| trace.write(file))?,
             (Some(_), None) => terminal::note("No run met the event, so no trace is saved."),
             (None, _) => {}
         }
