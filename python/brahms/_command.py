@@ -19,6 +19,7 @@ from ._errors import Diagnostic, Error
 from ._own_host import OwnHost
 
 BAD_INPUT = 2
+INCONCLUSIVE = 3
 ENDED_AT_ONCE = " ended the command at once."
 """A limit has left the command no chance to report."""
 
@@ -31,7 +32,8 @@ class Finished(NamedTuple):
     was_interrupted: bool
 
     def accepted(self) -> Finished:
-        if self.code == BAD_INPUT:
+        # A limit may end a command before it has any report.
+        if self.code == BAD_INPUT or (self.code == INCONCLUSIVE and not self.output):
             raise Error([Diagnostic._from_log(self.log)])
         return self
 
