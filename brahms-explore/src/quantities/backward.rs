@@ -133,11 +133,8 @@ pub fn cut_out(
     members: &[NodeId],
     cost: impl Fn(NodeId) -> Option<Bounds>,
 ) -> (Board, Vec<NodeId>) {
-    let mut originals = members.to_vec();
-    if members.len() > cyclic::SMALL {
-        // In the search's order neighbours lie close together, which is what sweeps need most.
-        originals.sort_unstable_by(|left, right| right.cmp(left));
-    }
+    let mut originals =
+        if members.len() > cyclic::SMALL { farthest_first(arena, members) } else { members.to_vec() };
     let mut locals = Locals::new(arena.node_count(), &originals);
     let (mut board, mut stops) = (Board::default(), Vec::new());
     for index in 0..members.len() {
@@ -155,6 +152,22 @@ pub fn cut_out(
     }
     stops.into_iter().for_each(|cost| board.push_stop(cost));
     (board, originals)
+}
+
+/// Breadth first from where a component was entered, and then backwards. Sweeps in that order carry a value far, and
+/// find neighbours close together.
+fn farthest_first(arena: &impl Arena, members: &[NodeId]) -> Vec<NodeId> {
+    let (mut unseen, mut order) =
+        (Locals::new(arena.node_count(), members), Vec::with_capacity(members.len()));
+    let mut is_new = |node: &NodeId| std::mem::replace(unseen.of(*node), NodeId::MAX) != NodeId::MAX;
+    order.extend(members.last().copied().filter(&mut is_new));
+    let mut next = 0;
+    while let Some(&node) = order.get(next) {
+        next += 1;
+        order.extend(arena.successors(node).iter().copied().filter(&mut is_new));
+    }
+    order.reverse();
+    order
 }
 
 /// The number of each node on a smaller board.

@@ -19,10 +19,6 @@ impl<'a> FormulaLowerer<'a> {
         let (players, top) = (coalition.as_deref(), &Scope::default());
         match (&objective.measure, objective.optimum) {
             _ if trade.is_some() => {}
-            (tree::Measure::Time { .. }, _) if let Some(players) = players => {
-                let hint = "ask for `expected time until`, or leave out `<<...>>`";
-                return self.refuse(players[0].span(), "`time from` cannot be a game", hint);
-            }
             (tree::Measure::Time { .. }, None) => {
                 let hint =
                     "for the mean and the percentiles, give `sample` the query `waits from (...) to (...)`";
@@ -30,6 +26,10 @@ impl<'a> FormulaLowerer<'a> {
             }
             (tree::Measure::Time { from, to }, Some(optimum)) => {
                 let [from, to] = [from, to].map(|it| self.state_formula(it, "`time from`", top));
+                if let Some(players) = players {
+                    let hint = "ask for `expected time until`, or leave out `<<...>>`";
+                    return self.refuse(players[0].span(), "`time from` cannot be a game", hint);
+                }
                 return Some(Claim::TimeFrom { optimum, from: from?, to: to? });
             }
             (tree::Measure::Waits { .. }, optimum) if optimum.is_some() || players.is_some() => {

@@ -29,6 +29,10 @@ const MOST_ALLOWED: usize = 1_000;
 /// An antichain keeps only so many sets. With time, a node is met at many seconds, whose sets have nothing in common.
 const WIDEST: usize = 4;
 
+/// How many members of sets may be looked at, where the new model is followed by sets too.
+const MOST_MEMBERS: usize = 8_000_000;
+const MEMBERS_FOR_EACH_NODE: usize = 500;
+
 /// Within a shorter wait, each pair is kept, so that others can be passed over.
 const LONG_WAIT: Time = 1000;
 
@@ -39,6 +43,13 @@ pub enum Cuts {
     Open,
     /// The last state, for ever.
     Repeated,
+}
+
+impl Cuts {
+    /// The ways to go on that count as falling silent.
+    fn silent(self) -> u8 {
+        if self == Self::Open { ENDLESS } else { ENDLESS | CUT }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -91,9 +102,49 @@ impl<'a> Comparison<'a> {
 
     pub fn parts(&self, cuts: Cuts) -> Result<bool, Limit> {
         let Quotient { graph, images } = &self.quotient;
+        if graph.shapes().iter().any(|shape| shape.delay > 0)
+            && let Some(parts) = self.parts_by_sets(cuts)?
+        {
+            return Ok(parts);
+        }
         Ok(self
             .search(graph, images[self.traces.root as usize], &|node| node, cuts, &mut self.sets())?
             .is_some())
+    }
+
+    /// Follows the new model by sets too. With time, a node is met at many seconds, and all that are met at one share the
+    /// old model's set. There may be far more sets than nodes, though, so it gives up after a while.
+    fn parts_by_sets(&self, cuts: Cuts) -> Result<Option<bool>, Limit> {
+        let (Quotient { graph, images }, mut sets) = (&self.quotient, self.sets());
+        let [new, old] =
+            [images[self.traces.root as usize], Graph::START].map(|it| sets.closure(Vec::new(), [it], None));
+        let (mut open, mut met) = (VecDeque::from([(new?, old?, true)]), FxHashSet::default());
+        let (mut spent, most) = (0, MOST_MEMBERS.min(MEMBERS_FOR_EACH_NODE * graph.node_count()));
+        while let Some((new, old, is_entry)) = open.pop_front() {
+            let [own, other] = [new, old].map(|set| &sets.sets.items[set as usize]);
+            let is_at_until = || own.members.iter().any(|it| graph.end(it.0) == Some(End::Until));
+            if other.parting(is_entry, own.silences & cuts.silent() != 0, is_at_until).is_some() {
+                return Ok(Some(true));
+            }
+            if (cuts == Cuts::Open && other.is_cut) || !met.insert((new, old)) || sets.is_within(new, old) {
+                continue;
+            }
+            spent += 1 + own.members.len() + other.members.len();
+            self.pace.grow(1, spent * size_of::<(NodeId, Time)>())?;
+            if spent > most {
+                return Ok(None);
+            }
+            let wait =
+                own.soonest.map(|seconds| Step::Wait(other.soonest.map_or(seconds, |it| it.min(seconds))));
+            for step in sets.entries(new).into_iter().map(Step::Entry).chain(wait) {
+                open.push_back((
+                    sets.after(new, step)?,
+                    sets.after(old, step)?,
+                    matches!(step, Step::Entry(_)),
+                ));
+            }
+        }
+        Ok(Some(false))
     }
 
     /// One that nothing beyond a cut could mend, through the fewest instants.
@@ -139,7 +190,7 @@ impl<'a> Comparison<'a> {
         cuts: Cuts,
         sets: &mut Sets,
     ) -> Result<Option<Way>, Limit> {
-        let (label, silent) = (labels(graph), if cuts == Cuts::Open { ENDLESS } else { ENDLESS | CUT });
+        let label = labels(graph);
         let (mut pairs, mut arriving) = (Vec::<Pair>::new(), Vec::new());
         let mut met = Met::default();
         let (mut now, mut later) = (VecDeque::new(), VecDeque::new());
@@ -150,13 +201,10 @@ impl<'a> Comparison<'a> {
         loop {
             for (pair @ Pair { node, waited, set, .. }, is_entry) in arriving.drain(..) {
                 let (own, image) = (&sets.sets.items[set as usize], image(node));
-                let parting = match (is_entry, own.members.is_empty(), own.silences) {
-                    (true, true, _) => Some(Kind::Entry),
-                    (true, _, 0) if self.silences[image as usize] & silent != 0 => Some(Kind::Silence),
-                    (_, true, 0) if graph.end(node) == Some(End::Until) => Some(Kind::Overdue),
-                    _ => None,
-                };
-                if let Some(kind) = parting {
+                let can_fall_silent = self.silences[image as usize] & cuts.silent() != 0;
+                if let Some(kind) =
+                    own.parting(is_entry, can_fall_silent, || graph.end(node) == Some(End::Until))
+                {
                     let back =
                         std::iter::successors(Some(pair.parent), |&at| (at > 0).then(|| pairs[at].parent));
                     let mut way =
@@ -229,6 +277,18 @@ struct Set {
     is_cut: bool,
     /// The least time left that is above 0.
     soonest: Option<Time>,
+}
+
+impl Set {
+    /// How the new model parts from it, if it does.
+    fn parting(&self, is_entry: bool, can_fall_silent: bool, is_at_until: impl Fn() -> bool) -> Option<Kind> {
+        match (is_entry, self.members.is_empty(), self.silences) {
+            (true, true, _) => Some(Kind::Entry),
+            (true, _, 0) if can_fall_silent => Some(Kind::Silence),
+            (_, true, 0) if is_at_until() => Some(Kind::Overdue),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -350,17 +410,22 @@ impl Sets<'_> {
                 && own.members.iter().all(|member| others.find(|&it| it >= member) == Some(member))
     }
 
+    /// The labels that can be entered at once.
+    fn entries(&self, set: u32) -> Vec<u32> {
+        let members = &self.sets.items[set as usize].members;
+        let own = members.first().map(|it| (self.label)(it.0));
+        let mut labels = Vec::from_iter(self.next(members).map(&self.label).filter(|&it| Some(it) != own));
+        labels.sort_unstable();
+        labels.dedup();
+        labels
+    }
+
     /// The entries that can come next, and whether those are all.
     fn allowed(&mut self, mut set: u32) -> Result<(Vec<Allowed>, bool), Limit> {
         let (mut allowed, mut time, mut met) = (Vec::<Allowed>::new(), 0 as Time, FxHashSet::default());
         while met.insert(set) && met.len() < MOST_WAITS && (time == 0 || allowed.len() < MOST_ALLOWED) {
-            let Set { members, is_cut, .. } = &self.sets.items[set as usize];
-            let own = members.first().map(|it| (self.label)(it.0));
-            let mut labels =
-                Vec::from_iter(self.next(members).map(&self.label).filter(|&it| Some(it) != own));
-            labels.sort_unstable();
-            labels.dedup();
-            for label in labels {
+            let is_cut = self.sets.items[set as usize].is_cut;
+            for label in self.entries(set) {
                 match allowed.iter_mut().rfind(|it| it.0 == label && it.2 + 1 == time) {
                     Some(range) => range.2 = time,
                     None => allowed.push((label, time, time)),
