@@ -91,6 +91,7 @@ fn address_space() -> Option<u64> {
         let mut limit = libc::rlimit { rlim_cur: 0, rlim_max: 0 };
         // SAFETY: the call only fills it in.
         let is_known = unsafe { libc::getrlimit(libc::RLIMIT_AS, &mut limit) } == 0;
+        #[allow(clippy::unnecessary_cast, reason = "it has 32 bits on some systems")]
         (is_known && limit.rlim_cur != libc::RLIM_INFINITY).then_some(limit.rlim_cur as u64)
     }
     #[cfg(not(target_os = "linux"))]

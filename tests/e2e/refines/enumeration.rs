@@ -172,7 +172,7 @@ impl Plain {
             };
             let system = search.system(node);
             match system.peek(holder, Slot::plain(slot.subject.concept().unwrap(), slot.attribute)) {
-                None => "absent".to_owned(),
+                None => brahms::sim::strategy::ABSENT.to_owned(),
                 Some(Value::Double(it)) if it.get() == it.get() as i64 as f64 => {
                     (it.get() as i64).to_string()
                 }
