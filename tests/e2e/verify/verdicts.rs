@@ -19,7 +19,10 @@ fn an_error_in_an_atom_is_shown_with_its_run_by_every_command() {
     assert!(reason.ends_with("<p1>:1:18: division by zero, at 00:00:02"), "{reason}");
     ask(&["replay", "model.b", "p1.ron"]).exits(3).says("p1 on this run: undecided");
     ask(&["run", "model.b"]).exits(3).says("division by zero").says("p2 on this run: true");
-    ask(&["export", "model.b", "--to", "prism"]).exits(2).says("`p1` reads an atom that meets an error");
+    ask(&["export", "model.b", "--to", "prism"]).exits(0).says("atom: an error in fact (10 / A.n = 3)");
+    ask(&["export", "model.b", "--to", "prism", "-p", "max probability (eventually fact (10 / A.n = 3))"])
+        .exits(2)
+        .says("`p1` reads an atom that meets an error");
     let sampled = ask(&["sample", "model.b", "--runs", "3", "--json"]).json();
     assert_eq!(sampled["results"][0]["runs"]["undecided"], 3);
     assert_eq!(sampled["results"][1]["value"], 1.0);
