@@ -193,6 +193,12 @@ class Editor:
 async def client(lsp_client: pytest_lsp.LanguageClient, tmp_path):
     folder = tmp_path / "dépôt 1"
     folder.mkdir()
+    lsp_client.registrations = []
+
+    @lsp_client.feature(types.CLIENT_REGISTER_CAPABILITY)
+    def register(params: types.RegistrationParams):
+        lsp_client.registrations += params.registrations
+
     capabilities = pytest_lsp.client_capabilities("visual-studio-code")
     await lsp_client.initialize_session(types.InitializeParams(capabilities, root_uri=folder.as_uri()))
     yield

@@ -70,6 +70,7 @@ async def test_a_change_on_disk_is_seen_when_the_editor_tells_of_it(editor):
     await editor.shows("depot.b", 0)
     editor.write({"staff.b": FILES["staff.b"].replace("area Dock", "area Quay")})
     event = types.FileEvent(editor.uri("staff.b"), types.FileChangeType.Changed)
+    assert [it.method for it in editor.client.registrations] == [types.WORKSPACE_DID_CHANGE_WATCHED_FILES]
     editor.client.workspace_did_change_watched_files(types.DidChangeWatchedFilesParams([event]))
     await editor.shows("depot.b", 2)
 
