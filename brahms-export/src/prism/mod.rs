@@ -304,13 +304,16 @@ fn choices(graph: &Graph, node: NodeId) -> Vec<Vec<(NodeId, f64)>> {
 
 /// A formula with no temporal operator, in the connectives that both tools take everywhere.
 fn expression(formula: &Formula) -> String {
+    // With explicit lists, Storm takes a part that has no label in it, such as `!true`, for a label's name.
+    const TRUE: &str = r#"("error" | (!"error"))"#;
+    const FALSE: &str = r#"("error" & (!"error"))"#;
     let operands: Vec<String> = formula.operands().into_iter().map(expression).collect();
     match (formula, &operands[..]) {
-        (Formula::Constant(truth), _) => truth.to_string(),
+        (Formula::Constant(truth), _) => if *truth { TRUE } else { FALSE }.to_owned(),
         (Formula::Atom(id), _) => format!("\"a{}\"", id.0),
         (Formula::Not(_), [only]) => format!("(!{only})"),
-        (Formula::And(_), all) => balanced(all, " & ", "true"),
-        (Formula::Or(_), all) => balanced(all, " | ", "false"),
+        (Formula::And(_), all) => balanced(all, " & ", TRUE),
+        (Formula::Or(_), all) => balanced(all, " | ", FALSE),
         (Formula::Implies(..), [left, right]) => format!("((!{left}) | {right})"),
         (Formula::Iff(..), [left, right]) => format!("(({left} & {right}) | ((!{left}) & (!{right})))"),
         _ => unreachable!("the formulas of a prepared query have no temporal operator"),

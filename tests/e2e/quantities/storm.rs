@@ -116,6 +116,17 @@ fn storm_agrees_on_the_conformance_cases() {
 }
 
 #[test]
+fn storm_reads_a_goal_with_a_part_that_is_constant() {
+    let Some(mut storm) = Storm::find() else { return };
+    let model = "group Nobody { } agent A { attributes: public boolean p; initial_facts: (current.p = false);
+      workframes: workframe w { do { conclude((current.p = true), bc: 0, fc: 30); } } }";
+    let goals = ["not (forall x in Nobody: x idle)", "not true", "(true and false)"];
+    let queries = goals.map(|it| format!("max probability (eventually (fact (A.p = true) or {it}))"));
+    storm.add_text("constant.b", model, &queries, &[]);
+    assert_eq!(storm.assert_agrees(), 6);
+}
+
+#[test]
 fn storm_agrees_on_generated_models() {
     let Some(mut storm) = Storm::find() else { return };
     for seed in seeds(50) {
