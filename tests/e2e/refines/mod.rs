@@ -108,6 +108,11 @@ fn a_long_wait_beside_a_clock_that_ticks_costs_nothing() {
 }
 
 #[test]
+fn sets_that_outgrow_the_memory_do_not_hide_the_answer() {
+    refines(&["dawdle(10000); wait(50000);"], &["tick();"], &["--timed", "--max-memory", "100M"]).exits(0);
+}
+
+#[test]
 fn an_absent_slot_is_not_shown_as_a_word() {
     let folder = in_folder(&["wait(1); [colour = absent]"], &[RED]);
     folder

@@ -102,10 +102,13 @@ impl<'a> Comparison<'a> {
 
     pub fn parts(&self, cuts: Cuts) -> Result<bool, Limit> {
         let Quotient { graph, images } = &self.quotient;
-        if graph.shapes().iter().any(|shape| shape.delay > 0)
-            && let Some(parts) = self.parts_by_sets(cuts)?
-        {
-            return Ok(parts);
+        if graph.shapes().iter().any(|shape| shape.delay > 0) {
+            match self.parts_by_sets(cuts) {
+                Ok(Some(parts)) => return Ok(parts),
+                // The search by nodes may need far less.
+                Ok(None) | Err(Limit::Memory) => {}
+                Err(limit) => return Err(limit),
+            }
         }
         Ok(self
             .search(graph, images[self.traces.root as usize], &|node| node, cuts, &mut self.sets())?
