@@ -8,6 +8,11 @@ pub fn token_texts(text: &str) -> impl Iterator<Item = &str> {
     tokens_and_comments(text).filter(|token| token.kind != Kind::Comment).map(|token| token.text(text))
 }
 
+/// What could be names in any text, whatever its quotes and comments. Some are empty.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|it: char| !it.is_alphanumeric() && it != '_')
+}
+
 /// All of a text but its layout. The spans name no file.
 pub fn tokens_and_comments(text: &str) -> impl Iterator<Item = Token> {
     Lexer::new(FileId::default(), text)

@@ -34,7 +34,7 @@ pub mod words;
 pub use diagnostic::{Diagnostic, Label, LocatedDiagnostic, LocatedLabel, Severity, has_errors};
 pub use format::{format, format_bytes};
 pub use language::Language;
-pub use lexer::{Kind as TokenKind, Token, token_texts, tokens_and_comments};
+pub use lexer::{Kind as TokenKind, Token, token_texts, tokens_and_comments, words};
 pub use parser::{Expected, expected_after, parse_model, parse_properties, parse_question, parse_test};
 pub use render::{Colour, render_all};
 pub use source_map::{Location, SourceMap};

@@ -264,8 +264,9 @@ async def test_a_rename_leaves_no_stray_file_behind(editor, name, text):
     await editor.rename("staff.b", "int |load", "parcels")
 
 
-async def test_a_rename_waits_for_the_python_that_has_the_name(editor):
-    editor.write({"code.py": '"""Finds the load."""\nload = ("it\'s", call.belief("Zoë.mood"))'})
+@pytest.mark.parametrize("use", ['f("Zoë.mood")', 'f(\n"""mood""")', "f'{f(\"mood\")}'", '"""\nmood\n"""'])
+async def test_a_rename_waits_for_the_python_that_has_the_name(editor, use):
+    editor.write({"code.py": f'"""Finds the\nload."""\n# The "load".\nload = ("it\'s", {use})'})
     editor.type("scenario.ron", "seed: 5", 'python: ["code.py"]')
     with pytest.raises(JsonRpcException, match="code.py has `mood`"):
         await editor.rename("staff.b", "symbol |mood", "temper")

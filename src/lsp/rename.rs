@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use brahms_model::index::{Kind, Role};
-use brahms_syntax::{Span, TokenKind, token_texts, tokens_and_comments};
+use brahms_syntax::{Span, TokenKind, tokens_and_comments, words};
 use lsp_types::{Range, TextEdit};
 use serde_json::{Map, Value, json};
 
@@ -69,11 +69,11 @@ fn renamable(names: &mut Names, documents: &Documents, at: &Cursor) -> Result<Fa
     }
     for file in family.surveys.iter().flat_map(|surveyed| &surveyed.python) {
         let text = documents.text(file).unwrap_or_default();
-        let strings = text.lines().flat_map(python_strings);
+        let strings = python_strings(&text).into_iter();
         let is_for_code = |it: (Place, Role)| {
             matches!(it.1, Role::Declares(Kind::Type | Kind::Instance | Kind::Attribute | Kind::Relation))
         };
-        if family.declarations().any(is_for_code) && strings.flat_map(token_texts).any(|word| word == name) {
+        if family.declarations().any(is_for_code) && strings.flat_map(words).any(|word| word == name) {
             return Err(format!("a string in {} has `{name}`; change that first", file.display()));
         }
     }
@@ -114,7 +114,7 @@ fn stray(names: &mut Names, documents: &Documents, family: &Family) -> Option<Pa
                     || surveyed.files().any(|it| declared_in.contains(&real(it)))
             };
             !declared_in.contains(&real(file))
-                && text.split(|it: char| !it.is_alphanumeric() && it != '_').any(|word| word == family.name)
+                && words(&text).any(|word| word == family.name)
                 && match &names.surveys(documents, file)[..] {
                     [] => true,
                     surveys => surveys.iter().any(|it| is_unsure(it)),
@@ -123,20 +123,27 @@ fn stray(names: &mut Names, documents: &Documents, family: &Family) -> Option<Pa
     )
 }
 
-/// Those on one line. A docstring is prose, and is passed over.
-fn python_strings(line: &str) -> Vec<&str> {
-    let (mut strings, mut open, mut characters) = (Vec::new(), None, line.char_indices());
-    while let Some((at, character)) = characters.next().filter(|_| !line.trim_start().starts_with("\"\"\"")) {
-        match (open, character) {
-            (None, '#') => break,
-            (None, '"' | '\'') => open = Some((at, character)),
-            (Some(_), '\\') => _ = characters.next(),
-            (Some((start, quote)), _) if quote == character => {
-                strings.push(&line[start + 1..at]);
-                open = None;
+/// A docstring, which is a long string that begins a statement, is prose and is passed over.
+fn python_strings(text: &str) -> Vec<&str> {
+    let (mut strings, mut rest, mut depth, mut begins) = (Vec::new(), text, 0, true);
+    while let Some(first) = rest.chars().next() {
+        if let Some(quote) = ["\"\"\"", "'''", "\"", "'"].into_iter().find(|it| rest.starts_with(it)) {
+            let (body, mut is_escaped) = (&rest[quote.len()..], false);
+            let end = body.char_indices().find(|&(at, it)| {
+                let closes = !is_escaped && body[at..].starts_with(quote);
+                is_escaped = !is_escaped && it == '\\';
+                closes
+            });
+            let end = end.map_or(body.len(), |it| it.0);
+            if !(begins && quote.len() == 3) {
+                strings.push(&body[..end]);
             }
-            _ => {}
+            (rest, begins) = (body.get(end + quote.len()..).unwrap_or_default(), false);
+            continue;
         }
+        depth += i32::from("([{".contains(first)) - i32::from(")]}".contains(first));
+        begins = if first == '\n' { depth == 0 } else { begins && first.is_whitespace() };
+        rest = &rest[if first == '#' { rest.find('\n').unwrap_or(rest.len()) } else { first.len_utf8() }..];
     }
     strings
 }

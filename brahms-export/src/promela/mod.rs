@@ -82,8 +82,7 @@ pub struct Ltl<'a> {
 impl Ltl<'_> {
     /// Just enough Promela for Spin to translate them.
     pub fn with_no_model(blocks: &[Self]) -> String {
-        let words =
-            blocks.iter().flat_map(|it| it.formula.split(|it: char| !it.is_alphanumeric() && it != '_'));
+        let words = blocks.iter().flat_map(|it| brahms_syntax::words(it.formula));
         let flags = BTreeSet::from_iter(words.filter(|word| !["", "U", "V", "true", "false"].contains(word)));
         let flags = flags.into_iter().map(|flag| format!("bit {flag};\n"));
         flags

@@ -2,6 +2,7 @@
 
 use brahms_model::ir::{ActivityKind, BehaviourKey, Model};
 use brahms_syntax::suggest;
+use brahms_syntax::words;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::situation::OWN_WORDS;
@@ -100,8 +101,4 @@ impl<'m> Names<'m> {
         let creates = self.model.activities.values().any(|it| matches!(it.kind, ActivityKind::Create(_)));
         (creates && number.parse::<u64>().is_ok()).then_some(stem)
     }
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|it: char| !it.is_alphanumeric() && it != '_')
 }
