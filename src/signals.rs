@@ -9,7 +9,8 @@ pub fn watch() {
 
     use signal_hook::consts::*;
 
-    /// `timeout` and batch systems signal a process and then its group, and mean one request.
+    /// `timeout` and batch systems signal a process and then its group, and Python passes a Ctrl-C on as SIGTERM. Each
+    /// pair means one request, and may come in either order.
     const ONE_REQUEST: Duration = Duration::from_secs(1);
 
     let fatal =
@@ -17,11 +18,13 @@ pub fn watch() {
     let watched = fatal.into_iter().filter(|&signal| has_default_action(signal)).chain([SIGINT]);
     let Ok(mut signals) = signal_hook::iterator::Signals::new(watched) else { return };
     std::thread::spawn(move || {
-        let mut asked: Option<Instant> = None;
+        let (mut asked, mut has_had_ctrl_c) = (None::<Instant>, false);
         for signal in &mut signals {
+            let is_second_ctrl_c = signal == SIGINT && std::mem::replace(&mut has_had_ctrl_c, true);
+            let is_echo = !is_second_ctrl_c && asked.is_some_and(|at| at.elapsed() < ONE_REQUEST);
             match signal {
                 SIGINT | SIGTERM | SIGHUP if interrupt() => asked = Some(Instant::now()),
-                SIGTERM | SIGHUP if asked.is_some_and(|at| at.elapsed() < ONE_REQUEST) => {}
+                SIGINT | SIGTERM | SIGHUP if is_echo => {}
                 _ => {
                     brahms::abandon_writes();
                     if signal != SIGINT || asked.is_none() {

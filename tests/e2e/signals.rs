@@ -86,3 +86,17 @@ fn any_other_signal_leaves_no_hidden_file_and_an_ignored_one_stays_ignored() {
         assert_eq!(names(&folder), ["model.b"]);
     }
 }
+
+#[test]
+fn a_ctrl_c_that_comes_after_its_own_echo_is_no_second_request() {
+    let folder = folder();
+    let mut child = sampling(&folder, "", "");
+    // Both signals find it still at work, though they are not sure to be heard in this order.
+    for signal in [libc::SIGTERM, libc::SIGINT] {
+        // SAFETY: it only signals our own child.
+        unsafe { libc::kill(child.id() as i32, signal) };
+        std::thread::sleep(Duration::from_micros(200));
+    }
+    assert_eq!(child.wait().unwrap().code(), Some(3));
+    assert_eq!(names(&folder), ["model.b", "rows.csv"]);
+}
