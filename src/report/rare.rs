@@ -52,7 +52,6 @@ impl Rare<'_> {
             [
                 format!("{} with seed {}, by odds that favour the event.", counted(runs, "run"), self.seed),
                 "The estimates are for the true odds, with free choices uniform. Brackets give 95% intervals.".to_owned(),
-                "They cover the ways to the event that were found. Another way may be missed, even one that a plain sample would see.".to_owned(),
             ]
             .map(|text| Tone::Plain.saying(text)),
         );
@@ -124,6 +123,13 @@ impl Rare<'_> {
             counted(found.counted, "run"),
             HumanCount(found.effective_runs.round() as u64),
         ));
+        if doubt.is_none() {
+            // With none in n runs, 3 / n is the upper end of a 95% interval.
+            let (plain, least) = (counted(found.plain, "plain run"), number_text(3.0 / found.plain as f64));
+            result.remarks.push(format!(
+                "no other way was met by scouts, nor in {plain}, which may miss one below {least}"
+            ));
+        }
         if found.is_complement && value.is_some() {
             result.remarks.push(format!("it falls short of 1 by {}", number_text(found.event)));
         }
@@ -159,7 +165,7 @@ impl Rare<'_> {
         }
         let mut data = json!({
             "name": name, "question": result.claim, "value": value, "lower": lower, "upper": upper, "trusted": doubt.is_none(),
-            "runs": {"all": found.runs, "counted": found.counted, "met": found.hits, "effective": found.effective_runs},
+            "runs": {"all": found.runs, "counted": found.counted, "met": found.hits, "effective": found.effective_runs, "plain": found.plain},
         });
         if found.is_complement && value.is_some() {
             data["complement"] = json!(found.event);

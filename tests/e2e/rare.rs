@@ -146,3 +146,33 @@ fn what_a_run_has_met_is_not_rounded_away() {
         .json();
     assert!((report["results"][0]["complement"].as_f64().unwrap() / 1e-18 - 1.0).abs() < 0.3, "{report}");
 }
+
+/// A fault that is far rarer than that two are at the door in the same second.
+fn door(first: &str, second: &str) -> Folder {
+    let walker = |name, wait, body| {
+        format!(
+            "object {name} instanceof BaseClass {{ attributes: public boolean bad;
+               activities: primitive_activity wait() {{ {wait} }} primitive_activity pass() {{ max_duration: 1; }}
+               workframes: workframe go {{ do {{ {body} wait(); pass(); }} }} }}"
+        )
+    };
+    let fault = "conclude((current.bad = true), fc: 0.0000001);";
+    Folder::with_model(&(walker("A", first, fault) + &walker("B", second, "")))
+}
+
+#[test]
+fn timings_that_meet_in_the_middle_of_a_range_are_not_hidden_by_a_rarer_way() {
+    let query = "probability (eventually (fact (A.bad = true) or (A does pass and B does pass and settled)))";
+    let (any, half) = ("random: true; min_duration: 1; max_duration: 3600;", "max_duration: 1800;");
+    for folder in [door(any, half), door(half, any), door(any, any)] {
+        assert_near(&rare(&folder, "--runs 10000 --json", query).exits(0).json()["results"][0], 1.0 / 3600.0);
+    }
+}
+
+#[test]
+fn a_way_that_only_plain_runs_meet_is_not_passed_over() {
+    let query = "probability (eventually (fact (A.bad = true) or (A does pass and time = 1000 and settled)))";
+    let folder = door("random: true; min_duration: 1; max_duration: 2000;", "max_duration: 1;");
+    let result = &rare(&folder, "--runs 50000 --json", query).json()["results"][0];
+    assert!(result["upper"].as_f64().unwrap() >= 1.0 / 2000.0, "{result}");
+}

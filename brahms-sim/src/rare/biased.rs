@@ -3,19 +3,20 @@
 use std::hash::BuildHasher;
 
 use brahms_model::ir::{ConceptId, Time};
-use brahms_semantics::{Chooser, Draw, DrawKind, FreeChoice, RandomDuration, Ranker, System};
+use brahms_semantics::{Chooser, Draw, DrawKind, FreeChoice, RandomDuration, Ranker, RoundKind, System};
 use rand::RngExt;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::gauge::{Extent, Gauge, Number};
+use super::lengths::Lengths;
 use super::odds::{Bias, Lessons, Occasion, Shares, Site, WAYS, scaled};
 use crate::seeded::Seeded;
 
-/// Where the range of a duration is cut, most finely at its ends.
-const CUTS: [f64; WAYS - 1] = [0.004, 0.03, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 0.97, 0.996];
 /// An outcome with odds up to this is an upset.
 const UNLIKELY: f64 = 0.2;
 const MOST_BANDS: f64 = 400.0;
+/// Of a plain run's instants, and of the concepts whose activities are looked at for a meeting.
+const MOST_TIMES: usize = 256;
 
 /// How the runs of one batch are drawn.
 pub struct Method<'a> {
@@ -27,6 +28,8 @@ pub struct Method<'a> {
     pub numbers: Vec<Number<'a>>,
     /// The most that a plain run was seen to make.
     pub usual_draws: u64,
+    /// The times at which something happens in many plain runs, in order.
+    pub landmarks: Vec<Time>,
 }
 
 #[derive(Default)]
@@ -34,8 +37,16 @@ pub struct Approach {
     /// The one that it makes climb first, if there is one with this index.
     pub gauge: usize,
     pub bias: Bias,
-    /// Each run tries wild odds of its own for a stretch, in place of the bias.
-    pub scouts: bool,
+    pub manner: Manner,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Manner {
+    Biased,
+    /// Each run tries wild odds of its own for a stretch.
+    Scout,
+    #[default]
+    Plain,
 }
 
 /// What the draws of one run came to. A weight is the log of its true odds over those that it was drawn by.
@@ -45,8 +56,11 @@ pub struct Course {
     own_weight: f64,
     /// What that would be under each approach's bias.
     weights: Vec<f64>,
-    is_scout: bool,
+    manner: Manner,
     pub draws: u64,
+    /// The times of its first instants, if it is plain.
+    pub instants: Vec<Time>,
+    pub has_wide_durations: bool,
     /// Each new height, with the weight until then.
     pub ladder: Vec<(f64, f64)>,
     /// The highest reading of each gauge.
@@ -56,7 +70,7 @@ pub struct Course {
 
 impl Course {
     pub fn weight(&self) -> f64 {
-        if self.is_scout { self.own_weight } else { self.weight_by_biases() }
+        if self.manner == Manner::Biased { self.weight_by_biases() } else { self.own_weight }
     }
 
     /// Any of them might have drawn it (the balance heuristic; Veach and Guibas, 1995).
@@ -92,26 +106,31 @@ struct Scout {
     /// At 0 all outcomes are equally likely. Above it, `salt` has each site lean to its first or its last.
     lean: f64,
     salt: u64,
+    /// Whether it tries meetings, and whether it tries the other draws.
+    tries: [bool; 2],
 }
 
 impl<'a> Biased<'a> {
     pub fn new(method: &'a Method<'a>, seed: u64) -> Self {
         let mut plain = Seeded::new(seed);
         let approach = plain.0.random_range(0..method.approaches.len());
-        let is_scout = method.approaches[approach].scouts;
-        let scout = is_scout.then(|| {
+        let manner = method.approaches[approach].manner;
+        let scout = (manner == Manner::Scout).then(|| {
             let (random, usual) = (&mut plain.0, method.usual_draws);
             let first = random.random_range(0..=usual);
             let draws = match random.random_range(0..3) {
                 0 => 0..2 * usual + 1000,
                 _ => first..first + (4 << random.random_range(0..6)),
             };
-            Scout { draws, lean: [0.0, 0.0, 2.0, 5.0][random.random_range(0..4)], salt: random.random() }
+            let lean = [0.0, 0.0, 2.0, 5.0][random.random_range(0..4)];
+            let tries =
+                [[false, true], [false, true], [true, true], [true, false]][random.random_range(0..4)];
+            Scout { draws, lean, salt: random.random(), tries }
         });
         let (weights, extents) = (vec![0.0; method.approaches.len()], vec![None; method.numbers.len()]);
         let course = Course {
             approach,
-            is_scout,
+            manner,
             weights,
             extents,
             peaks: vec![0.0; method.gauges.len()],
@@ -159,8 +178,8 @@ impl<'a> Biased<'a> {
         );
         let odds = match &self.scout {
             Some(scout) if scout.draws.contains(&self.course.draws) => scout.odds(site, who, &plain),
-            Some(_) => plain,
-            None => self.biased[self.course.approach],
+            _ if self.course.manner == Manner::Biased => self.biased[self.course.approach],
+            _ => plain,
         };
         let mut rest = self.plain.0.random::<f64>();
         let last = odds.iter().rposition(|&odds| odds > 0.0).unwrap_or(0);
@@ -181,10 +200,25 @@ impl<'a> Biased<'a> {
         }
         way
     }
+
+    /// The lengths with which the activity would end just as something else happens, in order.
+    fn meetings(&self, system: &System, duration: &RandomDuration) -> Vec<Time> {
+        let others = system.concepts().rev().take(MOST_TIMES).filter(|&it| it != duration.who);
+        let finishes = others.filter_map(|it| Some(system.time_left(it)?.latest));
+        let landmarks = self.method.landmarks.iter().filter_map(|it| it.checked_sub(system.clock()));
+        let lengths = duration.min..=duration.max;
+        let mut meetings = Vec::from_iter(finishes.chain(landmarks).filter(|it| lengths.contains(it)));
+        meetings.sort_unstable();
+        meetings.dedup();
+        meetings
+    }
 }
 
 impl Scout {
     fn odds(&self, site: Site, who: ConceptId, plain: &Shares) -> Shares {
+        if !self.tries[usize::from(!matches!(site, Site::Meeting(..)))] {
+            return *plain;
+        }
         let ways = plain.iter().filter(|&&odds| odds > 0.0).count();
         // In half of the runs, all who share a site lean the same way.
         let who = self.salt.is_multiple_of(2).then_some(who);
@@ -221,16 +255,25 @@ impl Chooser for Biased<'_> {
     }
 
     fn duration(&mut self, system: &System, duration: &RandomDuration) -> Option<Time> {
-        let lengths = duration.max - duration.min + 1;
-        let ways = lengths.min(WAYS as Time) as usize;
-        let mut starts = [0; WAYS + 1];
-        for way in 1..=ways {
-            let cut = CUTS.get(way - 1).map_or(lengths, |cut| (cut * lengths as f64).round() as Time);
-            starts[way] = cut.clamp(starts[way - 1] + 1, lengths - (ways - way) as Time);
+        let (whole, &RandomDuration { who, activity, .. }) = (duration.min..duration.max + 1, duration);
+        let count = whole.end - whole.start;
+        let is_wide = count > WAYS as Time;
+        self.course.has_wide_durations |= is_wide;
+        let rings = Lengths::rings(whole, &if is_wide { self.meetings(system, duration) } else { Vec::new() });
+        if let [near @ .., _] = &rings[..]
+            && !near.is_empty()
+        {
+            let plain = shares(rings.len(), |way| rings[way].count() as f64 / count as f64);
+            if let Some(ring) = near.get(self.draw(system, Site::Meeting(activity, rings.len()), who, plain)) {
+                return Some(ring.nth(self.plain.0.random_range(0..ring.count())));
+            }
         }
-        let plain = shares(ways, |way| (starts[way + 1] - starts[way]) as f64 / lengths as f64);
-        let way = self.draw(system, Site::Duration(duration.activity, ways), duration.who, plain);
-        Some(duration.min + self.plain.0.random_range(starts[way]..starts[way + 1]))
+        let lengths = rings.last()?;
+        let stretches = lengths.stretches();
+        let share = |way: usize| (stretches[way].end - stretches[way].start) as f64 / lengths.count() as f64;
+        let way =
+            self.draw(system, Site::Duration(activity, stretches.len()), who, shares(stretches.len(), share));
+        Some(lengths.nth(self.plain.0.random_range(stretches[way].clone())))
     }
 
     fn seed(&mut self) -> Option<u64> {
@@ -239,6 +282,14 @@ impl Chooser for Biased<'_> {
 }
 
 impl Ranker for Biased<'_> {
+    fn round(&mut self, system: &System, _: RoundKind) {
+        let Course { manner, instants, .. } = &mut self.course;
+        if *manner == Manner::Plain && instants.len() < MOST_TIMES && instants.last() != Some(&system.clock())
+        {
+            instants.push(system.clock());
+        }
+    }
+
     fn rank(&mut self, system: &System, who: ConceptId) -> u64 {
         self.plain.rank(system, who)
     }

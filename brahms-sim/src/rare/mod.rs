@@ -1,10 +1,12 @@
 //! The chance of an event that plain runs would not see, by importance sampling.
 //!
 //! Pilot runs learn odds that favour the event. The estimate rests only on fresh runs by those odds, each weighed
-//! by how much it was favoured, and so is unbiased whatever was learnt. Scouts then look for what the odds neglect.
+//! by how much it was favoured, and so is unbiased whatever was learnt. Scouts and plain runs then look for what the
+//! odds neglect.
 
 mod biased;
 mod gauge;
+mod lengths;
 mod odds;
 mod pilots;
 mod trial;
@@ -16,7 +18,7 @@ use brahms_semantics::{Ending, Holder};
 use brahms_syntax::Span;
 use rayon::prelude::*;
 
-use self::biased::{Approach, Biased, Method};
+use self::biased::{Approach, Biased, Manner, Method};
 use self::gauge::Number;
 use self::trial::{Bench, Trial};
 use crate::estimate::Estimate;
@@ -27,11 +29,12 @@ use crate::seeded::seed_of_run;
 use crate::statistics::{Spread, proportion_interval};
 use crate::trace::Trace;
 
-/// The shares of the runs that the pilots may take, and that the last scouts do.
-const PILOTS: f64 = 0.5;
+/// The shares of the runs that the pilots may take, and that the last scouts and plain runs do.
+const PILOTS: f64 = 0.45;
 const SCOUTS: f64 = 0.1;
+const PLAIN: f64 = 0.2;
 /// An estimate is trusted if its hits are worth this many of equal weight, and this share of their number; if none
-/// has more than this share of it; and if scouts find that it neglects no more than this share.
+/// has more than this share of it; and if other runs find that it neglects no more than this share.
 const FEWEST_EFFECTIVE_RUNS: f64 = 100.0;
 const LEAST_EFFICIENCY: f64 = 0.02;
 const LARGEST_SHARE: f64 = 0.05;
@@ -58,7 +61,9 @@ pub struct Found {
     /// All that were made, and those that the estimate rests on.
     pub runs: u64,
     pub counted: u64,
-    /// How many of the latter met the event, and how many of equal weight they are worth.
+    /// Those by the true odds that looked for other ways to the event.
+    pub plain: u64,
+    /// How many of those that count met the event, and how many of equal weight they are worth.
     pub hits: u64,
     pub effective_runs: f64,
     /// Whether the event is that a query's formula is false.
@@ -81,7 +86,7 @@ pub enum Doubt {
     NeverMet,
     /// A few runs carry most of the weight.
     FewRuns,
-    /// Scouts met the event in ways that the learnt odds would miss.
+    /// Scouts or plain runs met the event in ways that the learnt odds would miss.
     Neglected,
     /// One number was brought to its bound, and another only part of the way.
     Stranded,
@@ -102,13 +107,15 @@ pub fn estimate(plan: &Plan, question: Question) -> Result<Found, NeverEnds> {
             gauges: Vec::new(),
             numbers: numbers(&properties, question),
             usual_draws: 0,
+            landmarks: Vec::new(),
         },
         found: Found::default(),
     };
     let runs = plan.runs.end - plan.runs.start;
     let share = |share: f64| (runs as f64 * share) as u64;
     study.learn((runs / 25).clamp(runs.min(500) / 10, 5000), share(PILOTS))?;
-    study.count(runs - study.found.runs - share(SCOUTS), share(SCOUTS))?;
+    study.found.plain = share(PLAIN);
+    study.count(runs.saturating_sub(study.found.runs + share(SCOUTS) + share(PLAIN)), share(SCOUTS))?;
     Ok(study.found)
 }
 
@@ -134,7 +141,7 @@ impl Study<'_> {
     fn count(&mut self, runs: u64, scouts: u64) -> Result<(), NeverEnds> {
         // In units of the first hit's weight, whose square might be too small for a float.
         let (mut weights, mut unit, mut hits) = (Spread::default(), None, 0);
-        self.stream(runs, false, |trial, is_hit| {
+        self.stream(runs, Manner::Biased, |trial, is_hit| {
             let weight = trial.course.weight();
             weights.add(if is_hit { (weight - *unit.get_or_insert(weight)).exp() } else { 0.0 });
             hits += u64::from(is_hit);
@@ -143,12 +150,16 @@ impl Study<'_> {
         let sum = weights.mean() * count;
 
         // A run that would have had so large a share is too seldom drawn to be counted on.
-        let (mut neglected, too_heavy) = (0.0, (sum * LARGEST_SHARE).ln() + unit);
-        self.stream(scouts, true, |Trial { course, .. }, is_hit| {
-            if is_hit && course.weight_by_biases() > too_heavy {
-                neglected += (course.weight() - unit).exp() / scouts as f64;
-            }
-        })?;
+        let (mut neglected, too_heavy) = (0.0_f64, (sum * LARGEST_SHARE).ln() + unit);
+        for (manner, runs) in [(Manner::Scout, scouts), (Manner::Plain, self.found.plain)] {
+            let mut met = 0.0;
+            self.stream(runs, manner, |Trial { course, .. }, is_hit| {
+                if is_hit && course.weight_by_biases() > too_heavy {
+                    met += (course.weight() - unit).exp() / runs as f64;
+                }
+            })?;
+            neglected = neglected.max(met);
+        }
 
         let found = &mut self.found;
         let squares = weights.deviation().powi(2) * (count - 1.0) + sum * weights.mean();
@@ -189,14 +200,14 @@ impl Study<'_> {
     fn stream(
         &mut self,
         runs: u64,
-        scouts: bool,
+        manner: Manner,
         mut take: impl FnMut(&Trial, bool),
     ) -> Result<(), NeverEnds> {
-        self.method.approaches.iter_mut().for_each(|approach| approach.scouts = scouts);
+        self.method.approaches.iter_mut().for_each(|approach| approach.manner = manner);
         for first in (0..runs).step_by(RUNS_AT_ONCE as usize) {
             let trials = self.make(RUNS_AT_ONCE.min(runs - first))?;
             // The run to show is a typical one of the estimate, if that has any.
-            if first == 0 && !scouts && trials.iter().any(|it| self.is_hit(it)) {
+            if first == 0 && manner == Manner::Biased && trials.iter().any(|it| self.is_hit(it)) {
                 self.found.trace = None;
             }
             self.note(&trials);

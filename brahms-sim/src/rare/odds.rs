@@ -19,6 +19,8 @@ pub enum Site {
     Coin(Span, bool, i32),
     /// With the number of its outcomes.
     Duration(ActivityKey, usize),
+    /// How near a duration ends to the time of something else.
+    Meeting(ActivityKey, usize),
     Choice(FrameKey, usize),
 }
 

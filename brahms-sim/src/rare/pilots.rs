@@ -1,6 +1,8 @@
 //! The runs that teach the odds, and count for nothing in the estimate.
 
-use super::biased::{Approach, Biased, Pupil};
+use std::collections::BTreeMap;
+
+use super::biased::{Approach, Biased, Manner, Pupil};
 use super::gauge::{BANDS, Extent, Gauge};
 use super::odds::Lessons;
 use super::trial::Trial;
@@ -36,8 +38,8 @@ impl Study<'_> {
     pub(super) fn learn(&mut self, size: u64, budget: u64) -> Result<(), NeverEnds> {
         let mut trials = self.make(size)?;
         self.survey(&trials);
-        // The first runs had no gauges to climb.
-        if !self.method.gauges.is_empty() {
+        // The first runs had no gauges to climb, and no landmarks to meet.
+        if !self.method.gauges.is_empty() || trials.iter().any(|it| it.course.has_wide_durations) {
             trials = self.make(size)?;
         }
         let mut schoolings = Vec::from_iter(self.method.approaches.iter().map(|_| Schooling::default()));
@@ -57,7 +59,8 @@ impl Study<'_> {
                     own.iter().any(|it| it.course.peaks.get(gauge).is_some_and(|&peak| peak > 1e-6));
                 schooling.failures += u32::from(is_stuck);
                 // A scout's draws, and those towards a lower height, are soon bettered.
-                let is_on_target = !is_stuck && !is_climbing && !self.method.approaches[index].scouts;
+                let is_on_target =
+                    !is_stuck && !is_climbing && self.method.approaches[index].manner != Manner::Scout;
                 is_enough &= is_on_target && class.worth() >= own.len() as f64 / 4.0;
                 if !is_stuck {
                     self.teach(
@@ -72,7 +75,7 @@ impl Study<'_> {
                 } else {
                     schooling.lessons = Lessons::default()
                 }
-                self.method.approaches[index].scouts = is_stuck;
+                self.method.approaches[index].manner = if is_stuck { Manner::Scout } else { Manner::Biased };
             }
             self.keep(&mut schoolings, |it| it.has_arrived || it.has_risen || it.failures < 3);
             if is_enough || trials.is_empty() || self.found.runs + size + size / 2 > budget {
@@ -97,7 +100,7 @@ impl Study<'_> {
         }
     }
 
-    /// Takes from plain runs which side of a query is the rare one, and which numbers have far to go.
+    /// Takes from plain runs which side of a query is the rare one, the landmarks, and which numbers have far to go.
     fn survey(&mut self, trials: &[Trial]) {
         let true_ones = trials.iter().filter(|it| it.outcome >= Outcome::HoldsUpToCut).count();
         self.found.is_complement = self.question.is_query && 2 * true_ones > trials.len();
@@ -105,6 +108,13 @@ impl Study<'_> {
         let event = self.question.formula.clone();
         let event = if self.question.is_query && !self.found.is_complement { event } else { event.negated() };
         self.method.usual_draws = trials.iter().map(|it| it.course.draws).max().unwrap_or(0);
+        let mut instants = BTreeMap::<_, usize>::new();
+        trials
+            .iter()
+            .flat_map(|it| &it.course.instants)
+            .for_each(|&it| *instants.entry(it).or_default() += 1);
+        instants.retain(|_, runs| 4 * *runs > trials.len());
+        self.method.landmarks = instants.into_keys().collect();
         let each =
             std::mem::take(&mut self.method.numbers).into_iter().enumerate().filter_map(|(index, number)| {
                 let extents = Vec::from_iter(trials.iter().filter_map(|it| it.course.extents[index]));
