@@ -189,6 +189,21 @@ impl Graph {
         graph
     }
 
+    /// A copy with no timers, of some nodes only. `place` says where in it an edge to any node leads.
+    pub fn renumbered(&self, kept: &[NodeId], place: impl Fn(NodeId) -> NodeId) -> Self {
+        let (shapes, valuations) = (self.shapes.clone(), self.valuations.clone());
+        let nodes = vec![Record { shape: 0, first_target: 0 }; kept.len()];
+        let mut graph = Self { nodes, shapes, valuations, ..Self::default() };
+        for (&node, new) in kept.iter().zip(0..) {
+            graph.define(
+                new,
+                self.nodes[node as usize].shape,
+                self.successors(node).iter().map(|&it| place(it)),
+            );
+        }
+        graph
+    }
+
     pub fn intern_valuation(&mut self, valuation: &Valuation) -> u32 {
         self.valuations.intern(valuation)
     }

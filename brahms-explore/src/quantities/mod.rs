@@ -23,6 +23,7 @@ mod sweeps;
 #[cfg(test)]
 mod tests;
 mod trade;
+mod twins;
 mod wide;
 
 use brahms_model::ir::{Optimum, Reward};
@@ -74,6 +75,9 @@ impl Query {
     }
 
     fn find(&self, graph: &Graph, solver: Solver, wants_ways: bool) -> Result<(Answer, Vec<Way>), Limit> {
+        // A way names the nodes of the graph as it is.
+        let merged = if wants_ways { None } else { twins::merged(graph, solver.pace)? };
+        let graph = merged.as_ref().unwrap_or(graph);
         let (none, stakes) = (&Reward::default(), self.stakes());
         let ledger = &Ledger::new(graph, self.rewards().map(|it| it.unwrap_or(none)), solver.pace)?;
         if let Some((other, bound)) = self.trade.as_deref() {
