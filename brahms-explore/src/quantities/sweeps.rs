@@ -264,9 +264,9 @@ impl Patience {
         Self { errors: Vec::new(), most_rounds: board.node_count().isqrt() + 256 }
     }
 
-    /// The sweeps that a proof is worth.
+    /// The sweeps that a proof is worth. Its slack spreads from the exits no faster than the guess did.
     fn spare(&self) -> usize {
-        16 + self.errors.len() * ROUND / 4
+        16 + self.errors.len() * ROUND
     }
 
     fn go_on(&mut self, error: f64, wanted: f64) -> Option<()> {
