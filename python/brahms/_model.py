@@ -60,11 +60,19 @@ class Model:
     def __repr__(self) -> str:
         return f"<brahms.Model {' '.join([self.path, *self._settings])}>"
 
-    def run(self, *, seed: int | None = None, until: Time | None = None, max_rules: int | None = None) -> Run:
+    def run(
+        self,
+        *,
+        seed: int | None = None,
+        until: Time | None = None,
+        max_rules: int | None = None,
+        max_memory: int | str | None = None,
+        timeout: Time | None = None,
+    ) -> Run:
         """Simulates one run."""
         with tempfile.TemporaryDirectory() as folder:
             file = pathlib.Path(folder, "run.ron")
-            own = options(seed=seed, max_rules=max_rules, trace=file)
+            own = options(seed=seed, max_rules=max_rules, max_memory=max_memory, timeout=timeout, trace=file)
             events, _ = self._execute("run", self._question(until), own)
             return Run(events, Trace(self.path, file.read_bytes()))
 
@@ -79,6 +87,8 @@ class Model:
         record: str | Sequence[str] = (),
         first_run: int | None = None,
         max_rules: int | None = None,
+        max_memory: int | str | None = None,
+        timeout: Time | None = None,
         threads: int | None = None,
     ) -> Sample:
         """Simulates many runs, and estimates the formulas, or else the scenario's properties."""
@@ -87,7 +97,7 @@ class Model:
         with tempfile.TemporaryDirectory() as folder:
             file, waits = pathlib.Path(folder, "runs.csv"), pathlib.Path(folder, "waits.csv")
             own = options(runs=runs, seed=seed, first_run=first_run, max_rules=max_rules, threads=threads, csv=file)
-            own += options(warm_up=warm_up, record=recorded, episodes=waits)
+            own += options(warm_up=warm_up, record=recorded, episodes=waits, max_memory=max_memory, timeout=timeout)
             report, code = self._execute("sample", self._question(until, formulas, props), own, copies)
             return Sample(json.loads(report), code, file.read_bytes(), waits.read_bytes(), recorded)
 

@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from conftest import is_gone, wait_until, write
 
+import brahms
+
 PROGRAM = """
 import os, pathlib, signal, sys, time, brahms
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -66,3 +68,12 @@ def test_a_hanging_activity_cannot_outlast_the_second(expression):
     wait_until(lambda: all(map(is_gone, Path("pids").read_text().split())))
     with pytest.raises(ProcessLookupError):
         os.killpg(program.pid, 0)
+
+
+def test_a_timeout_gives_what_was_found():
+    @brahms.activity("test.Work", pure=True)
+    def work(call):
+        call.bind("result", call.args["round"])
+
+    assert brahms.load("cart.b", set={"Cart.rounds": -(10**9)}).run(timeout=1).reason == "stopped"
+    assert not brahms.load("cart.b").sample(runs=10**9, timeout=1, max_memory="2G").complete

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use brahms_model::index::{Kind, Role};
+use brahms_model::load::Sources;
 use brahms_syntax::{Span, TokenKind, tokens_and_comments, words};
 use lsp_types::{Range, TextEdit};
 use serde_json::{Map, Value, json};
@@ -12,6 +13,7 @@ use super::Cursor;
 use super::documents::Documents;
 use super::names::{Family, Names, Place, Surveyed, by_file};
 use super::positions::Lines;
+use crate::Disk;
 
 pub fn prepare(names: &mut Names, documents: &Documents, at: &Cursor) -> Result<Range, String> {
     let Place { start, end, .. } = renamable(names, documents, at)?.first;
@@ -67,13 +69,12 @@ fn renamable(names: &mut Names, documents: &Documents, at: &Cursor) -> Result<Fa
             return Err(format!("the code of a `java` activity asks for `{name}` by name"));
         }
     }
-    for file in family.surveys.iter().flat_map(|surveyed| &surveyed.python) {
+    let is_for_code = family.declarations().any(|(_, role)| {
+        matches!(role, Role::Declares(Kind::Type | Kind::Instance | Kind::Attribute | Kind::Relation))
+    });
+    for file in family.surveys.iter().flat_map(|surveyed| &surveyed.python).filter(|_| is_for_code) {
         let text = documents.text(file).unwrap_or_default();
-        let strings = python_strings(&text).into_iter();
-        let is_for_code = |it: (Place, Role)| {
-            matches!(it.1, Role::Declares(Kind::Type | Kind::Instance | Kind::Attribute | Kind::Relation))
-        };
-        if family.declarations().any(is_for_code) && strings.flat_map(words).any(|word| word == name) {
+        if python_strings(&text).into_iter().flat_map(words).any(|word| word == name) {
             return Err(format!("a string in {} has `{name}`; change that first", file.display()));
         }
     }
@@ -103,17 +104,16 @@ fn renamable(names: &mut Names, documents: &Documents, at: &Cursor) -> Result<Fa
 
 /// A file that has the name and would keep it, though it is not known to belong to some other model.
 fn stray(names: &mut Names, documents: &Documents, family: &Family) -> Option<PathBuf> {
-    let real = |path: &Path| path.canonicalize().unwrap_or_else(|_| path.to_owned());
     let counted = BTreeSet::from_iter(family.surveys.iter().flat_map(|surveyed| surveyed.paths()));
-    let declared_in = BTreeSet::from_iter(family.declarations().map(|it| real(&it.0.path)));
+    let declared_in = BTreeSet::from_iter(family.declarations().map(|it| Disk.full_path(&it.0.path)));
     names.models.near(documents, &family.first.path).into_iter().filter(|it| !counted.contains(&**it)).find(
         |file| {
             let text = documents.text(file).unwrap_or_default();
             let is_unsure = |surveyed: &Surveyed| {
                 surveyed.files().next().is_none()
-                    || surveyed.files().any(|it| declared_in.contains(&real(it)))
+                    || surveyed.files().any(|it| declared_in.contains(&Disk.full_path(it)))
             };
-            !declared_in.contains(&real(file))
+            !declared_in.contains(&Disk.full_path(file))
                 && words(&text).any(|word| word == family.name)
                 && match &names.surveys(documents, file)[..] {
                     [] => true,

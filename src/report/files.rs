@@ -2,10 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use brahms::Disk;
 use brahms::Loaded;
 use brahms_export::report::{Case, Report, Tone};
 use brahms_export::timeline::{Figure, Page, Recorder, Run};
 use brahms_model::ir::ActivityKind;
+use brahms_model::load::Sources;
 use brahms_sim::{Excerpt, Trace, replay, time_of_day};
 use brahms_syntax::{Diagnostic, Time, did_you_mean};
 use clap::Args;
@@ -179,7 +181,7 @@ fn note_any_cut(loaded: &Loaded, run: &Run, what: &str) {
 
 /// The name of the model's file or folder.
 fn title_of(model: &Path) -> String {
-    let path = model.canonicalize().unwrap_or_else(|_| model.to_owned());
+    let path = Disk.full_path(model);
     let named = path.parent().filter(|_| path.ends_with(brahms::SCENARIO_FILE)).unwrap_or(&path);
     named.file_name().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -259,12 +259,14 @@ impl Chooser for Biased<'_> {
         let count = whole.end - whole.start;
         let is_wide = count > WAYS as Time;
         self.course.has_wide_durations |= is_wide;
-        let rings = Lengths::rings(whole, &if is_wide { self.meetings(system, duration) } else { Vec::new() });
+        let rings =
+            Lengths::rings(whole, &if is_wide { self.meetings(system, duration) } else { Vec::new() });
         if let [near @ .., _] = &rings[..]
             && !near.is_empty()
         {
             let plain = shares(rings.len(), |way| rings[way].count() as f64 / count as f64);
-            if let Some(ring) = near.get(self.draw(system, Site::Meeting(activity, rings.len()), who, plain)) {
+            if let Some(ring) = near.get(self.draw(system, Site::Meeting(activity, rings.len()), who, plain))
+            {
                 return Some(ring.nth(self.plain.0.random_range(0..ring.count())));
             }
         }

@@ -52,10 +52,13 @@ impl Lengths {
         let mut least = 0;
         let ring = |radius: Time| {
             let least = std::mem::replace(&mut least, radius + 1);
-            let border = |index: usize| Some((centres[index.checked_sub(1)?] + centres.get(index)?).div_ceil(2));
+            let border =
+                |index: usize| Some((centres[index.checked_sub(1)?] + centres.get(index)?).div_ceil(2));
             let sides = centres.iter().enumerate().flat_map(|(index, &centre)| {
-                let (start, end) = (border(index).unwrap_or(whole.start), border(index + 1).unwrap_or(whole.end));
-                let below = centre.saturating_sub(radius).max(start)..(centre + 1).saturating_sub(least.max(1));
+                let (start, end) =
+                    (border(index).unwrap_or(whole.start), border(index + 1).unwrap_or(whole.end));
+                let below =
+                    centre.saturating_sub(radius).max(start)..(centre + 1).saturating_sub(least.max(1));
                 [below, centre + least..(centre + radius + 1).min(end)]
             });
             Self(sides.filter(|run| !run.is_empty()).collect())
@@ -76,7 +79,8 @@ mod tests {
                 let rings = Lengths::rings(whole.clone(), &centres);
                 assert!(rings.iter().all(|ring| ring.count() > 0));
                 let each = |ring: Lengths| ring.stretches().into_iter().flatten().map(move |it| ring.nth(it));
-                let (has_rings, mut lengths) = (rings.len() > 1, Vec::from_iter(rings.into_iter().flat_map(each)));
+                let (has_rings, mut lengths) =
+                    (rings.len() > 1, Vec::from_iter(rings.into_iter().flat_map(each)));
                 assert!(!has_rings || lengths.starts_with(&centres));
                 lengths.sort_unstable();
                 assert!(lengths.into_iter().eq(whole.clone()));

@@ -6,6 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Entry, Instant};
 use crate::graph::{Branching, End, Shape};
 use crate::search::packing::bits::{self, Bits};
+use crate::search::packing::cells::Cells;
+use crate::search::packing::masks::Mask;
 use crate::search::shared::{Halt, Shared};
 use crate::search::turns::notes::Note;
 use crate::search::turns::simplify::Style;
@@ -114,7 +116,7 @@ impl<B: Bits> Recorder<B> {
         cyclic: bool,
         expansion: &mut Expansion,
     ) {
-        let atoms = &instant.turns.machine.cells.atoms;
+        let Cells { atoms, atom_mask, .. } = &instant.turns.machine.cells;
         for (index, node) in instant.subgraph.nodes.iter().enumerate() {
             match node.kind {
                 Kind::NobodyDue => {
@@ -127,7 +129,7 @@ impl<B: Bits> Recorder<B> {
             }
             let settled = index == 0 && source.settled;
             let latest = &mut self.latest[usize::from(settled)];
-            if latest.as_ref().is_none_or(|latest| !latest.agrees_under(&node.state, atoms)) {
+            if latest.as_ref().is_none_or(|latest| !atom_mask.agrees(latest, &node.state)) {
                 let valuation = latest.insert(node.state.and(atoms));
                 if self.valuations.insert((valuation.clone(), settled)) {
                     let observation = Observation::Valuation(valuation.ones().collect(), settled);
@@ -193,7 +195,7 @@ impl<B: Bits> Recorder<B> {
             for edge in subgraph.edges_of(index) {
                 let target = &subgraph.nodes[edge.target as usize];
                 self.odds.extend((node.kind == Kind::Chance).then_some(edge.odds));
-                let unseen = || exits_repeat || target.state.agrees_under(&node.state, atoms);
+                let unseen = || exits_repeat || style.atoms.agrees(&target.state, &node.state);
                 if target.kind == Kind::NobodyDue || (target.kind == Kind::Exit && unseen()) {
                     expansion.add_successor(target.state.as_ref());
                     add_edge(expansion, SUCCESSOR, edge.note, target.lead);

@@ -64,12 +64,6 @@ pub trait Bits: Clone + Eq + Hash + Send + AsRef<[u64]> + AsMut<[u64]> + 'static
     }
 
     #[inline]
-    fn agrees_under(&self, other: &Self, mask: &Self) -> bool {
-        let each = self.as_ref().iter().zip(other.as_ref()).zip(mask.as_ref());
-        each.fold(0, |differing, ((left, right), mask)| differing | (left ^ right) & mask) == 0
-    }
-
-    #[inline]
     fn is_zero(&self) -> bool {
         self.as_ref().iter().fold(0, |any, word| any | word) == 0
     }

@@ -2,21 +2,18 @@
 //!
 //! `BRAHMS_FIRST_SEED` and `BRAHMS_MODELS` choose the models.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::ops::ControlFlow;
+mod coverage;
+mod runs;
 
-use brahms::explore::limits::{Limit, Limits};
-use brahms::explore::space::{Detail, Question, Space};
-use brahms::explore::unreduced::Unreduced;
-use brahms::semantics::ir::{self, AtomId, Expr, KeyRef, Order, Properties, Step};
-use brahms::semantics::{
-    Cause, Ending, Event, Interest, Level, Moment, Observer, Phase, Program, RunOptions, Snapshot, System,
-    Window, load, simulate,
-};
-use brahms::sim::Seeded;
+use std::collections::{BTreeSet, HashSet};
+
+use brahms::explore::space::Space;
+use brahms::semantics::ir::AtomId;
+use brahms::semantics::{Program, load};
 use rayon::prelude::*;
 use serde_json::{Value, json};
 
+use self::runs::explore;
 use crate::generator::{Generated, Mode, generate, seeds};
 use crate::spin::{has_spin, verdicts};
 use crate::support::{Finished, Folder};
@@ -27,8 +24,6 @@ const MOST_STATES: u64 = 50_000;
 /// The quick batches in which the reductions are tested.
 const DYNAMIC_MODELS: u64 = 48;
 const TEAMS: u64 = 48;
-
-const RUN_UNTIL: u64 = 40;
 
 pub enum Outcome {
     Agree,
@@ -277,225 +272,4 @@ fn one_thread_gives_the_same_output_as_two() {
         }
         Outcome::Agree
     });
-}
-
-/// Keeps the settled states of a run, and the names of its rules and kinds of event.
-#[derive(Default)]
-struct Witness {
-    settled: Vec<Snapshot>,
-    seen: BTreeSet<String>,
-}
-
-impl Observer for Witness {
-    fn interest(&self) -> Interest {
-        Interest::Events
-    }
-
-    fn observe(&mut self, system: &System, moment: Moment, events: &[Event]) -> ControlFlow<()> {
-        self.seen.extend(events.iter().filter_map(|event| corner(system, event)).map(String::from));
-        let first_word =
-            |text: String| text.split(|letter: char| !letter.is_alphabetic()).next().unwrap().to_owned();
-        self.seen.extend(events.iter().map(|event| match event {
-            Event::Activity { activity, .. } => {
-                first_word(format!("{:?}", system.model().activities[*activity].kind))
-            }
-            _ => first_word(format!("{event:?}")),
-        }));
-        self.seen.insert(match moment {
-            Moment::Rule(_, rule) | Moment::TurnEnded(_, rule) => rule.name().to_owned(),
-            _ => format!("{moment:?}"),
-        });
-        // The cut may fall in the middle of a wait, which the search takes in one step.
-        if matches!(moment, Moment::Settled | Moment::Finished) && system.clock() < RUN_UNTIL {
-            self.settled.push(system.snapshot());
-        }
-        ControlFlow::Continue(())
-    }
-}
-
-/// The corner of the language that an event shows a run to be in.
-fn corner(system: &System, event: &Event) -> Option<&'static str> {
-    let model = system.model();
-    let (slot, value, conclude) = match *event {
-        Event::Belief { slot, value: Some(value), cause: Cause::Conclude(frame, step), .. } => {
-            let Step::Conclude(conclude) = &model.frames[frame].body[step] else { return None };
-            (slot, value, conclude)
-        }
-        Event::Activity { activity, phase, .. }
-            if model.activities[activity].random == Expr::Value(ir::Value::Boolean(true)) =>
-        {
-            return match phase {
-                Phase::Suspend => Some("RandomSuspended"),
-                Phase::Impasse => Some("RandomInImpasse"),
-                Phase::Abort => Some("RandomDropped"),
-                _ => None,
-            };
-        }
-        Event::Created { who, .. } => {
-            let has_retried = |(slot, _): (ir::Slot, _)| model.attribute(slot.attribute).name == "knows";
-            return system.performer(who).beliefs.iter().any(has_retried).then_some("CreatedAfterALoop");
-        }
-        _ => return None,
-    };
-    let is_computed = |expr: &Expr| !matches!(expr, Expr::Value(_) | Expr::Name(_) | Expr::Current);
-    Some(match (model.attribute(slot.attribute).name.as_str(), value) {
-        _ if matches!(&conclude.target.key, KeyRef::Is(key) if is_computed(key)) => "ComputedKey",
-        _ if !is_computed(&conclude.value) => return None,
-        ("tally", _) => "UnreadTally",
-        ("cells", _) => "UnreadDoubling",
-        ("share", _) => "UnreadDivision",
-        ("last", ir::Value::Text(_)) => "SymbolForANumber",
-        (_, ir::Value::Integer(number)) if number.unsigned_abs() >= 1 << 62 => "Extreme",
-        (_, ir::Value::Double(_)) => "Double",
-        _ => return None,
-    })
-}
-
-fn program(generated: &Generated) -> Program {
-    let model = load::model_from_text(&generated.model)
-        .unwrap_or_else(|errors| panic!("seed {}: {errors}", generated.seed));
-    Program::new(model)
-}
-
-fn watch(program: &Program, seed: u64) -> Witness {
-    let (mut witness, options) =
-        (Witness::default(), RunOptions { until: Some(RUN_UNTIL), max_rules: 300, ..RunOptions::default() });
-    if let (_, Ending::Error(error)) = simulate(program, options, &mut Seeded::new(seed), &mut witness) {
-        let causes = ["overflow", "zero"].into_iter().filter(|cause| error.message().contains(cause));
-        witness.seen.extend(causes.map(|cause| format!("Error:{cause}")));
-    }
-    witness
-}
-
-struct StateLimit;
-
-impl Limits for StateLimit {
-    fn exceeded(&self, states: u64, _extra_bytes: u64) -> Option<Limit> {
-        (states > MOST_STATES).then_some(Limit::States)
-    }
-}
-
-/// The unreduced search, unless it is too large.
-fn explore<'a>(
-    program: &'a Program,
-    properties: &'a Properties,
-    options: &[String],
-) -> Option<Unreduced<'a>> {
-    let option = |name| options.chunks(2).find(|pair| pair[0] == name).map(|pair| &pair[1]);
-    let question = Question {
-        program,
-        properties,
-        settled_only: &[],
-        order: option("--order").map_or(Order::Any, |_| Order::Declared),
-        until: option("--until").map(|seconds| seconds.parse().unwrap()),
-        detail: Detail::Game,
-        is_uniform: false,
-        every_slot: true,
-        alike: None,
-        views: None,
-    };
-    Some(Unreduced::explore(question, &StateLimit, &mut |_| false)).filter(Space::complete)
-}
-
-#[test]
-fn each_settled_state_of_a_run_is_in_the_unreduced_search() {
-    compare_all(Mode::Dynamic, 60, |generated| {
-        let (program, properties) = (program(generated), Properties::default());
-        let Some(search) = explore(&program, &properties, &[]) else { return Outcome::TooLarge };
-        let mut found = HashMap::<Snapshot, HashSet<Vec<Window>>>::new();
-        for system in search.settled_states() {
-            let (state, times) = without_times(system.snapshot());
-            found.entry(state).or_default().insert(times);
-        }
-        for (seed, settled) in
-            (0..8).flat_map(|seed| watch(&program, seed).settled.into_iter().map(move |it| (seed, it)))
-        {
-            // A run draws a duration at once, where the search keeps all that it may still be.
-            let (state, times) = without_times(settled);
-            let covers = |windows: &Vec<Window>| {
-                windows
-                    .iter()
-                    .zip(&times)
-                    .all(|(wide, drawn)| (wide.earliest..=wide.latest).contains(&drawn.latest))
-            };
-            if !found.get(&state).is_some_and(|all| all.iter().any(covers)) {
-                let nearest = found.keys().map(|other| differences(&state, other)).min_by_key(Vec::len);
-                return Outcome::Differ(format!(
-                    "`run --seed {seed}` settles with {times:?} left, and {nearest:?}"
-                ));
-            }
-        }
-        Outcome::Agree
-    });
-}
-
-fn differences(run: &Snapshot, search: &Snapshot) -> Vec<String> {
-    let parts = |state: &Snapshot| {
-        let performers = state.performers.iter().map(|part| format!("{part:?}"));
-        let facts = state.facts.iter().map(|part| format!("{part:?}"));
-        performers.chain(facts).chain([format!("{:?}", state.population)]).collect::<Vec<_>>()
-    };
-    let differing = parts(run).into_iter().zip(parts(search)).filter(|(run, search)| run != search);
-    differing.map(|(run, search)| format!("{run} where the search has {search}")).collect()
-}
-
-/// Takes out the time that each activity has left.
-fn without_times(mut snapshot: Snapshot) -> (Snapshot, Vec<Window>) {
-    fn take_from(level: &mut Level, times: &mut Vec<Window>) {
-        for progress in
-            level.current.iter_mut().chain(&mut level.set_aside).filter_map(|it| it.progress.as_mut())
-        {
-            times.push(std::mem::take(&mut progress.left));
-            progress.inner.iter_mut().for_each(|inner| take_from(inner, times));
-        }
-    }
-    let mut times = Vec::new();
-    for (_, work, left) in &mut snapshot.performers {
-        times.extend(left.iter_mut().map(std::mem::take));
-        take_from(work, &mut times);
-    }
-    (snapshot, times)
-}
-
-#[test]
-fn the_generator_covers_every_rule() {
-    let rules = "Tf_Select Det_abort Det_impasse Det_complete Det_end Det_release Wf_Suspend Wf_Select Pop_conc \
-                 Det_watch Pop_begin Pop_nowork Pop_PASend Pop_MASend Pop_CASend Set_Idle Pop_PA Pop_MA Pop_CA \
-                 Settled Advanced Finished Notice Message Warning \
-                 Primitive Move Communicate Broadcast Get Put Gesture Print RetractBelief Composite";
-    for (mode, more) in [(Mode::Static, ""), (Mode::Dynamic, "Create Created Deleted")] {
-        let seen: BTreeSet<String> =
-            (0..100).flat_map(|seed| watch(&program(&generate(seed, mode)), seed).seen).collect();
-        let missing: Vec<_> =
-            rules.split(' ').chain(more.split_whitespace()).filter(|&name| !seen.contains(name)).collect();
-        assert!(missing.is_empty(), "{mode:?} never reaches {missing:?}");
-    }
-}
-
-#[test]
-fn the_quick_batches_reach_each_corner() {
-    let dynamic = "ComputedKey Extreme Double SymbolForANumber UnreadTally UnreadDoubling UnreadDivision \
-                   CreatedAfterALoop Error:overflow Error:zero FailingAtom QuantifierOverTheCreated";
-    let team = "RandomSuspended RandomInImpasse RandomDropped Composite Move Communicate Broadcast Get Put \
-                Finished Cycles --until --order";
-    for (mode, count, corners) in [(Mode::Dynamic, DYNAMIC_MODELS, dynamic), (Mode::Team, TEAMS, team)] {
-        let mut seen = BTreeSet::new();
-        for generated in (0..count).map(|seed| generate(seed, mode)) {
-            let program = program(&generated);
-            let in_runs: BTreeSet<String> = (0..8).flat_map(|seed| watch(&program, seed).seen).collect();
-            let Generated { invariants, claims, other_claims, options, .. } = generated;
-            let formulas = [invariants, claims, other_claims].concat();
-            let asks = |text| formulas.iter().any(|formula| formula.contains(text));
-            let more = [
-                ("FailingAtom", asks("fact (2 / ") || asks("believes (2 / ")),
-                ("QuantifierOverTheCreated", asks("forall x in ") && in_runs.contains("Created")),
-                ("Cycles", in_runs.contains("Advanced") && !in_runs.contains("Finished")),
-            ];
-            seen.extend(
-                more.into_iter().filter(|it| it.1).map(|it| it.0.to_owned()).chain(in_runs).chain(options),
-            );
-        }
-        let missing: Vec<_> = corners.split(' ').filter(|&name| !seen.contains(name)).collect();
-        assert!(missing.is_empty(), "{mode:?} never reaches {missing:?}");
-    }
 }
