@@ -94,7 +94,7 @@ pub trait Ranker: Chooser {
 
     /// The performer's place in this round: the lowest goes first, and equals go in declaration order.
     /// Asked at most once a round for each, and not under the declared order.
-    fn rank(&mut self, system: &System, who: ConceptId) -> u64;
+    fn rank(&mut self, system: &System, who: ConceptId) -> u32;
 
     /// The performer takes its turn. Those that surely have nothing to do are passed over.
     fn turn(&mut self, _system: &System, _who: ConceptId) {}

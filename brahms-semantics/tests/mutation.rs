@@ -138,8 +138,8 @@ impl Chooser for Brief {
 }
 
 impl Ranker for Brief {
-    fn rank(&mut self, _: &System, who: ConceptId) -> u64 {
-        who.0.into()
+    fn rank(&mut self, _: &System, who: ConceptId) -> u32 {
+        who.0
     }
 }
 

@@ -157,7 +157,7 @@ impl Ranker for Recorder<'_> {
         self.chooser.round(system, kind);
     }
 
-    fn rank(&mut self, system: &System, who: ConceptId) -> u64 {
+    fn rank(&mut self, system: &System, who: ConceptId) -> u32 {
         self.chooser.rank(system, who)
     }
 

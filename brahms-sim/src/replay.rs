@@ -223,10 +223,10 @@ impl Ranker for Reader<'_, '_> {
         self.0.borrow_mut().begin_round(system, kind);
     }
 
-    fn rank(&mut self, system: &System, who: ConceptId) -> u64 {
+    fn rank(&mut self, system: &System, who: ConceptId) -> u32 {
         let script = self.0.borrow();
-        let unlisted = if script.next_round == script.steps.len() { u64::MAX } else { 0 };
-        script.turns.get(system.name(who)).map_or(unlisted, |choices| choices.start as u64)
+        let unlisted = if script.next_round == script.steps.len() { u32::MAX } else { 0 };
+        script.turns.get(system.name(who)).map_or(unlisted, |choices| choices.start as u32)
     }
 
     fn turn(&mut self, system: &System, who: ConceptId) {

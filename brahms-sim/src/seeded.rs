@@ -54,8 +54,8 @@ impl Chooser for Seeded {
 }
 
 impl Ranker for Seeded {
-    fn rank(&mut self, _: &System, _: ConceptId) -> u64 {
-        self.0.next_u64()
+    fn rank(&mut self, _: &System, _: ConceptId) -> u32 {
+        (self.0.next_u64() >> 32) as u32
     }
 }
 

@@ -1,4 +1,4 @@
-//! Rosters and selectors change no run. Here even the smallest model has them.
+//! Rosters, selectors and lines change no run. Here even the smallest model has them.
 
 use brahms::semantics::ir::Order;
 use brahms::semantics::load::model_from_text;
@@ -37,12 +37,18 @@ fn generated_models_run_the_same() {
 
 #[test]
 fn workshops_run_the_same() {
-    let events: usize = seeds(400).map(|seed| assert_same_runs(&workshop(seed), seed)).sum();
+    let events: usize = seeds(400).map(|seed| assert_same_runs(&workshop(seed, false), seed)).sum();
     assert!(events as u64 > 100 * seeds(400).count() as u64, "{events}");
 }
 
+#[test]
+fn workshops_with_one_variable_run_the_same() {
+    let events: usize = seeds(400).map(|seed| assert_same_runs(&workshop(seed, true), seed)).sum();
+    assert!(events as u64 > 50 * seeds(400).count() as u64, "{events}");
+}
+
 /// Two agents and an object, whose frames range over things that they change, tell of, make and delete.
-fn workshop(seed: u64) -> String {
+fn workshop(seed: u64, is_plain: bool) -> String {
     const CONDITIONS: [&str; 12] = [
         "(t.v = 0)",
         "(t.v < 2)",
@@ -72,17 +78,25 @@ fn workshop(seed: u64) -> String {
     let random = &mut ChaCha8Rng::seed_from_u64(seed);
     let mut frames = |kind: &str, deeds: &[&str]| -> String {
         let frame = |number| {
-            let mut pick =
-                |options: &[&str]| options.choose(random).map_or(String::new(), |it| (*it).to_owned());
+            let mut pick = |options: &[&str]| {
+                let suits =
+                    |it: &&str| !is_plain || !["u)", "u;", "(m)"].iter().any(|name| it.contains(name));
+                Vec::from_iter(options.iter().copied().filter(suits))
+                    .choose(random)
+                    .map_or(String::new(), |it| (*it).to_owned())
+            };
             let first =
                 pick(&["", "", "", "(current.n = 0) and", "(current.n = 1) and", "(current.n < 2) and"]);
             let guard = format!("{first} {} {}", pick(&CONDITIONS), pick(&["", "", "and (t.v != 2)"]));
             let body = [pick(deeds), pick(&CHANGES), pick(deeds)].concat();
             let other = pick(&["forone", "collectall"]);
             let head = format!("repeat: {}; priority: {};", pick(&["true", "false"]), pick(&["1", "1", "2"]));
+            let (variables, binding) = match is_plain {
+                true => ("forone(Thing) t;".to_owned(), pick(&["(T0.next = t) and", "(t = T1.next) and"])),
+                false => (format!("foreach(Thing) t; {other}(Thing) u; forone(Thing) m;"), String::new()),
+            };
             format!(
-                "{kind} {kind}{number} {{ {head} variables: foreach(Thing) t; {other}(Thing) u; forone(Thing) m;
-                   when({guard}) do {{ {body} }} }}\n"
+                "{kind} {kind}{number} {{ {head} variables: {variables} when({binding} {guard}) do {{ {body} }} }}\n"
             )
         };
         (0..if deeds.is_empty() { seed % 2 } else { 3 }).map(frame).collect()

@@ -63,7 +63,7 @@ impl Chooser for Guide {
 }
 
 impl Ranker for Guide {
-    fn rank(&mut self, _: &System, who: ConceptId) -> u64 {
-        self.number(who)
+    fn rank(&mut self, _: &System, who: ConceptId) -> u32 {
+        (self.number(who) >> 32) as u32
     }
 }

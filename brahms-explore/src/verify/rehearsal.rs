@@ -163,7 +163,8 @@ impl<'p> Rehearsal<'p> {
             self.end(who);
         }
         self.make_swaps();
-        let mut turn = Turn::new(&mut self.system, who, &mut self.prompter, None);
+        let starts = &mut Vec::new();
+        let mut turn = Turn::new(&mut self.system, who, &mut self.prompter, None, starts);
         self.point.rules +=
             u64::from(if kind == RoundKind::Think { turn.think() } else { turn.finish() }.is_ok());
         let Prompter { asked, given, hidden, leaves_open, .. } = &mut self.prompter;
@@ -191,7 +192,8 @@ impl<'p> Rehearsal<'p> {
     fn merge(&mut self, who: ConceptId) {
         self.make_swaps();
         let Some(number) = self.system.time_left(who) else { return };
-        let mut turn = Turn::new(&mut self.system, who, &mut self.prompter, None);
+        let starts = &mut Vec::new();
+        let mut turn = Turn::new(&mut self.system, who, &mut self.prompter, None, starts);
         self.point.rules += u64::from(turn.finish().is_ok()) + u64::from(turn.think().is_ok());
         if let Some((index, next)) = activity_in(number).zip(self.system.time_left(who)) {
             let Activity { duration, merged, .. } = &mut self.activities[index];

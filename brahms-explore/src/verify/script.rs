@@ -85,10 +85,10 @@ impl Ranker for Script {
 
     /// One that is not listed has nothing to do, and goes first; but in a round that the path leaves unfinished its
     /// turn may be still to come, and in a finish round it has been deleted by then.
-    fn rank(&mut self, _: &System, who: ConceptId) -> u64 {
+    fn rank(&mut self, _: &System, who: ConceptId) -> u32 {
         let is_unfinished = self.is_listed && self.rounds_begun == self.rounds.len() && !self.end.settled;
         let is_last = self.is_finishing || is_unfinished;
         let place = self.places.get(&(self.rounds_begun as u32, who)).filter(|_| self.is_listed);
-        place.map_or(if is_last { u64::MAX } else { 0 }, |&place| place.into())
+        place.map_or(if is_last { u32::MAX } else { 0 }, |&place| place)
     }
 }

@@ -307,7 +307,7 @@ impl Ranker for Noting<'_> {
         self.pending.borrow_mut().push(Decision::Round(kind));
     }
 
-    fn rank(&mut self, system: &System, who: ConceptId) -> u64 {
+    fn rank(&mut self, system: &System, who: ConceptId) -> u32 {
         self.chooser.rank(system, who)
     }
 

@@ -78,6 +78,7 @@ pub struct Parameter {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[repr(u8)]
 pub enum ActivityKind {
     /// A Java activity listed under `stubs` too.
     Primitive,

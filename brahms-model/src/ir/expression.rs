@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::{ActivityKey, AttributeId, Comparison, ConceptId, Operator, Type, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[repr(u8)]
 pub enum Expr {
     Value(Value),
     Current,
@@ -18,6 +19,7 @@ pub enum Expr {
 
 /// Something that may or may not be bound to a value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[repr(u8)]
 pub enum Name {
     /// An index into the frame's variables.
     Variable(u32),
@@ -45,6 +47,7 @@ pub struct SlotRef {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[repr(u8)]
 pub enum KeyRef {
     /// A plain attribute.
     None,
@@ -54,6 +57,7 @@ pub enum KeyRef {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+#[repr(u8)]
 pub enum Test {
     /// `a r b is false` is `a.r(b) = false`.
     Compare(Expr, Comparison, Expr),

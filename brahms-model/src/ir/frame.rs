@@ -116,6 +116,7 @@ impl Binding<'_> {
 }
 
 #[derive(Clone, Debug, Serialize)]
+#[repr(u8)]
 pub enum Step {
     Conclude(Conclude),
     Call(Call),

@@ -1,6 +1,7 @@
 //! A model with the tables that the rules need to run it quickly.
 
 mod geography;
+mod line;
 mod plan;
 mod ranking;
 
@@ -8,7 +9,8 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 pub use geography::Geography;
-pub use plan::{DetectablePlan, FramePlan, Operation, RosterPlan};
+pub use line::{Operand, Stage};
+pub use plan::{DetectablePlan, FramePlan, Operation, RosterPlan, StepPlan};
 pub use ranking::{RankedFrame, Ranking, Selector};
 use rustc_hash::FxHashMap;
 use slotmap::SecondaryMap;
@@ -20,6 +22,8 @@ use crate::ir::{
     FrameKey, Model, Slot, Step, Type,
 };
 
+const BLOCK: usize = 16;
+
 /// A model that is ready to run. Threads may share one.
 pub struct Program {
     model: Model,
@@ -28,8 +32,9 @@ pub struct Program {
     behaviours: SecondaryMap<BehaviourKey, Frames>,
     no_frames: Frames,
     attributes: Vec<AttributePlan>,
-    /// For each concept, the first with the same kind and ancestors, which is then all that is looked at.
-    alike: Vec<ConceptId>,
+    /// For each block of concepts that have the same kind and ancestors, the first of all that do. It is then all that
+    /// is looked at.
+    alike: Vec<Option<ConceptId>>,
     geography: Geography,
     /// Who starts in each area.
     first_residents: BTreeMap<ConceptId, Vec<ConceptId>>,
@@ -46,6 +51,8 @@ pub struct Frames {
     pub thoughtframes: Ranking,
     pub workframes: Ranking,
     pub readers: Readers,
+    /// Those whose eligibility depends on no slots but the beliefs that their lines read.
+    pub lines: u64,
     /// Whether it has any detectable, at any depth.
     pub detects: bool,
     /// The facts that its detectables can notice, at any depth.
@@ -75,7 +82,7 @@ impl Program {
     }
 
     /// `many` is the number of frames, or of one frame's instances, from which on it pays to index them. No run
-    /// depends on it.
+    /// depends on it. With `usize::MAX`, no guard is a line either.
     pub fn with_many(model: Model, many: usize) -> Self {
         let mut first_residents = BTreeMap::<_, Vec<_>>::new();
         for &(concept, area) in &model.start.locations {
@@ -85,7 +92,7 @@ impl Program {
         let frames: SecondaryMap<_, _> = model
             .frames
             .iter()
-            .map(|(key, frame)| (key, FramePlan::new(&model, frame, &mut instances)))
+            .map(|(key, frame)| (key, FramePlan::new(&model, frame, &mut instances, many < usize::MAX)))
             .collect();
         let detectables: SecondaryMap<_, _> = model
             .detectables
@@ -104,9 +111,10 @@ impl Program {
             attributes[slot.attribute.0 as usize].detectable = true;
         }
         let mut firsts = FxHashMap::default();
-        let alike = (model.concept_ids().zip(&model.concepts))
-            .map(|(id, it)| *firsts.entry((it.kind, it.in_library, &it.ancestors[..])).or_insert(id))
-            .collect();
+        let like = (model.concept_ids().zip(&model.concepts))
+            .map(|(id, it)| *firsts.entry((it.kind, it.in_library, &it.ancestors[..])).or_insert(id));
+        let shared = |block: &[ConceptId]| block.iter().all(|&it| it == block[0]).then_some(block[0]);
+        let alike = Vec::from_iter(like).chunks(BLOCK).map(shared).collect();
         let creates = model.activities.values().any(|it| matches!(it.kind, ActivityKind::Create(_)));
         let mut steps = model.frames.values().flat_map(|frame| &frame.body);
         Self {
@@ -187,8 +195,9 @@ impl Program {
         &self.first_residents
     }
 
+    #[inline(always)]
     pub fn like(&self, concept: ConceptId) -> &Concept {
-        self.model.concept(self.alike[concept.index()])
+        self.model.concept(self.alike[concept.index() / BLOCK].unwrap_or(concept))
     }
 
     pub fn is_detectable(&self, attribute: AttributeId) -> bool {
@@ -204,6 +213,7 @@ impl Program {
     }
 
     /// The type that the slot's subject declares for it; `ancestors` gives those of the subject.
+    #[inline(always)]
     pub fn slot_type<'a>(&self, slot: Slot, ancestors: impl FnOnce() -> &'a [ConceptId]) -> Type {
         self.attributes[slot.attribute.0 as usize].of_type.unwrap_or_else(|| {
             let declarations = &self.model.attribute(slot.attribute).declarations;
@@ -223,13 +233,14 @@ impl Frames {
         behaviour: &Behaviour,
         many: usize,
     ) -> Self {
-        let mut readers = Readers::default();
+        let (mut readers, mut lines) = (Readers::default(), 0);
         let mut bits = (0..u64::BITS).map(|place| 1 << place);
         let mut rank = |frames: &[FrameKey]| {
             let mut ranked = Vec::new();
             for &frame in frames {
                 let bit = bits.next().unwrap_or(0);
                 plans[frame].reads.iter().for_each(|attribute| readers.0[attribute.0 as usize % 32] |= bit);
+                lines |= if plans[frame].line.is_some() && !plans[frame].can_be_futile { bit } else { 0 };
                 ranked.push(RankedFrame { frame, priority: plans[frame].priority.unwrap_or(i64::MAX), bit });
             }
             Ranking::new(model, plans, ranked, many)
@@ -243,6 +254,7 @@ impl Frames {
             thoughtframes,
             workframes,
             readers,
+            lines,
             detects: !model.detectables_within(key).is_empty(),
             noticed,
         }

@@ -1,23 +1,25 @@
 //! How to solve a guard, and what else is worked out once for each frame and detectable.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use super::Stage;
 use crate::analysis::{Reach, effects};
 use crate::ir::{
-    AttributeId, Binding, ConceptId, Condition, Detectable, Expr, Frame, FrameKind, KeyRef, Model, Name,
-    Quantifier, SlotRef, Step, Type, Value,
+    Activity, ActivityKind, AttributeId, Binding, ConceptId, Condition, Detectable, Expr, Frame, FrameKind,
+    KeyRef, Model, Name, Quantifier, SlotRef, Step, Time, Type, Value,
 };
 
 pub struct FramePlan {
     pub guard: Vec<Operation>,
+    /// The same, if its solution is a start as it stands.
+    pub line: Option<Vec<Stage>>,
     /// The variables that the guard mentions, by quantifier.
     pub foreach: Vec<usize>,
     pub forone: Vec<usize>,
     pub collectall: Vec<usize>,
-    /// For each step, those `collectall` variables that it mentions.
-    pub collected: Vec<Vec<usize>>,
+    pub steps: Vec<StepPlan>,
     /// `None` if it depends on an argument.
     pub priority: Option<i64>,
     pub can_be_futile: bool,
@@ -26,6 +28,37 @@ pub struct FramePlan {
     /// Every attribute on which its eligibility depends.
     pub reads: Vec<AttributeId>,
     pub roster: Option<RosterPlan>,
+}
+
+pub struct StepPlan {
+    /// The `collectall` variables that it mentions.
+    pub collected: Vec<usize>,
+    /// The first call from this step on, or else the end of the body.
+    pub next_call: usize,
+    /// For a call whose least and greatest durations never vary, a place to keep them.
+    pub durations: Option<OnceLock<[Time; 2]>>,
+}
+
+impl StepPlan {
+    fn all(model: &Model, body: &[Step], collectall: &[usize]) -> Vec<Self> {
+        let mut next_call = body.len();
+        let plan = |(index, step): (usize, &Step)| {
+            let (mut mentioned, mut is_fixed) = (Vec::new(), false);
+            step.walk(&mut |expr| mentioned.extend(expr.variable()));
+            if let Step::Call(call) = step {
+                let Activity { kind, random, min_duration, max_duration, .. } =
+                    &model.activities[call.activity];
+                is_fixed = !matches!(kind, ActivityKind::Move { .. })
+                    && [random, min_duration, max_duration].iter().all(|field| field.constant().is_some());
+                next_call = index;
+            }
+            let collected = collectall.iter().copied().filter(|it| mentioned.contains(it)).collect();
+            Self { collected, next_call, durations: is_fixed.then(OnceLock::new) }
+        };
+        let mut steps = Vec::from_iter(body.iter().enumerate().rev().map(plan));
+        steps.reverse();
+        steps
+    }
 }
 
 /// For a frame with a fixed priority and one `foreach` variable, whose instances can be tested one by one.
@@ -59,6 +92,7 @@ impl RosterPlan {
 }
 
 /// One stage of solving a guard. Each passes zero or more partial solutions to the next.
+#[repr(u8)]
 pub enum Operation {
     /// The condition at this index in the guard.
     Check(usize),
@@ -92,7 +126,7 @@ pub struct DetectablePlan {
 type Instances = FxHashMap<Type, Arc<[ConceptId]>>;
 
 impl FramePlan {
-    pub fn new(model: &Model, frame: &Frame, instances: &mut Instances) -> Self {
+    pub fn new(model: &Model, frame: &Frame, instances: &mut Instances, has_lines: bool) -> Self {
         let mut planner = Planner {
             model,
             frame,
@@ -106,19 +140,15 @@ impl FramePlan {
             (0..bound.len()).filter(|&it| bound[it] && frame.variables[it].quantifier == quantifier).collect()
         };
         let collectall = quantified(Quantifier::Collectall);
-        let collected = |step: &Step| {
-            let mut mentioned = Vec::new();
-            step.walk(&mut |expr| mentioned.extend(expr.variable()));
-            collectall.iter().copied().filter(|variable| mentioned.contains(variable)).collect()
-        };
         let detectables = || frame.detectables.iter().map(|&key| &model.detectables[key]);
         let reads =
             Vec::from_iter(effects(model, frame).iter().filter(|it| it.decides_start()).map(|it| it.reach));
         let plan = Self {
             guard: operations,
+            line: None,
             foreach: quantified(Quantifier::Foreach),
             forone: quantified(Quantifier::Forone),
-            collected: frame.body.iter().map(collected).collect(),
+            steps: StepPlan::all(model, &frame.body, &collectall),
             collectall,
             priority: fixed_priority(model, frame),
             can_be_futile: frame.can_be_futile(),
@@ -126,7 +156,9 @@ impl FramePlan {
             reads: reads.iter().filter_map(|it| it.attribute).collect(),
             roster: None,
         };
-        Self { roster: RosterPlan::new(frame, &plan, reads), ..plan }
+        let is_plain = plan.priority.is_some() && plan.foreach.is_empty() && plan.collectall.is_empty();
+        let line = Stage::line(frame, &plan.guard).filter(|_| is_plain && has_lines);
+        Self { roster: RosterPlan::new(frame, &plan, reads), line, ..plan }
     }
 }
 

@@ -1,19 +1,22 @@
 //! `Pop_begin`: an activity's arguments, its duration and its effect.
 
+use std::sync::OnceLock;
+
 use brahms_model::ir::{
-    Activity, ActivityKind, Call, ConceptId, ConceptKind, Expr, LONGEST_DURATION, Name, Step, TextId,
+    Activity, ActivityKind, Call, ConceptId, ConceptKind, Expr, LONGEST_DURATION, Step, TextId, Time,
     Transfer, Value,
 };
+use brahms_model::program::{FramePlan, StepPlan};
 use brahms_syntax::Span;
 use smallvec::SmallVec;
 
-use super::Turn;
 use super::arithmetic::convert;
 use super::creation::Creation;
 use super::external::served_class;
 use super::fields::{Fields, Places};
 use super::pattern::combinations;
 use super::scope::Scope;
+use super::{Open, Turn};
 use crate::choice::RandomDuration;
 use crate::error::{Result, RunError};
 use crate::event::{Cause, Phase};
@@ -24,7 +27,7 @@ enum Effect<'p> {
     None,
     Move(ConceptId, Box<[Places; 2]>),
     Communicate {
-        with: &'p [Expr],
+        with: SmallVec<[ConceptId; 4]>,
         about: &'p [Transfer],
     },
     Broadcast {
@@ -64,52 +67,61 @@ impl<'p> Turn<'_, 'p> {
         if waits { self.begin(depth) } else { Ok(false) }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn begin(&mut self, depth: usize) -> Result<bool> {
         let Some(call) = self.call_at(depth) else { return Ok(false) };
-        let (who, activity) = (self.who, &self.model().activities[call.activity]);
-        let mut progress = Progress {
-            activity: call.activity,
-            arguments: self.arguments(depth, call, activity)?,
-            left: Window::default(),
-            marks: None,
-            inner: None,
-            watching: false,
+        let (who, activity, current) =
+            (self.who, &self.model().activities[call.activity], self.current(depth));
+        let plan = self.program().frame(current.instance.frame);
+        let step = &plan.steps[current.step as usize];
+        let arguments = if call.arguments.is_empty() {
+            Arguments::new()
+        } else {
+            self.arguments(depth, call, activity, step)?
         };
-        let mut acts_at_start = false;
+        let (mut marks, mut inner, mut acts_at_start) = (None, None, false);
         if activity.composite().is_some() {
-            if progress.arguments.len() > call.arguments.len() {
-                let message =
-                    format!("the composite `{}` cannot take several `collectall` values", activity.name);
-                return Err(RunError::new(call.span, message));
+            if arguments.len() > call.arguments.len() {
+                return Err(several_values(activity, call));
             }
-            progress.inner = Some(Box::default());
+            inner = Some(Box::default());
         } else {
             if !matches!(activity.kind, ActivityKind::Primitive) {
-                // A bad field is an error now, even if the effect never comes.
-                for arguments in each_call(&progress.arguments, call) {
-                    let invocation = Invocation { instance: &self.current(depth).instance, call, arguments };
-                    let fields = invocation.fields(self.system, who);
-                    self.effect(&fields, activity)?;
-                    acts_at_start |= acts_in(&fields, Phase::Start)?;
-                }
+                acts_at_start = self.check_fields(depth, call, &arguments)?;
             }
-            let mut left = self.duration(depth, call, &progress.arguments[..call.arguments.len()])?;
-            if left.latest > 0 && self.program().frame(self.current(depth).instance.frame).marks {
-                let marks = self.first_mark(depth, left);
-                left = marks.left_after(0);
-                progress.marks = Some(Box::new(marks));
+            let bounds = match step.durations.as_ref().and_then(OnceLock::get) {
+                Some(&known) => known,
+                None => self.bounds(depth, call, &arguments[..call.arguments.len()], step)?,
+            };
+            let mut left = self.duration(depth, call, plan, bounds);
+            if plan.marks && left.latest > 0 {
+                left = marks.insert(Box::new(self.first_mark(depth, left))).left_after(0);
             }
             self.system.set_schedule(who, Some(left));
+            if !acts_at_start {
+                self.leave_open(depth, Open::None);
+            }
         }
-        self.tell_activity(who, &progress, depth, Phase::Start);
-        self.is_spent =
-            depth == 0 && progress.inner.is_none() && !acts_at_start && !self.performer().frames.detects;
-        self.current_mut(depth).progress = Some(progress);
+        self.tell_call(who, call.activity, &arguments, depth, Phase::Start);
+        let (activity, left) = (call.activity, Window::default());
+        self.current_mut(depth).progress =
+            Some(Progress { activity, arguments, left, marks, inner, watching: false });
         if acts_at_start {
             self.apply(depth, call, Phase::Start)?;
         }
         Ok(true)
+    }
+
+    /// A bad field is an error now, even if the effect never comes. Says whether that comes at the start.
+    #[inline(never)]
+    fn check_fields(&self, depth: usize, call: &'p Call, all: &[Option<Value>]) -> Result<bool> {
+        let (instance, mut acts_at_start) = (&self.current(depth).instance, false);
+        for arguments in each_call(all, call) {
+            let fields = Invocation { instance, call, arguments }.fields(self.system, self.who);
+            effect(&fields, fields.activity)?;
+            acts_at_start |= acts_in(&fields, Phase::Start)?;
+        }
+        Ok(acts_at_start)
     }
 
     #[inline(always)]
@@ -121,15 +133,19 @@ impl<'p> Turn<'_, 'p> {
         }
     }
 
-    #[inline(always)]
-    fn arguments(&self, depth: usize, call: &Call, activity: &Activity) -> Result<Arguments> {
-        let mut arguments = Arguments::new();
-        if call.arguments.is_empty() {
-            return Ok(arguments);
-        }
-        let current = self.current(depth);
-        let mut evaluate = |trial: &[(Name, Value)]| {
-            let scope = Scope { trial, ..Scope::of_instance(self.system, self.who, &current.instance) };
+    #[inline(never)]
+    fn arguments(
+        &self,
+        depth: usize,
+        call: &Call,
+        activity: &Activity,
+        step: &StepPlan,
+    ) -> Result<Arguments> {
+        let (mut arguments, instance) = (Arguments::new(), &self.current(depth).instance);
+        let several = (!step.collected.is_empty()).then(|| combinations(&instance.bindings, &step.collected));
+        for index in 0..several.as_ref().map_or(1, Vec::len) {
+            let trial = several.as_ref().map_or(&[][..], |trials| &trials[index]);
+            let scope = Scope { trial, ..Scope::of_instance(self.system, self.who, instance) };
             for (argument, parameter) in call.arguments.iter().zip(&activity.parameters) {
                 arguments.push(match scope.evaluate(argument)? {
                     Some(value) => Some(convert(value, parameter.of_type, call.span)?),
@@ -139,22 +155,20 @@ impl<'p> Turn<'_, 'p> {
                     }
                 });
             }
-            Ok(())
-        };
-        match &self.program().frame(current.instance.frame).collected[current.step as usize][..] {
-            [] => evaluate(&[])?,
-            collected => {
-                combinations(&current.instance.bindings, collected).iter().try_for_each(|it| evaluate(it))?
-            }
         }
         Ok(arguments)
     }
 
-    #[inline(always)]
-    fn duration(&mut self, depth: usize, call: &Call, arguments: &[Option<Value>]) -> Result<Window> {
-        let who = self.who;
-        let instance =
-            &super::level(self.system, who, depth).current.as_ref().expect("it is at a call").instance;
+    /// The least duration and the greatest.
+    #[inline(never)]
+    fn bounds(
+        &self,
+        depth: usize,
+        call: &Call,
+        arguments: &[Option<Value>],
+        step: &StepPlan,
+    ) -> Result<[Time; 2]> {
+        let (who, instance) = (self.who, &self.current(depth).instance);
         let fields = Invocation { instance, call, arguments }.fields(self.system, who);
         let activity = fields.activity;
         let mut max = fields.seconds(&activity.max_duration)?;
@@ -177,47 +191,26 @@ impl<'p> Turn<'_, 'p> {
                 format!("`{}` could last {max} seconds, and the most is {LONGEST_DURATION}", activity.name);
             return Err(RunError::new(call.span, message));
         }
+        Ok(step.durations.as_ref().map_or([min, max], |kept| *kept.get_or_init(|| [min, max])))
+    }
+
+    #[inline(always)]
+    fn duration(&mut self, depth: usize, call: &Call, plan: &FramePlan, [min, max]: [Time; 2]) -> Window {
         if min == max {
-            return Ok(Window::exactly(max));
+            return Window::exactly(max);
         }
         self.branched = true;
-        let can_hide = !self.program().frame(instance.frame).marks;
+        let (who, can_hide) = (self.who, !plan.marks);
+        let instance =
+            &super::level(self.system, who, depth).current.as_ref().expect("it is at a call").instance;
         let open_from = if can_hide { min } else { self.marks_apart_from(depth).clamp(min, max) };
         let question =
             RandomDuration { who, instance, activity: call.activity, min, max, can_hide, open_from };
-        Ok(match self.chooser.duration(self.system, &question) {
+        match self.chooser.duration(self.system, &question) {
             Some(seconds) => Window::exactly(seconds.clamp(min, max)),
             None if self.system.agenda.is_none() => Window { earliest: open_from, latest: max },
             None => Window::exactly(max),
-        })
-    }
-
-    fn effect(&self, fields: &Fields, activity: &'p Activity) -> Result<Effect<'p>> {
-        Ok(match &activity.kind {
-            ActivityKind::Primitive | ActivityKind::Composite(_) => Effect::None,
-            ActivityKind::Move { location, departure, arrival } => Effect::Move(
-                fields.area(location)?,
-                Box::new([fields.places(departure)?, fields.places(arrival)?]),
-            ),
-            ActivityKind::Communicate { with, about } => {
-                with.iter().try_for_each(|partner| fields.performer(partner).map(drop))?;
-                Effect::Communicate { with, about }
-            }
-            ActivityKind::Broadcast { to, about } => Effect::Broadcast { to: fields.places(to)?, about },
-            ActivityKind::Get { items } => Effect::Get(fields.performers(items)?),
-            ActivityKind::Put { items, destination } => {
-                let takes = |kind: ConceptKind| kind.is_performer() || kind == ConceptKind::Area;
-                let destination =
-                    destination.as_ref().map(|it| fields.concept(it, "a holder or an area", takes));
-                Effect::Put(fields.performers(items)?, destination.transpose()?)
-            }
-            ActivityKind::Create(create) => Effect::Create(Box::new(Creation::new(fields, create)?)),
-            ActivityKind::Gesture { gesture } => Effect::Gesture(fields.read(gesture, "a gesture", Some)?),
-            ActivityKind::Java { class } => Effect::Host(served_class(fields, class)?),
-            ActivityKind::Print { .. }
-            | ActivityKind::PrintBelief { .. }
-            | ActivityKind::RetractBelief { .. } => Effect::Library,
-        })
+        }
     }
 
     /// Applies whatever effect the current activity has at its start, or at its end.
@@ -225,8 +218,10 @@ impl<'p> Turn<'_, 'p> {
         let (who, activity) = (self.who, &self.model().activities[call.activity]);
         let current = self.current(depth);
         let instance = current.instance.clone();
-        let all =
-            current.progress.as_ref().map_or_else(Arguments::new, |it| Arguments::from_slice(&it.arguments));
+        let all = match current.progress.as_ref().map_or(&[][..], |it| &it.arguments) {
+            &[only] => Arguments::from_buf([only]),
+            several => Arguments::from_slice(several),
+        };
         let cause = Cause::Activity { by: who, activity: call.activity };
         for arguments in each_call(&all, call) {
             let invocation = Invocation { instance: &instance, call, arguments };
@@ -234,12 +229,12 @@ impl<'p> Turn<'_, 'p> {
             if !acts_in(&fields, phase)? {
                 continue;
             }
-            match self.effect(&fields, activity)? {
+            match effect(&fields, activity)? {
                 Effect::None => {}
                 Effect::Move(area, watching) => {
                     self.relocate(who, area, &watching[0], &watching[1], cause)?
                 }
-                Effect::Communicate { with, about } => self.communicate(invocation, with, about)?,
+                Effect::Communicate { with, about } => self.communicate(invocation, &with, about)?,
                 Effect::Broadcast { to, about } => self.broadcast(invocation, &to, about)?,
                 Effect::Get(items) => items.into_iter().try_for_each(|item| self.get(who, item, cause))?,
                 Effect::Put(items, to) => items.into_iter().try_for_each(|item| self.put(item, to, cause))?,
@@ -252,6 +247,33 @@ impl<'p> Turn<'_, 'p> {
         }
         Ok(())
     }
+}
+
+#[inline(always)]
+fn effect<'p>(fields: &Fields, activity: &'p Activity) -> Result<Effect<'p>> {
+    Ok(match &activity.kind {
+        ActivityKind::Primitive | ActivityKind::Composite(_) => Effect::None,
+        ActivityKind::Move { location, departure, arrival } => Effect::Move(
+            fields.area(location)?,
+            Box::new([fields.places(departure)?, fields.places(arrival)?]),
+        ),
+        ActivityKind::Communicate { with, about } => {
+            Effect::Communicate { with: fields.performers(with)?, about }
+        }
+        ActivityKind::Broadcast { to, about } => Effect::Broadcast { to: fields.places(to)?, about },
+        ActivityKind::Get { items } => Effect::Get(fields.performers(items)?),
+        ActivityKind::Put { items, destination } => {
+            let takes = |kind: ConceptKind| kind.is_performer() || kind == ConceptKind::Area;
+            let destination = destination.as_ref().map(|it| fields.concept(it, "a holder or an area", takes));
+            Effect::Put(fields.performers(items)?, destination.transpose()?)
+        }
+        ActivityKind::Create(create) => Effect::Create(Box::new(Creation::new(fields, create)?)),
+        ActivityKind::Gesture { gesture } => Effect::Gesture(fields.read(gesture, "a gesture", Some)?),
+        ActivityKind::Java { class } => Effect::Host(served_class(fields, class)?),
+        ActivityKind::Print { .. }
+        | ActivityKind::PrintBelief { .. }
+        | ActivityKind::RetractBelief { .. } => Effect::Library,
+    })
 }
 
 #[inline(always)]
@@ -269,7 +291,16 @@ fn each_call<'a>(
     call: &Call,
 ) -> impl Iterator<Item = &'a [Option<Value>]> + use<'a> {
     let count = call.arguments.len();
-    all.chunks(count.max(1)).chain((count == 0).then_some(all))
+    let calls = if all.len() == count { 1 } else { all.len() / count };
+    (0..calls).map(move |index| &all[index * count..][..count])
+}
+
+#[cold]
+fn several_values(activity: &Activity, call: &Call) -> RunError {
+    RunError::new(
+        call.span,
+        format!("the composite `{}` cannot take several `collectall` values", activity.name),
+    )
 }
 
 #[cold]

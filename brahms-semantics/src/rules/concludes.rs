@@ -6,7 +6,7 @@ use brahms_syntax::Span;
 
 use super::Turn;
 use super::arithmetic::convert;
-use super::pattern::{Matches, Trial, combinations};
+use super::pattern::{Trial, combinations};
 use super::scope::Scope;
 use crate::choice::{Draw, DrawKind};
 use crate::error::Result;
@@ -15,15 +15,18 @@ use crate::state::{Holder, Instance};
 
 /// A conclude with its right side evaluated.
 struct Conclusion {
-    writes: Matches,
+    first: (Slot, Value),
+    /// The other entries of a whole map.
+    rest: Vec<(Slot, Value)>,
     belief_odds: f64,
     fact_odds: f64,
 }
 
 impl Turn<'_, '_> {
     /// Performs the conclude at `step`, once for each value of the `collectall` variables that it mentions.
+    #[inline(always)]
     pub(super) fn conclude(&mut self, instance: &Instance, step: usize, conclude: &Conclude) -> Result<()> {
-        let collected = &self.program().frame(instance.frame).collected[step];
+        let collected = &self.program().frame(instance.frame).steps[step].collected;
         if collected.is_empty() {
             return self.conclude_once(instance, step, conclude, &[]);
         }
@@ -51,18 +54,31 @@ impl Turn<'_, '_> {
             }
             return Ok(());
         };
-        let slot = conclusion.writes[0].0;
+        let slot = conclusion.first.0;
         let believed =
             self.draw(Draw { who, kind: DrawKind::Belief, slot, odds: conclusion.belief_odds, span });
         let happened = self.draw(Draw { who, kind: DrawKind::Fact, slot, odds: conclusion.fact_odds, span });
         let cause = Cause::Conclude(instance.frame, step);
-        for &(slot, value) in &conclusion.writes {
-            if happened {
-                self.write_fact(slot, Some(value), cause)?;
-            }
-            if believed {
-                self.write_belief(who, slot, Some(value), cause);
-            }
+        self.write_concluded(conclusion.first, happened, believed, cause)?;
+        for write in conclusion.rest {
+            self.write_concluded(write, happened, believed, cause)?;
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn write_concluded(
+        &mut self,
+        (slot, value): (Slot, Value),
+        happened: bool,
+        believed: bool,
+        cause: Cause,
+    ) -> Result<()> {
+        if happened {
+            self.write_fact(slot, Some(value), cause)?;
+        }
+        if believed {
+            self.write_belief(self.who, slot, Some(value), cause);
         }
         Ok(())
     }
@@ -89,7 +105,7 @@ impl Turn<'_, '_> {
             return draw.odds >= 1.0;
         }
         self.branched = true;
-        self.chooser.chance(self.system, &draw)
+        self.chooser.chance(self.system, &Draw { ..draw })
     }
 
     #[inline(always)]
@@ -120,11 +136,13 @@ impl Scope<'_> {
             target => self.slot(target)?,
         };
         let Some(target) = target else { return Ok(None) };
-        let writes: Matches = if let (KeyRef::Whole, Expr::Slot(source)) =
+        let (first, rest) = if let (KeyRef::Whole, Expr::Slot(source)) =
             (&conclude.target.key, &conclude.value)
         {
             let entries = self.entries(source)?.into_iter();
-            entries.map(|(entry, value)| (Slot { key: entry.key, ..target }, value)).collect()
+            let mut writes = entries.map(|(entry, value)| (Slot { key: entry.key, ..target }, value));
+            let Some(first) = writes.next() else { return Ok(None) };
+            (first, writes.collect())
         } else {
             let value = if need == Need::Value {
                 self.operand(&conclude.value)
@@ -133,14 +151,11 @@ impl Scope<'_> {
             };
             let Some(value) = value? else { return Ok(None) };
             let of_type = self.system.program().slot_type(target, || self.system.ancestors(target.subject));
-            Matches::from_buf([(target, convert(value, of_type, conclude.span)?)])
+            ((target, convert(value, of_type, conclude.span)?), Vec::new())
         };
-        if writes.is_empty() {
-            return Ok(None);
-        }
         let belief_odds = self.certainty(&conclude.belief_certainty, conclude.span)?;
         let fact_odds = self.certainty(&conclude.fact_certainty, conclude.span)?;
-        Ok(Some(Conclusion { writes, belief_odds, fact_odds }))
+        Ok(Some(Conclusion { first, rest, belief_odds, fact_odds }))
     }
 
     /// Some value of the kind that an expression has, if it has one. It does no arithmetic.
@@ -162,7 +177,7 @@ impl Scope<'_> {
 
     /// Whether running the frame's concludes would change nothing, however chance fell.
     pub fn is_futile(&self, frame: FrameKey) -> bool {
-        let collected = &self.system.program().frame(frame).collected;
+        let collected = self.system.program().frame(frame).steps.iter().map(|it| &it.collected);
         let mut concludes = smallvec::SmallVec::<[(&Conclude, Trial); 4]>::new();
         for (step, variables) in self.system.model().frames[frame].body.iter().zip(collected) {
             match step {
@@ -198,7 +213,7 @@ impl Scope<'_> {
                         Vec::new()
                     };
                     for changes in others.iter_mut().chain([&mut imagined]) {
-                        self.imagine(changes, holder, &conclusion.writes);
+                        self.imagine(changes, holder, &conclusion);
                     }
                     others.extend(missed);
                 }
@@ -214,8 +229,8 @@ impl Scope<'_> {
     }
 
     /// Adds writes to `changes`, which lists only the slots that differ from the present state.
-    fn imagine(&self, changes: &mut Imagined, holder: Holder, writes: &[(Slot, Value)]) {
-        for &(slot, value) in writes {
+    fn imagine(&self, changes: &mut Imagined, holder: Holder, conclusion: &Conclusion) {
+        for &(slot, value) in [&conclusion.first].into_iter().chain(&conclusion.rest) {
             changes.retain(|change| (change.0, change.1) != (holder, slot));
             if self.read(holder, slot) != Some(value) {
                 changes.push((holder, slot, value));

@@ -179,7 +179,8 @@ impl Turn<'_, '_> {
         span: Span,
     ) -> Result<()> {
         let who = self.who;
-        for trial in &combinations(&instance.bindings, &self.program().frame(instance.frame).collected[step])
+        for trial in
+            &combinations(&instance.bindings, &self.program().frame(instance.frame).steps[step].collected)
         {
             let scope = Scope { trial, ..Scope::of_instance(self.system, who, instance) };
             match scope.evaluate(concept)? {

@@ -85,12 +85,12 @@ impl Fields<'_> {
     }
 
     #[inline(always)]
-    pub fn performer(&self, field: &Expr) -> Result<ConceptId> {
-        self.concept(field, "an agent or an object", ConceptKind::is_performer)
-    }
-
     pub fn performers(&self, fields: &[Expr]) -> Result<SmallVec<[ConceptId; 4]>> {
-        fields.iter().map(|field| self.performer(field)).collect()
+        let mut performers = SmallVec::new();
+        for field in fields {
+            performers.push(self.concept(field, "an agent or an object", ConceptKind::is_performer)?);
+        }
+        Ok(performers)
     }
 
     pub fn places(&self, areas: &Areas) -> Result<Places> {

@@ -18,6 +18,7 @@ impl<'p> System<'p> {
     }
 
     /// The activity that the performer is in, with its depth, unless that is only a composite.
+    #[inline(always)]
     fn running_activity(&self, who: ConceptId) -> Option<(usize, &'p ActivityKind)> {
         let (mut depth, mut progress) = (0, self.performer(who).work.current.as_ref()?.progress.as_ref()?);
         while let Some(inner) = &progress.inner {
@@ -57,40 +58,47 @@ fn is_communication(activity: &ActivityKind) -> bool {
 
 impl Turn<'_, '_> {
     /// Fires the rule of a finish turn.
+    #[inline(always)]
     pub(super) fn finishing_rule(&mut self) -> Result<Option<Rule>> {
-        let rule = match self.system.running_activity(self.who) {
-            None => return Ok(None),
-            Some((depth, activity)) if is_move(activity) => self.pop_ma(depth),
-            Some((depth, activity)) if is_communication(activity) => self.pop_ca(depth),
-            Some((depth, activity)) => self.pop_pa(depth, activity),
-        };
-        rule.map(Some)
-    }
-
-    /// `Pop_PA`: any other activity has come to a finishing time. A `primitive_activity` has no effect.
-    fn pop_pa(&mut self, depth: usize, activity: &ActivityKind) -> Result<Rule> {
-        self.finish_activity(depth, !matches!(activity, ActivityKind::Primitive)).map(|()| Rule::PopPa)
-    }
-
-    /// `Pop_MA`: a move has, and the performer arrives.
-    fn pop_ma(&mut self, depth: usize) -> Result<Rule> {
-        self.finish_activity(depth, true).map(|()| Rule::PopMa)
-    }
-
-    /// `Pop_CA`: a communication has, and its beliefs travel unless they did at its start.
-    fn pop_ca(&mut self, depth: usize) -> Result<Rule> {
-        self.finish_activity(depth, true).map(|()| Rule::PopCa)
-    }
-
-    fn finish_activity(&mut self, depth: usize, has_effect: bool) -> Result<()> {
-        let marks = self.current(depth).progress.as_ref().and_then(|progress| progress.marks.clone());
-        if !marks.map_or(Ok(true), |marks| self.det_look(depth, &marks))? {
-            return Ok(());
+        match self.system.running_activity(self.who) {
+            None => Ok(None),
+            // With the depth known, the usual case compiles to much less.
+            Some((0, activity)) => self.finishing_rule_at(0, activity).map(Some),
+            Some((depth, activity)) => self.finishing_rule_at(depth, activity).map(Some),
         }
-        if has_effect && let Some(call) = self.call_at(depth) {
-            self.apply(depth, call, Phase::End)?;
-        }
-        self.leave_activity(depth, Phase::End);
-        self.go_on(depth, false)
     }
+
+    #[inline(always)]
+    fn finishing_rule_at(&mut self, depth: usize, activity: &ActivityKind) -> Result<Rule> {
+        let is_over =
+            match self.current(depth).progress.as_ref().and_then(|progress| progress.marks.as_deref()) {
+                Some(marks) => self.det_look(depth, &marks.clone())?,
+                None => true,
+            };
+        if is_over {
+            if !matches!(activity, ActivityKind::Primitive)
+                && let Some(call) = self.call_at(depth)
+            {
+                self.apply(depth, call, Phase::End)?;
+            }
+            self.leave_activity(depth, Phase::End);
+            self.go_on(depth, false)?;
+        }
+        Ok([pop_ma, pop_ca].into_iter().find_map(|rule| rule(activity)).unwrap_or(pop_pa()))
+    }
+}
+
+/// `Pop_MA`: a move has come to a finishing time, and the performer arrives.
+fn pop_ma(activity: &ActivityKind) -> Option<Rule> {
+    is_move(activity).then_some(Rule::PopMa)
+}
+
+/// `Pop_CA`: a communication has, and its beliefs travel unless they did at its start.
+fn pop_ca(activity: &ActivityKind) -> Option<Rule> {
+    is_communication(activity).then_some(Rule::PopCa)
+}
+
+/// `Pop_PA`: any other activity has. A `primitive_activity` has no effect.
+fn pop_pa() -> Rule {
+    Rule::PopPa
 }

@@ -1,13 +1,15 @@
 //! The solutions of a guard.
 
 use brahms_model::ir::{AttributeId, ConceptId, Frame, Key, Value};
-use brahms_model::program::Operation;
+use brahms_model::program::{Operand, Operation, Stage};
 
+use super::arithmetic::compare;
 use super::scope::Scope;
 use crate::error::Result;
-use crate::state::{Binding, Holder, Region, Subject, System};
+use crate::state::{Binding, Holder, Performer, Region, Subject, System};
 
 /// Solves one frame's guard for one performer.
+#[derive(Clone, Copy)]
 pub struct Solver<'s> {
     pub system: &'s System<'s>,
     pub who: ConceptId,
@@ -33,6 +35,33 @@ impl<'s> Solver<'s> {
         });
         self.system.tries.set(0);
         self.extend(operations, bindings, found)
+    }
+
+    /// The solution of a guard that is a line, as the value of its variable. It logs no access.
+    #[inline(always)]
+    pub(super) fn follow(&self, line: &[Stage]) -> Option<Option<Value>> {
+        let (performer, mut variable, mut read) = (self.system.performer(self.who), None, 0);
+        for stage in line {
+            let holds = match stage {
+                Stage::Check { left, comparison, right, negated } => {
+                    let sides = value_of(left, performer, variable, &mut read)
+                        .zip(value_of(right, performer, variable, &mut read));
+                    sides.is_some_and(|(left, right)| compare(left, *comparison, right)) != *negated
+                }
+                Stage::Equate { value, of_type } => {
+                    variable = match value_of(value, performer, variable, &mut read) {
+                        Some(value) => self.scope(&[]).admit(value, *of_type),
+                        None => None,
+                    };
+                    variable.is_some()
+                }
+            };
+            if !holds {
+                performer.read.update(|earlier| earlier | read);
+                return None;
+            }
+        }
+        Some(variable)
     }
 
     #[inline(always)]
@@ -136,4 +165,24 @@ impl<'s> Solver<'s> {
         let all = || declared.iter().chain(&self.system.register.present).copied().collect();
         only.map_or_else(all, |only| vec![only])
     }
+}
+
+/// It adds the belief that it reads to a filter.
+#[inline(always)]
+fn value_of(
+    operand: &Operand,
+    performer: &Performer,
+    variable: Option<Value>,
+    read: &mut u64,
+) -> Option<Value> {
+    let (subject, attribute) = match (operand, variable) {
+        (&Operand::Value(value), _) => return Some(value),
+        (Operand::Variable, _) => return variable,
+        (&Operand::OfCurrent(attribute), _) => (performer.identity, attribute),
+        (&Operand::Of(subject, attribute), _)
+        | (&Operand::OfVariable(attribute), Some(Value::Concept(subject))) => (subject, attribute),
+        (Operand::OfVariable(_), _) => return None,
+    };
+    *read |= Performer::bit_of(subject, attribute);
+    performer.beliefs.get_plain(subject, attribute).copied()
 }

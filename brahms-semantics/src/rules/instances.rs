@@ -13,7 +13,7 @@ use super::guard::Solver;
 use super::scope::Scope;
 use crate::choice::{FreeChoice, FreeChoiceKind};
 use crate::error::Result;
-use crate::state::{Binding, Holder, Instance, Level, System, Workframe};
+use crate::state::{Binding, Bindings, Holder, Instance, Level, System, Workframe};
 
 /// One way to start a frame: an eligible instance, with one choice of its `forone` values.
 #[derive(Clone, Debug)]
@@ -76,7 +76,7 @@ impl Turn<'_, '_> {
                 Some(plan) if remembers => self.test_by_roster(ranked.frame, plan)?,
                 _ => {
                     let level = super::level(self.system, self.who, depth);
-                    eligible(self.system, self.who, level, ranked.frame, true, &mut self.starts)?
+                    eligible(self.system, self.who, level, ranked.frame, true, self.starts)?
                 }
             };
             if before == 0 && self.starts.len() == 1 && self.starts[0].priority >= at_least {
@@ -159,15 +159,7 @@ pub(super) fn eligible_with(
     key: FrameKey,
     starts: &mut Vec<Start>,
 ) -> Result<bool> {
-    let (&Solver { system, who, frame, wakes, .. }, plan) = (solver, solver.system.program().frame(key));
-    let was_started =
-        |instance: &Instance| !frame.repeat && level.started.contains(&identity(plan, instance));
-    let is_under_way = |bindings: &[Binding]| {
-        level.under_way().map(|workframe| &workframe.instance).any(|other| {
-            other.frame == key
-                && plan.foreach.iter().all(|&variable| other.bindings[variable] == bindings[variable])
-        })
-    };
+    let (&Solver { system, frame, .. }, plan) = (solver, solver.system.program().frame(key));
     if plan.foreach.is_empty() {
         let unbound =
             || Instance { frame: key, bindings: frame.variables.iter().map(|_| Binding::Unbound).collect() };
@@ -179,8 +171,42 @@ pub(super) fn eligible_with(
             return Ok(true);
         }
     }
-    let first = starts.len();
-    let mut held_back = false;
+    let (first, mut held_back) = (starts.len(), false);
+    match (&plan.line, plan.priority) {
+        (Some(line), Some(priority)) if system.accesses.is_none() => {
+            let Some(value) = solver.follow(line) else { return Ok(false) };
+            let bindings = match frame.variables[..] {
+                [] => Bindings::new(),
+                _ => Bindings::from_buf([value.map_or(Binding::Unbound, Binding::One)]),
+            };
+            starts.push(Start { instance: Instance { frame: key, bindings }, priority });
+        }
+        _ => held_back = add_solutions(*solver, plan, level, key, starts)?,
+    }
+    if plan.can_be_futile && starts.len() > first {
+        drop_futile(*solver, starts, first);
+    }
+    Ok(held_back)
+}
+
+#[inline(never)]
+fn add_solutions(
+    solver: Solver,
+    plan: &FramePlan,
+    level: &Level,
+    key: FrameKey,
+    starts: &mut Vec<Start>,
+) -> Result<bool> {
+    let Solver { system, who, frame, wakes, .. } = solver;
+    let was_started =
+        |instance: &Instance| !frame.repeat && level.started.contains(&identity(plan, instance));
+    let is_under_way = |bindings: &[Binding]| {
+        level.under_way().map(|workframe| &workframe.instance).any(|other| {
+            other.frame == key
+                && plan.foreach.iter().all(|&variable| other.bindings[variable] == bindings[variable])
+        })
+    };
+    let (first, mut held_back) = (starts.len(), false);
     solver.solve(&plan.guard, &mut |bindings| {
         let instance = Instance::new(key, bindings);
         if plan.foreach.is_empty() || !was_started(&instance) {
@@ -196,15 +222,15 @@ pub(super) fn eligible_with(
         let solutions = starts.split_off(first);
         group(system, who, frame, plan, wakes, solutions, starts)?;
     }
-    if found > 0 && plan.can_be_futile {
-        let mut index = 0;
-        starts.retain(|start| {
-            index += 1;
-            index <= first
-                || !Scope { wakes, ..Scope::of_instance(system, who, &start.instance) }.is_futile(key)
-        });
-    }
     Ok(held_back)
+}
+
+#[inline(never)]
+fn drop_futile(Solver { system, who, wakes, .. }: Solver, starts: &mut Vec<Start>, first: usize) {
+    let is_futile = |Start { instance, .. }: &mut Start| {
+        Scope { wakes, ..Scope::of_instance(system, who, instance) }.is_futile(instance.frame)
+    };
+    starts.extract_if(first.., is_futile).for_each(drop);
 }
 
 /// Turns solutions into one start for each instance and choice of `forone` values.

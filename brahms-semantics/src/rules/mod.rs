@@ -45,20 +45,29 @@ pub struct Turn<'t, 'p> {
     pub(crate) branched: bool,
     /// The frame that the last `Tf_Select` or `Wf_Select` took up.
     pub(crate) selected: Option<brahms_model::ir::FrameKey>,
-    pub(crate) starts: Vec<Start>,
+    starts: &'t mut Vec<Start>,
     /// Set by a `Wf_Suspend` that leaves in `starts` what the `Wf_Select` after it needs.
     starts_are_fresh: bool,
-    /// Set by a `Pop_begin` that changes nothing which another rule reads, so that none need be tried again.
-    is_spent: bool,
+    open: Open,
+}
+
+/// The rules that may fire next. Where there is one level and no detectable, a rule knows which it cannot have enabled.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Open {
+    All,
+    FromSelect,
+    FromPop,
+    None,
 }
 
 impl<'t, 'p> Turn<'t, 'p> {
-    /// What the rules do is added to `events`, if given.
+    /// What the rules do is added to `events`, if given. `starts` is lent only for its room.
     pub fn new(
         system: &'t mut System<'p>,
         who: ConceptId,
         chooser: &'t mut dyn Chooser,
         events: Option<&'t mut Vec<Event>>,
+        starts: &'t mut Vec<Start>,
     ) -> Self {
         system.performers[who.index()].stage = Stage::Acting;
         Self {
@@ -68,13 +77,14 @@ impl<'t, 'p> Turn<'t, 'p> {
             events,
             branched: false,
             selected: None,
-            starts: Vec::new(),
+            starts,
             starts_are_fresh: false,
-            is_spent: false,
+            open: Open::All,
         }
     }
 
     /// Fires the first rule of a think turn that can fire. `None` ends the turn.
+    #[inline(always)]
     pub fn think(&mut self) -> Result<Option<Rule>> {
         let rule = self.first_rule().map_err(|error| error.in_turn_of(self.who))?;
         if rule.is_none() {
@@ -84,6 +94,7 @@ impl<'t, 'p> Turn<'t, 'p> {
     }
 
     /// Takes a whole finish turn. `None` if the performer has been deleted since it fell due.
+    #[inline(always)]
     pub fn finish(&mut self) -> Result<Option<Rule>> {
         let rule = self.finishing_rule().map_err(|error| error.in_turn_of(self.who))?;
         self.end();
@@ -93,18 +104,22 @@ impl<'t, 'p> Turn<'t, 'p> {
 
     #[inline(always)]
     fn first_rule(&mut self) -> Result<Option<Rule>> {
-        if self.is_spent || !self.system.is_present(self.who) {
-            return Ok(None);
-        }
+        let (open, performer) = (std::mem::replace(&mut self.open, Open::All), self.performer());
         // With the number of levels known, the usual case compiles to a few tests.
-        match self.performer().work.inner() {
-            None => self.first_rule_on(1),
-            Some(inner) => self.first_rule_on(1 + inner.active().count()),
+        match performer.work.inner() {
+            _ if open == Open::None || performer.is_deleted => Ok(None),
+            None if !performer.frames.detects => self.first_rule_on(1, false, open),
+            _ => self.first_rule_on_any(),
         }
     }
 
+    #[inline(never)]
+    fn first_rule_on_any(&mut self) -> Result<Option<Rule>> {
+        self.first_rule_on(self.performer().work.active().count(), self.performer().frames.detects, Open::All)
+    }
+
     #[inline(always)]
-    fn first_rule_on(&mut self, levels: usize) -> Result<Option<Rule>> {
+    fn first_rule_on(&mut self, levels: usize, detects: bool, open: Open) -> Result<Option<Rule>> {
         // Each rule is tried on every level, outermost first, before the next rule is.
         macro_rules! fire {
             ($rule:expr, $function:ident) => {
@@ -115,8 +130,9 @@ impl<'t, 'p> Turn<'t, 'p> {
                 }
             };
         }
-        fire!(Rule::TfSelect, tf_select);
-        let detects = self.performer().frames.detects;
+        if open == Open::All {
+            fire!(Rule::TfSelect, tf_select);
+        }
         if detects {
             fire!(Rule::DetAbort, det_abort);
             fire!(Rule::DetImpasse, det_impasse);
@@ -124,14 +140,26 @@ impl<'t, 'p> Turn<'t, 'p> {
             fire!(Rule::DetEnd, det_end);
             fire!(Rule::DetRelease, det_release);
         }
-        fire!(Rule::WfSuspend, wf_suspend);
-        fire!(Rule::WfSelect, wf_select);
+        if open == Open::All {
+            fire!(Rule::WfSuspend, wf_suspend);
+        }
+        if open <= Open::FromSelect {
+            fire!(Rule::WfSelect, wf_select);
+        }
         fire!(Rule::PopConc, pop_conc);
         if detects {
             fire!(Rule::DetWatch, det_watch);
         }
         fire!(Rule::PopBegin, pop_begin);
         Ok((levels > 1 && self.pop_nowork(levels - 1)?).then_some(Rule::PopNowork))
+    }
+
+    /// For a rule that has fired at this depth, and cannot have enabled any before these.
+    #[inline(always)]
+    fn leave_open(&mut self, depth: usize, open: Open) {
+        if depth == 0 && !self.performer().frames.detects {
+            self.open = open;
+        }
     }
 
     fn end(&mut self) {
@@ -154,6 +182,7 @@ impl<'t, 'p> Turn<'t, 'p> {
         &mut self.system.performers[self.who.index()]
     }
 
+    #[inline(always)]
     fn level(&self, depth: usize) -> &Level {
         level(self.system, self.who, depth)
     }

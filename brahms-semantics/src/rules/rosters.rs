@@ -28,7 +28,7 @@ impl Turn<'_, '_> {
                 self.starts.truncate(before);
                 self.system.tries.set(0);
                 let level = &self.system.performer(self.who).work;
-                (None, eligible(self.system, self.who, level, frame, true, &mut self.starts)?)
+                (None, eligible(self.system, self.who, level, frame, true, self.starts)?)
             }
         };
         if roll.is_some() || self.system.tries.get() >= self.program().many() as u64 {
@@ -108,12 +108,7 @@ impl Turn<'_, '_> {
     fn test_one(&mut self, frame: FrameKey, plan: &RosterPlan, concept: ConceptId) -> Result<bool> {
         let solver = Solver::new(self.system, self.who, &self.model().frames[frame], true);
         let level = &self.system.performer(self.who).work;
-        eligible_with(
-            &Solver { only: Some((plan.variable, concept)), ..solver },
-            level,
-            frame,
-            &mut self.starts,
-        )
+        eligible_with(&Solver { only: Some((plan.variable, concept)), ..solver }, level, frame, self.starts)
     }
 
     /// Settles a tie in which some of `tied` stand for a roster. The starts then include those of the winner.

@@ -80,11 +80,10 @@ impl<'s> Scope<'s> {
     #[inline(always)]
     pub fn operand(&self, expr: &Expr) -> Result<Option<Value>> {
         if let Expr::Slot(slot) = expr
-            && let (KeyRef::None, Holder::Beliefs(who), []) = (&slot.key, self.store, self.imagined)
-            && let Some(subject) = self.plain_concept(&slot.subject)
+            && let (Some(slot), Holder::Beliefs(who), []) = (self.plain_slot(slot), self.store, self.imagined)
             && self.system.accesses.is_none()
         {
-            return Ok(self.system.performer(who).beliefs.get_plain(subject, slot.attribute).copied());
+            return Ok(self.system.performer(who).beliefs.get_plain(slot.subject, slot.attribute).copied());
         }
         self.evaluate(expr)
     }
@@ -131,19 +130,28 @@ impl<'s> Scope<'s> {
     /// The one slot that a reference names, if its subject and key have suitable values.
     #[inline(always)]
     pub fn slot(&self, slot: &SlotRef) -> Result<Option<Slot>> {
-        match (&slot.key, self.plain_concept(&slot.subject)) {
-            (KeyRef::None, Some(subject)) => Ok(Some(Slot::plain(subject, slot.attribute))),
-            _ => self.computed_slot(slot),
-        }
+        let named = match self.plain_slot(slot) {
+            Some(plain) => Some((plain.subject, plain.key)),
+            None => self.subject_and_key(slot)?,
+        };
+        Ok(named.map(|(subject, key)| Slot { subject, attribute: slot.attribute, key }))
     }
 
-    fn computed_slot(&self, slot: &SlotRef) -> Result<Option<Slot>> {
+    /// The same, if it has no key and names its subject outright.
+    #[inline(always)]
+    pub(super) fn plain_slot(&self, slot: &SlotRef) -> Option<Slot> {
+        let subject = self.plain_concept(&slot.subject).filter(|_| matches!(slot.key, KeyRef::None))?;
+        Some(Slot::plain(subject, slot.attribute))
+    }
+
+    #[inline(never)]
+    fn subject_and_key(&self, slot: &SlotRef) -> Result<Option<(ConceptId, Key)>> {
         let Some(subject) = self.concept(&slot.subject)? else { return Ok(None) };
         let key = match &slot.key {
             KeyRef::None | KeyRef::Whole => Some(Key::None),
             KeyRef::Is(key) => self.evaluate(key)?.and_then(Key::from_value),
         };
-        Ok(key.map(|key| Slot { subject, attribute: slot.attribute, key }))
+        Ok(key.map(|key| (subject, key)))
     }
 
     pub fn concept(&self, expr: &Expr) -> Result<Option<ConceptId>> {

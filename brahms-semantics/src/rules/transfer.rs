@@ -1,6 +1,6 @@
 //! Communicating and broadcasting.
 
-use brahms_model::ir::{ConceptId, ConceptKind, Direction, Expr, Topic, Transfer, Value};
+use brahms_model::ir::{ActivityKey, ConceptId, ConceptKind, Direction, Expr, Slot, Topic, Transfer, Value};
 
 use super::Turn;
 use super::activities::Invocation;
@@ -14,11 +14,10 @@ impl Turn<'_, '_> {
     pub(super) fn communicate(
         &mut self,
         invocation: Invocation,
-        with: &[Expr],
+        with: &[ConceptId],
         about: &[Transfer],
     ) -> Result<()> {
-        for partner in with {
-            let partner = invocation.fields(self.system, self.who).performer(partner)?;
+        for &partner in with {
             if !self.system.is_present(partner) {
                 continue;
             }
@@ -55,6 +54,7 @@ impl Turn<'_, '_> {
     }
 
     /// Copies the matching beliefs of one performer to another.
+    #[inline(always)]
     fn transfer(
         &mut self,
         invocation: Invocation,
@@ -66,6 +66,12 @@ impl Turn<'_, '_> {
         let scope = invocation.fields(self.system, by).scope;
         let source = Holder::Beliefs(from);
         let beliefs: Matches = match topic {
+            Topic::Slots(pattern) if let Some(slot) = scope.plain_slot(pattern) => {
+                if let Some(value) = self.system.read(source, slot) {
+                    self.deliver(activity, [from, to], slot, value);
+                }
+                return Ok(());
+            }
             Topic::Slots(pattern) => scope.matching(source, pattern, false)?,
             Topic::Concept(concept) => match (scope.evaluate(concept)?, concept) {
                 (Some(Value::Concept(subject)), _) => {
@@ -78,10 +84,14 @@ impl Turn<'_, '_> {
                 _ => Matches::new(),
             },
         };
-        for &(slot, value) in &beliefs {
-            self.tell(|| Event::Message { by, from, to, activity, slot, value });
-            self.write_belief(to, slot, Some(value), Cause::Message { from, activity });
-        }
+        beliefs.into_iter().for_each(|(slot, value)| self.deliver(activity, [from, to], slot, value));
         Ok(())
+    }
+
+    #[inline(always)]
+    fn deliver(&mut self, activity: ActivityKey, [from, to]: [ConceptId; 2], slot: Slot, value: Value) {
+        let by = self.who;
+        self.tell(|| Event::Message { by, from, to, activity, slot, value });
+        self.write_belief(to, slot, Some(value), Cause::Message { from, activity });
     }
 }

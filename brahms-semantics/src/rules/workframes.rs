@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 
-use brahms_model::ir::{ConceptId, EndCondition, Step};
+use brahms_model::ir::{ActivityKey, ConceptId, EndCondition, Step, Value};
 use brahms_model::program::Ranking;
+use smallvec::SmallVec;
 
-use super::Turn;
+use super::{Open, Turn};
 use crate::choice::FreeChoiceKind;
 use crate::error::Result;
 use crate::event::{Event, Phase};
@@ -27,6 +28,7 @@ impl<'p> Turn<'_, 'p> {
             self.starts_are_fresh = true;
         }
         self.set_aside(depth, Status::Suspended);
+        self.leave_open(depth, Open::FromSelect);
         Ok(true)
     }
 
@@ -36,7 +38,7 @@ impl<'p> Turn<'_, 'p> {
         if self.level(depth).current.is_some() { Ok(false) } else { self.take_candidate(depth) }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn take_candidate(&mut self, depth: usize) -> Result<bool> {
         let waiting = self.level(depth).set_aside.iter().filter(|other| other.status != Status::Impasse);
         let best = waiting.map(|other| (other.priority, Reverse(other.status))).max();
@@ -50,6 +52,7 @@ impl<'p> Turn<'_, 'p> {
             Some((priority, Reverse(status))) => self.resume(depth, priority, status),
             None => return Ok(false),
         }
+        self.leave_open(depth, Open::FromPop);
         Ok(true)
     }
 
@@ -71,17 +74,19 @@ impl<'p> Turn<'_, 'p> {
         Ok(())
     }
 
+    #[inline(always)]
     fn resume(&mut self, depth: usize, priority: i64, status: Status) {
         let set_aside = &self.level(depth).set_aside;
         let tied = || {
             (0..set_aside.len())
                 .filter(|&it| (set_aside[it].priority, set_aside[it].status) == (priority, status))
         };
-        let index = if tied().nth(1).is_none() {
-            tied().next().unwrap_or(0)
+        let index = if set_aside.len() == 1 {
+            0
         } else {
-            let indexes: Vec<usize> = tied().collect();
-            let options: Vec<Instance> = tied().map(|index| set_aside[index].instance.clone()).collect();
+            let indexes: SmallVec<[usize; 2]> = tied().collect();
+            let options: SmallVec<[Instance; 2]> =
+                tied().map(|index| set_aside[index].instance.clone()).collect();
             indexes[self.choose(FreeChoiceKind::Tie, &options)]
         };
         let mut workframe = self.level_mut(depth).set_aside.remove(index);
@@ -99,6 +104,7 @@ impl<'p> Turn<'_, 'p> {
     }
 
     /// Suspends the current workframe, or puts it in impasse, and suspends all that is inside it.
+    #[inline(always)]
     pub(super) fn set_aside(&mut self, depth: usize, status: Status) {
         let Some(mut workframe) = self.level_mut(depth).current.take() else { return };
         self.halt(&mut workframe, depth, status);
@@ -133,9 +139,8 @@ impl<'p> Turn<'_, 'p> {
         let Some(current) = self.level(depth).current.as_ref().filter(|it| it.progress.is_none()) else {
             return Ok(false);
         };
-        if let Some(Step::Call(_)) =
-            self.model().frames[current.instance.frame].body.get(current.step as usize)
-        {
+        let (step, steps) = (current.step as usize, &self.program().frame(current.instance.frame).steps);
+        if steps.get(step).is_some_and(|it| it.next_call == step) {
             return Ok(false);
         }
         self.go_on(depth, false).map(|()| true)
@@ -156,26 +161,25 @@ impl<'p> Turn<'_, 'p> {
 
     /// Performs the steps up to the next activity, or with `to_the_end` skips every activity. If none is
     /// left, the workframe ends.
-    #[inline(never)]
+    #[inline(always)]
     pub(super) fn go_on(&mut self, depth: usize, to_the_end: bool) -> Result<()> {
         let current = self.current(depth);
-        let (first, body) = (current.step as usize, &self.model().frames[current.instance.frame].body);
-        let is_call = |step: &Step| !to_the_end && matches!(step, Step::Call(_));
-        let end = body[first..].iter().position(is_call).map_or(body.len(), |offset| first + offset);
+        let (first, steps) = (current.step as usize, &self.program().frame(current.instance.frame).steps);
+        let end = steps.get(first).filter(|_| !to_the_end).map_or(steps.len(), |step| step.next_call);
         if first < end {
             let instance = current.instance.clone();
-            for (index, step) in body.iter().enumerate().take(end).skip(first) {
+            for (index, step) in (first..).zip(&self.model().frames[instance.frame].body[first..end]) {
                 match step {
                     Step::Conclude(conclude) => self.conclude(&instance, index, conclude)?,
                     Step::Delete(concept, span) => self.delete(&instance, index, concept, *span)?,
                     Step::Call(_) => {}
                 }
-                if !self.system.is_present(self.who) {
+                if self.performer().is_deleted {
                     return Ok(());
                 }
             }
         }
-        if end < body.len() {
+        if end < steps.len() {
             self.current_mut(depth).step = end as u32;
         } else {
             if self.events.is_some() {
@@ -190,17 +194,21 @@ impl<'p> Turn<'_, 'p> {
     /// Moves the current workframe past the activity that it is at, which ends in `phase` if it has begun.
     #[inline(always)]
     pub(super) fn leave_activity(&mut self, depth: usize, phase: Phase) {
-        let who = self.who;
+        let (who, is_heard) = (self.who, self.events.is_some());
         let current = self.current_mut(depth);
         current.step += 1;
-        if let Some(progress) = &current.progress.take() {
-            self.system.set_schedule(who, None);
-            self.system.finished_activities += u64::from(phase == Phase::End);
-            if self.events.is_some() {
-                self.tell_inner_dropped(who, progress, depth);
-                self.tell_activity(who, progress, depth, phase);
-            }
+        if current.progress.is_none() {
+            return;
         }
+        match current.progress.take_if(|_| is_heard) {
+            Some(progress) => {
+                self.tell_inner_dropped(who, &progress, depth);
+                self.tell_activity(who, &progress, depth, phase);
+            }
+            None => current.progress = None,
+        }
+        self.system.set_schedule(who, None);
+        self.system.finished_activities += u64::from(phase == Phase::End);
     }
 
     /// Tells that a workframe is dropped, with all that is inside it.
@@ -225,9 +233,21 @@ impl<'p> Turn<'_, 'p> {
 
     #[inline(always)]
     pub(super) fn tell_activity(&mut self, who: ConceptId, progress: &Progress, depth: usize, phase: Phase) {
-        let (model, activity) = (self.model(), progress.activity);
+        self.tell_call(who, progress.activity, &progress.arguments, depth, phase);
+    }
+
+    #[inline(always)]
+    pub(super) fn tell_call(
+        &mut self,
+        who: ConceptId,
+        activity: ActivityKey,
+        all: &[Option<Value>],
+        depth: usize,
+        phase: Phase,
+    ) {
+        let model = self.model();
         self.tell(|| {
-            let arguments = progress.arguments[..model.activities[activity].parameters.len()].to_vec();
+            let arguments = all[..model.activities[activity].parameters.len()].to_vec();
             Event::Activity { who, activity, arguments, depth, phase }
         });
     }
@@ -236,7 +256,7 @@ impl<'p> Turn<'_, 'p> {
     #[inline(always)]
     pub(super) fn frames(&self, depth: usize) -> (&'p Ranking, &'p Ranking) {
         match depth.checked_sub(1) {
-            None => (self.performer().thoughtframes, self.performer().workframes),
+            None => (&self.performer().frames.thoughtframes, &self.performer().frames.workframes),
             Some(outer) => self.inner_frames(outer),
         }
     }

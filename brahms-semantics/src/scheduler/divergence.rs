@@ -6,7 +6,7 @@ use brahms_model::ir::{ConceptId, DetectableKey, FrameKey};
 use rustc_hash::FxHashMap;
 
 use crate::event::Event;
-use crate::state::{Snapshot, System};
+use crate::state::{Snapshot, System, prefetch};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Divergence {
@@ -47,7 +47,7 @@ struct Marked {
 }
 
 /// A performer's rules at one instant are not looked into until there have been this many.
-const SUSPICIOUS: u32 = 64;
+pub(super) const SUSPICIOUS: u32 = 64;
 
 impl Watch {
     pub fn next_instant(&mut self) {
@@ -68,16 +68,21 @@ impl Watch {
         }
     }
 
-    /// Counts a rule, and returns how many the performer has fired at this instant, if suspiciously many.
+    /// How many rules the performer has fired at this instant, for the caller to add to.
     #[inline]
-    pub fn count(&mut self, who: ConceptId, most: u32) -> Option<u32> {
+    pub fn count(&mut self, who: ConceptId) -> &mut u32 {
         if who.index() >= self.counts.len() {
             self.counts.resize(who.index() + 1, (self.instant, 0));
         }
         let (instant, count) = &mut self.counts[who.index()];
-        *count = if *instant == self.instant { count.saturating_add(1) } else { 1 };
-        *instant = self.instant;
-        (*count >= SUSPICIOUS.min(most)).then_some(*count)
+        if std::mem::replace(instant, self.instant) != self.instant {
+            *count = 0;
+        }
+        count
+    }
+
+    pub fn prefetch(&self, who: ConceptId) {
+        prefetch(self.counts.as_ptr().wrapping_add(who.index()), 1);
     }
 
     /// Looks into one of suspiciously many rules.

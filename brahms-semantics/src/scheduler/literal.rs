@@ -78,7 +78,7 @@ impl Position {
     ) -> Result<Stepped> {
         let Self::Think { pending, taking, fired } = self else { unreachable!("it is a think round") };
         if let Some(who) = *taking {
-            let rule = Turn::new(system, who, chooser, events).think()?;
+            let rule = Turn::new(system, who, chooser, events, &mut Vec::new()).think()?;
             *fired |= rule.is_some();
             *taking = rule.map(|_| who);
             return Ok(Stepped::by(who, rule));
@@ -118,7 +118,7 @@ impl Position {
     ) -> Result<Stepped> {
         let Self::Finish { pending, taking } = self else { unreachable!("it is a finish round") };
         if let Some(who) = taking.take() {
-            return Ok(Stepped::by(who, Turn::new(system, who, chooser, events).finish()?));
+            return Ok(Stepped::by(who, Turn::new(system, who, chooser, events, &mut Vec::new()).finish()?));
         }
         *taking = next_turn(pending, system, order, chooser);
         if let Some(who) = *taking {

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use brahms_model::ir::{ConceptId, Order, Time};
 use brahms_model::program::Program;
 
-use super::divergence::{Divergence, Suspect, Watch};
+use super::divergence::{Divergence, SUSPICIOUS, Suspect, Watch};
 use crate::choice::{Ranker, RoundKind};
 use crate::error::{Alarm, RunError};
 use crate::event::{Event, Interest, Moment, Observer, Rule};
@@ -60,6 +60,11 @@ pub fn simulate<'p>(
         options,
         chooser,
         interest: observer.interest(),
+        heeded_from: if observer.interest() > Interest::Instants {
+            0
+        } else {
+            SUSPICIOUS.min(options.max_rules)
+        },
         alarm: observer.alarm(),
         observer,
         events: Vec::new(),
@@ -86,6 +91,8 @@ struct Scheduler<'s, 'p> {
     chooser: &'s mut dyn Ranker,
     observer: &'s mut dyn Observer,
     interest: Interest,
+    /// A rule is looked at if it brings those of its performer, at one instant, to this many.
+    heeded_from: u32,
     alarm: Option<&'static AtomicBool>,
     events: Vec<Event>,
     /// Lent to each turn, for its room.
@@ -105,10 +112,18 @@ struct Scheduler<'s, 'p> {
 
 /// With more performers than this, turns wait for memory unless it is fetched ahead.
 const FIT_IN_CACHE: usize = 2000;
-const WARMED_AT_ONCE: usize = 32;
+/// The turns between the steps of that, each of which needs what the last has fetched.
+const AHEAD: usize = 3;
 
-/// A rank, and who has it.
-type Place = (u64, ConceptId);
+/// A rank, and then who has it, in one word, as those are much the quickest to sort.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Place(u64);
+
+impl Place {
+    fn who(self) -> ConceptId {
+        ConceptId(self.0 as u32)
+    }
+}
 
 type Going<T = ()> = Result<T, Ending>;
 
@@ -135,7 +150,7 @@ impl Scheduler<'_, '_> {
         self.rank_listed();
         let mut fired = false;
         while let Some(place) = self.next_place() {
-            fired |= self.think_turn(place.1)?;
+            fired |= self.think_turn(place.who())?;
             while let Some(who) = agenda(&mut self.system).woken.pop() {
                 let is_new = self.enter(who);
                 match is_new.then(|| self.place(who)) {
@@ -185,19 +200,20 @@ impl Scheduler<'_, '_> {
         }
         self.chooser.round(&self.system, RoundKind::Finish);
         self.rank_listed();
-        while let Some((_, who)) = self.next_ranked() {
+        while let Some(who) = self.next_ranked(RoundKind::Finish).map(Place::who) {
             self.heed_alarm()?;
             self.chooser.turn(&self.system, who);
             let events = (self.interest == Interest::Events).then_some(&mut self.events);
-            let mut turn = Turn::new(&mut self.system, who, self.chooser, events);
+            let mut turn = Turn::new(&mut self.system, who, self.chooser, events, &mut self.starts);
             let rule = turn.finish().map_err(Ending::Error)?;
             if turn.branched {
                 self.watch.branch();
             }
             if let Some(rule) = rule {
-                let count = self.watch.count(who, self.options.max_rules);
-                if count.is_some() || self.interest > Interest::Instants {
-                    self.after_rule(who, rule, count, None, false)?;
+                let count = self.watch.count(who);
+                *count = count.saturating_add(1);
+                if *count >= self.heeded_from {
+                    self.after_rule(who, rule, None, false)?;
                 }
             }
         }
@@ -210,26 +226,22 @@ impl Scheduler<'_, '_> {
         loop {
             self.heed_alarm()?;
             let listens = suspicious || self.interest == Interest::Events;
-            let mut turn =
-                Turn::new(&mut self.system, who, self.chooser, listens.then_some(&mut self.events));
-            std::mem::swap(&mut turn.starts, &mut self.starts);
+            let (events, count) = (listens.then_some(&mut self.events), self.watch.count(who));
+            let mut turn = Turn::new(&mut self.system, who, self.chooser, events, &mut self.starts);
             // Rules follow one another here for as long as nobody needs to hear of them.
             let last = loop {
                 let Some(rule) = turn.think().map_err(Ending::Error)? else { break None };
-                fired = true;
-                let count = self.watch.count(who, self.options.max_rules);
-                if count.is_some() || self.interest > Interest::Instants {
-                    break Some((rule, count));
+                (fired, *count) = (true, count.saturating_add(1));
+                if *count >= self.heeded_from {
+                    break Some(rule);
                 }
             };
-            std::mem::swap(&mut turn.starts, &mut self.starts);
             let selected = turn.selected;
             if turn.branched {
                 self.watch.branch();
             }
-            let Some((rule, count)) = last else { break };
-            suspicious = count.is_some();
-            self.after_rule(who, rule, count, selected, true)?;
+            let Some(rule) = last else { break };
+            suspicious = self.after_rule(who, rule, selected, true)?;
         }
         if fired && self.interest == Interest::Events {
             self.observe(Moment::TurnEnded(who, self.system.closing_rule(who)))?;
@@ -237,16 +249,18 @@ impl Scheduler<'_, '_> {
         Ok(fired)
     }
 
+    /// Says whether the performer has fired suspiciously many.
     fn after_rule(
         &mut self,
         who: ConceptId,
         rule: Rule,
-        suspicious_count: Option<u32>,
         selected: Option<crate::ir::FrameKey>,
         thinking: bool,
-    ) -> Going {
-        let divergence = suspicious_count.and_then(|count| {
-            let to_come = self.ranked.iter().chain(self.late.iter().map(|late| &late.0)).map(|place| place.1);
+    ) -> Going<bool> {
+        let count = Some(*self.watch.count(who)).filter(|&it| it >= SUSPICIOUS.min(self.options.max_rules));
+        let divergence = count.and_then(|count| {
+            let to_come =
+                self.ranked.iter().chain(self.late.iter().map(|late| &late.0)).map(|place| place.who());
             let waiting: Option<Vec<_>> =
                 (thinking && self.ranked.len() + self.late.len() < 64).then(|| to_come.collect());
             let selected = selected.filter(|_| matches!(rule, Rule::TfSelect | Rule::WfSelect));
@@ -260,7 +274,7 @@ impl Scheduler<'_, '_> {
         if self.interest > Interest::Instants {
             self.observe(Moment::Rule(who, rule))?;
         }
-        divergence.map_or(Ok(()), |divergence| Err(Ending::Diverged(divergence)))
+        divergence.map_or(Ok(count.is_some()), |divergence| Err(Ending::Diverged(divergence)))
     }
 
     /// Begins a round with those in `self.listed`.
@@ -274,11 +288,7 @@ impl Scheduler<'_, '_> {
                 self.ranked.push(place);
             }
         }
-        // Ranks are seldom equal, and it is much quicker to sort by them alone.
-        self.ranked.sort_unstable_by_key(|&(rank, _)| !rank);
-        if self.ranked.windows(2).any(|pair| pair[0].0 == pair[1].0) {
-            self.ranked.sort_unstable_by_key(|&place| Reverse(place));
-        }
+        self.ranked.sort_unstable_by_key(|&place| Reverse(place));
         if self.ranked.len() > 1 && self.options.order == Order::Any {
             self.watch.branch();
         }
@@ -292,20 +302,26 @@ impl Scheduler<'_, '_> {
     }
 
     fn place(&mut self, who: ConceptId) -> Place {
-        (if self.options.order == Order::Any { self.chooser.rank(&self.system, who) } else { 0 }, who)
+        let rank = if self.options.order == Order::Any { self.chooser.rank(&self.system, who) } else { 0 };
+        Place(u64::from(rank) << 32 | u64::from(who.0))
     }
 
     fn next_place(&mut self) -> Option<Place> {
         match (self.ranked.last(), self.late.peek()) {
-            (Some(first), Some(Reverse(late))) if first < late => self.next_ranked(),
-            (_, Some(_)) => self.late.pop().map(|Reverse(place)| place),
-            (_, None) => self.next_ranked(),
+            (first, Some(Reverse(late))) if first.is_none_or(|first| late < first) => {
+                self.late.pop().map(|Reverse(place)| place)
+            }
+            _ => self.next_ranked(RoundKind::Think),
         }
     }
 
-    fn next_ranked(&mut self) -> Option<Place> {
-        if self.ranked.len().is_multiple_of(WARMED_AT_ONCE) && self.rounds.len() > FIT_IN_CACHE {
-            self.system.warm(self.ranked.iter().rev().take(WARMED_AT_ONCE).map(|place| place.1));
+    #[inline(always)]
+    fn next_ranked(&mut self, kind: RoundKind) -> Option<Place> {
+        if self.rounds.len() > FIT_IN_CACHE && self.ranked.len() > AHEAD {
+            let coming =
+                [3, 2, 1].map(|steps| self.ranked[self.ranked.len().saturating_sub(1 + steps * AHEAD)].who());
+            self.watch.prefetch(coming[0]);
+            self.system.fetch_ahead(coming, kind == RoundKind::Finish);
         }
         self.ranked.pop()
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use brahms_model::analysis::Relevance;
 use brahms_model::ir::{AttributeId, ConceptId, Key, Slot, Value};
 
-use super::{Level, Subject, System, Window};
+use super::{Level, System, Window};
 
 /// A store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -73,7 +73,7 @@ impl System<'_> {
     /// From now on, keeps a log of all that the rules and atoms touch, and remembers nothing between rules.
     /// With a relevance, the arithmetic that it has no need of is left undone.
     pub fn log_accesses(&mut self, relevance: Option<Arc<Relevance>>) {
-        (self.accesses, self.relevance) = (Some(RefCell::default()), relevance);
+        (self.accesses, self.relevance, self.agenda) = (Some(RefCell::default()), relevance, None);
     }
 
     /// Moves the log to the end of `accesses`.
@@ -83,12 +83,14 @@ impl System<'_> {
         }
     }
 
+    #[inline(always)]
     pub fn read(&self, holder: Holder, slot: Slot) -> Option<Value> {
         self.log(Access::Read(holder, slot));
         self.peek(holder, slot)
     }
 
     /// Reads without logging.
+    #[inline(always)]
     pub fn peek(&self, holder: Holder, slot: Slot) -> Option<Value> {
         match holder {
             Holder::Facts => self.facts.get(slot.subject.index())?.get(slot),
@@ -123,7 +125,8 @@ impl System<'_> {
                 Holder::Facts => self.fact_changed(slot, old, value),
                 Holder::Beliefs(who) => {
                     self.tell_rosters(who, holder, slot);
-                    self.wake(who, Subject::Attribute(None, slot.attribute));
+                    self.performers[who.index()].note_belief(slot);
+                    self.rouse(who);
                 }
             }
         }
@@ -150,12 +153,18 @@ impl System<'_> {
         left
     }
 
+    #[inline(always)]
     pub(crate) fn set_schedule(&mut self, who: ConceptId, left: Option<Window>) {
         self.log(Access::WriteSchedule(who));
         let new = left.map(|left| left.after(self.clock));
         let old = std::mem::replace(&mut self.schedule[who.index()], new);
         if let Some(agenda) = &mut self.agenda {
-            agenda.reschedule(who, old.map(|it| it.latest), new.map(|it| it.latest), self.clock);
+            if let Some(old) = old.filter(|old| old.latest > self.clock) {
+                agenda.cancel(old.latest);
+            }
+            if let Some(new) = new {
+                agenda.book(who, new.latest, self.clock);
+            }
         }
     }
 
@@ -182,6 +191,7 @@ impl System<'_> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn log(&self, access: Access) {
         if let Some(log) = &self.accesses {
             let mut log = log.borrow_mut();

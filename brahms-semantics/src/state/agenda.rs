@@ -94,28 +94,33 @@ pub(crate) enum Subject {
 }
 
 impl Agenda {
-    pub(super) fn reschedule(&mut self, who: ConceptId, old: Option<Time>, new: Option<Time>, now: Time) {
-        if let Some(old) = old.filter(|&old| old > now)
-            && let Some(finishers) = self.finishers.get_mut(&old)
-        {
-            finishers.count -= 1;
-            if finishers.count == 0 {
-                self.finishers.remove(&old);
-                self.finishing_times.remove(&old);
-            }
+    /// One fewer is to finish at a later time.
+    pub(super) fn cancel(&mut self, time: Time) {
+        let Some(finishers) = self.finishers.get_mut(&time) else { return };
+        finishers.count -= 1;
+        if finishers.count == 0 {
+            self.finishers.remove(&time);
+            self.finishing_times.remove(&time);
         }
-        match new {
-            Some(new) if new == now => self.due.push(who),
-            Some(new) => {
-                let finishers = self.finishers.entry(new).or_insert_with(|| {
-                    self.finishing_times.push(new, Reverse(new));
-                    Finishers { listed: self.spare.pop().unwrap_or_default(), count: 0 }
-                });
+    }
+
+    pub(super) fn book(&mut self, who: ConceptId, time: Time, now: Time) {
+        match self.finishers.get_mut(&time) {
+            Some(finishers) => {
                 finishers.listed.push(who);
                 finishers.count += 1;
             }
-            None => {}
+            None if time == now => self.due.push(who),
+            None => self.book_the_first(who, time),
         }
+    }
+
+    #[inline(never)]
+    fn book_the_first(&mut self, who: ConceptId, time: Time) {
+        let mut listed = self.spare.pop().unwrap_or_default();
+        listed.push(who);
+        self.finishing_times.push(time, Reverse(time));
+        self.finishers.insert(time, Finishers { listed, count: 1 });
     }
 
     pub fn earliest_finish(&self) -> Option<Time> {
@@ -299,7 +304,7 @@ impl System<'_> {
     }
 
     /// Something has changed that the performer may read.
-    pub(super) fn wake(&mut self, who: ConceptId, subject: Subject) {
+    fn wake(&mut self, who: ConceptId, subject: Subject) {
         let performer = &mut self.performers[who.index()];
         match subject {
             Subject::Attribute(_, attribute) => performer.quiet &= !performer.frames.readers.of(attribute),

@@ -51,6 +51,7 @@ impl Many {
 const FEW: usize = 32;
 
 impl Store {
+    #[inline(always)]
     pub fn get(&self, slot: Slot) -> Option<Value> {
         match &self.many {
             None => self.position(slot).map(|index| self.few[index].1),
@@ -61,15 +62,15 @@ impl Store {
     /// The same, for an attribute that has no keys.
     #[inline(always)]
     pub(crate) fn get_plain(&self, subject: ConceptId, attribute: AttributeId) -> Option<&Value> {
-        match self.few.iter().find(|(held, _)| (held.subject == subject) & (held.attribute == attribute)) {
+        match self.few.iter().find(|(held, _)| stem(held) == stem(&Slot::plain(subject, attribute))) {
             Some((_, value)) => Some(value),
             None => self.many.as_ref()?.slots.get(&Slot::plain(subject, attribute)),
         }
     }
 
-    /// Reads a little of each stretch of its memory, for [`super::System::warm`].
-    pub(super) fn touch(&self) -> u32 {
-        self.few.iter().take(8).fold(0, |any, (slot, _)| any | slot.subject.0)
+    #[inline(always)]
+    pub(super) fn prefetch(&self) {
+        super::prefetch(self.few.as_ptr(), 4);
     }
 
     /// Sets or removes a slot, and returns what it held.
@@ -113,9 +114,7 @@ impl Store {
 
     #[inline(always)]
     fn position(&self, slot: Slot) -> Option<usize> {
-        self.few.iter().position(|(held, _)| {
-            (held.subject == slot.subject) & (held.attribute == slot.attribute) && held.key == slot.key
-        })
+        self.few.iter().position(|(held, _)| stem(held) == stem(&slot) && held.key == slot.key)
     }
 
     fn insert(&mut self, slot: Slot, value: Value) -> Option<Value> {
@@ -133,6 +132,12 @@ impl Store {
         self.few.insert(index, (slot, value));
         None
     }
+}
+
+/// All of a slot but its key, which can then be compared in one go.
+#[inline(always)]
+fn stem(slot: &Slot) -> u64 {
+    u64::from(slot.attribute.0) << 32 | u64::from(slot.subject.0)
 }
 
 impl PartialEq for Store {

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use brahms_model::analysis::Relevance;
 use brahms_model::host::Session;
-use brahms_model::ir::{ConceptId, ConceptKind, LONGEST_DURATION, Model, Slot, Time, Value};
-use brahms_model::program::{Frames, Program, Ranking};
+use brahms_model::ir::{AttributeId, ConceptId, ConceptKind, LONGEST_DURATION, Model, Slot, Time, Value};
+use brahms_model::program::{Frames, Program};
 use brahms_syntax::Span;
 
 use super::{Access, Agenda, Level, Population, Register, Roster, Store, Window, Workframe};
@@ -57,22 +57,39 @@ impl Clone for OwnSession {
 /// thoughtframes, workframes⟩. Its facts and its clock are the system's, and a thoughtframe is current only
 /// within one rule.
 #[derive(Clone, Debug)]
+// It then spans the fewest cache lines.
+#[repr(align(64))]
 pub struct Performer<'p> {
     pub identity: ConceptId,
     /// The current workframe, with those set aside.
     pub work: Level,
     pub stage: Stage,
     pub beliefs: Store,
-    pub thoughtframes: &'p Ranking,
-    pub workframes: &'p Ranking,
+    /// Its thoughtframes and its workframes.
+    pub frames: &'p Frames,
 
     /// The frames that were not eligible when last tested, and have read nothing that has changed since.
     pub(crate) quiet: u64,
-    pub(crate) frames: &'p Frames,
+    /// A Bloom filter of the beliefs that were ever read by a line with no solution.
+    pub(crate) read: Cell<u64>,
     /// For each frame that has lately had many instances to try, in a run with an agenda.
     #[expect(clippy::box_collection, reason = "few performers have any")]
     pub(crate) rosters: Option<Box<Vec<Roster>>>,
-    pub(super) is_deleted: bool,
+    pub(crate) is_deleted: bool,
+}
+
+impl Performer<'_> {
+    /// The frames that may have read a belief must be tested again.
+    #[inline(always)]
+    pub(super) fn note_belief(&mut self, slot: Slot) {
+        let was_read = self.read.get() & Self::bit_of(slot.subject, slot.attribute) != 0;
+        self.quiet &= !self.frames.readers.of(slot.attribute) | if was_read { 0 } else { self.frames.lines };
+    }
+
+    #[inline(always)]
+    pub(crate) fn bit_of(subject: ConceptId, attribute: AttributeId) -> u64 {
+        1_u64.wrapping_shl(subject.0.wrapping_mul(11).wrapping_add(attribute.0))
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -239,24 +256,6 @@ impl<'p> System<'p> {
         if is_raised { Err(RunError::alarm(span)) } else { Ok(()) }
     }
 
-    /// Reads the memory of performers whose turns are near, all at once, so that the waits for it overlap.
-    pub(crate) fn warm(&self, performers: impl Iterator<Item = ConceptId> + Clone) {
-        let own = performers.clone().fold(0, |any, who| {
-            let performer = self.performer(who);
-            let current = performer.work.current.as_ref();
-            any | performer.quiet
-                | performer.stage as u64
-                | performer.work.started.len() as u64
-                | current.map_or(0, |it| it.instance.bindings.len() as u64 | u64::from(it.step))
-                | current.and_then(|it| it.progress.as_ref()).map_or(0, |it| it.arguments.len() as u64)
-                | u64::from(self.is_due(who))
-        });
-        let held = performers.map(|who| self.performer(who)).fold(0, |any, performer| {
-            any | performer.beliefs.touch() | performer.work.set_aside.first().map_or(0, |it| it.step)
-        });
-        std::hint::black_box((own, held));
-    }
-
     fn empty(program: &'p Program, population: Population) -> Self {
         let count = program.model().concepts.len() + population.created.len();
         let mut system = Self {
@@ -291,9 +290,8 @@ impl<'p> System<'p> {
             work: Level::default(),
             stage: Stage::Woken,
             beliefs: Store::default(),
-            thoughtframes: &frames.thoughtframes,
-            workframes: &frames.workframes,
             quiet: 0,
+            read: Cell::new(0),
             frames,
             rosters: None,
             is_deleted: false,

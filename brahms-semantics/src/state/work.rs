@@ -50,6 +50,7 @@ impl Level {
         self.current.is_none() && self.set_aside.is_empty()
     }
 
+    #[inline(always)]
     pub(crate) fn put_aside(&mut self, workframe: Workframe) {
         let index = self.set_aside.partition_point(|other| other.instance < workframe.instance);
         self.set_aside.reserve_exact(1);

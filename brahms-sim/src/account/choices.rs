@@ -227,7 +227,7 @@ impl Ranker for Noting<'_> {
         self.chooser.round(system, kind);
     }
 
-    fn rank(&mut self, system: &System, who: ConceptId) -> u64 {
+    fn rank(&mut self, system: &System, who: ConceptId) -> u32 {
         self.chooser.rank(system, who)
     }
 

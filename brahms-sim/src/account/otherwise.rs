@@ -267,7 +267,7 @@ impl Ranker for Repeater<'_> {
         self.round = self.round.next(system.clock(), kind);
     }
 
-    fn rank(&mut self, _: &System, who: ConceptId) -> u64 {
+    fn rank(&mut self, _: &System, who: ConceptId) -> u32 {
         let Trials { trace, choices, .. } = self.trials;
         let overtaken = self.change.and_then(|(index, answer)| match choices.made[index] {
             Choice { who: mover, asked: Asked::Turn { round, after }, .. }
@@ -288,8 +288,8 @@ impl Ranker for Repeater<'_> {
             .get(&round)
             .and_then(|turns| turns.iter().position(|&it| it == overtaken.unwrap_or(who)));
         // As in a trace, one with no turn goes first, but last in the round that was cut short.
-        place.map_or(if round == choices.round { u64::MAX } else { 0 }, |place| {
-            2 * place as u64 + 2 - u64::from(overtaken.is_some())
+        place.map_or(if round == choices.round { u32::MAX } else { 0 }, |place| {
+            2 * place as u32 + 2 - u32::from(overtaken.is_some())
         })
     }
 }

@@ -292,7 +292,7 @@ impl Ranker for Biased<'_> {
         }
     }
 
-    fn rank(&mut self, system: &System, who: ConceptId) -> u64 {
+    fn rank(&mut self, system: &System, who: ConceptId) -> u32 {
         self.plain.rank(system, who)
     }
 }

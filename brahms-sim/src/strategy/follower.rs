@@ -38,7 +38,7 @@ pub struct Follower<'a, R> {
     has_begun: bool,
     /// What is still to be answered in this round.
     answers: VecDeque<u64>,
-    ranks: HashMap<ConceptId, u64>,
+    ranks: HashMap<ConceptId, u32>,
 }
 
 impl<'a, R: Ranker> Follower<'a, R> {
@@ -87,7 +87,7 @@ impl<'a, R: Ranker> Follower<'a, R> {
         {
             rules_in_turn += 1;
             if let Stepped::Turn(who) = step(&mut position)? {
-                self.ranks.insert(who, self.ranks.len() as u64);
+                self.ranks.insert(who, self.ranks.len() as u32);
                 rules_in_turn = 0;
             }
             if rules_in_turn > self.options.max_rules {
@@ -107,8 +107,8 @@ impl<R: Ranker> Ranker for Follower<'_, R> {
         self.rehearse(system);
     }
 
-    fn rank(&mut self, _system: &System, who: ConceptId) -> u64 {
-        self.ranks.get(&who).copied().unwrap_or(u64::MAX)
+    fn rank(&mut self, _system: &System, who: ConceptId) -> u32 {
+        self.ranks.get(&who).copied().unwrap_or(u32::MAX)
     }
 }
 

@@ -88,7 +88,8 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
         self.restore(state);
         let who = self.cells.actors[actor].who;
         self.events.clear();
-        let mut turn = Turn::new(&mut self.system, who, chooser, Some(&mut self.events));
+        let starts = &mut Vec::new();
+        let mut turn = Turn::new(&mut self.system, who, chooser, Some(&mut self.events), starts);
         let outcome = if kind == RoundKind::Think { turn.think() } else { turn.finish() };
         self.accesses.clear();
         self.accesses.push(Access::Work(who));
