@@ -129,6 +129,8 @@ impl Run {
             self.drawing.save_run(&loaded, &report, &run, &excerpt)?;
             self.page.save_run(&self.model.path, &loaded, format!("seed {seed}"), report, run)?;
         }
+        // The process is about to end, and to free a crowd piece by piece is slow.
+        std::mem::forget(system);
         Ok(exit.max(least))
     }
 }

@@ -65,9 +65,12 @@ fn a_run_that_fills_the_memory_keeps_what_it_has() {
         return;
     }
     let spawn = Folder::with_model(include_str!("../models/spawn.b"));
-    let end =
-        within(100, &spawn, "run model.b --until 30 --quiet --json --max-memory 100M").exits(3).events();
-    assert!(end[1]["reason"] == "stopped" && end[1]["time"].as_u64() > Some(10), "{end:?}");
+    // A table that is copied as it doubles would pass at only some limits.
+    for most in [100, 300] {
+        let command = format!("run model.b --until 30 --quiet --json --max-memory {most}M");
+        let end = within(most, &spawn, &command).exits(3).events();
+        assert!(end[1]["reason"] == "stopped" && end[1]["time"].as_u64() > Some(10), "{end:?}");
+    }
     within(100, &spawn, "sample model.b --until 30 --threads 1 --max-memory 100M")
         .exits(3)
         .says("limit on memory");

@@ -6,6 +6,7 @@ use serde::Serialize;
 use super::{ActivityKey, AttributeId, Comparison, ConceptId, Operator, Type, Value};
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize)]
+// Here and in the other enums that each rule matches on, a tag of its own is quicker than one in a niche.
 #[repr(u8)]
 pub enum Expr {
     Value(Value),

@@ -4,7 +4,7 @@ use super::Operation;
 use crate::ir::{AttributeId, Comparison, ConceptId, Expr, Frame, FrameKind, KeyRef, Test, Type, Value};
 
 #[repr(u8)]
-pub enum Stage {
+pub enum Link {
     Check {
         left: Operand,
         comparison: Comparison,
@@ -29,12 +29,12 @@ pub enum Operand {
     Of(ConceptId, AttributeId),
 }
 
-impl Stage {
+impl Link {
     pub(super) fn line(frame: &Frame, guard: &[Operation]) -> Option<Vec<Self>> {
         if frame.kind == FrameKind::Factframe || frame.variables.len() > 1 {
             return None;
         }
-        let stage = |operation: &Operation| match *operation {
+        let link = |operation: &Operation| match *operation {
             Operation::Check(index) => {
                 let (Test::Compare(left, comparison, right), negated) =
                     (&frame.guard[index].test, frame.guard[index].negated)
@@ -53,7 +53,7 @@ impl Stage {
             }
             _ => None,
         };
-        guard.iter().map(stage).collect()
+        guard.iter().map(link).collect()
     }
 }
 

@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 pub use geography::Geography;
-pub use line::{Operand, Stage};
+pub use line::{Link, Operand};
 pub use plan::{DetectablePlan, FramePlan, Operation, RosterPlan, StepPlan};
 pub use ranking::{RankedFrame, Ranking, Selector};
 use rustc_hash::FxHashMap;
@@ -22,7 +22,7 @@ use crate::ir::{
     FrameKey, Model, Slot, Step, Type,
 };
 
-const BLOCK: usize = 16;
+const BLOCK: usize = 64;
 
 /// A model that is ready to run. Threads may share one.
 pub struct Program {

@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
-use super::Stage;
+use super::Link;
 use crate::analysis::{Reach, effects};
 use crate::ir::{
     Activity, ActivityKind, AttributeId, Binding, ConceptId, Condition, Detectable, Expr, Frame, FrameKind,
@@ -14,7 +14,7 @@ use crate::ir::{
 pub struct FramePlan {
     pub guard: Vec<Operation>,
     /// The same, if its solution is a start as it stands.
-    pub line: Option<Vec<Stage>>,
+    pub line: Option<Vec<Link>>,
     /// The variables that the guard mentions, by quantifier.
     pub foreach: Vec<usize>,
     pub forone: Vec<usize>,
@@ -157,7 +157,7 @@ impl FramePlan {
             roster: None,
         };
         let is_plain = plan.priority.is_some() && plan.foreach.is_empty() && plan.collectall.is_empty();
-        let line = Stage::line(frame, &plan.guard).filter(|_| is_plain && has_lines);
+        let line = Link::line(frame, &plan.guard).filter(|_| is_plain && has_lines);
         Self { roster: RosterPlan::new(frame, &plan, reads), line, ..plan }
     }
 }

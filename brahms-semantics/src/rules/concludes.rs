@@ -105,7 +105,7 @@ impl Turn<'_, '_> {
             return draw.odds >= 1.0;
         }
         self.branched = true;
-        self.chooser.chance(self.system, &Draw { ..draw })
+        self.chooser.chance(self.system, &draw)
     }
 
     #[inline(always)]

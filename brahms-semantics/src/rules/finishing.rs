@@ -70,35 +70,42 @@ impl Turn<'_, '_> {
 
     #[inline(always)]
     fn finishing_rule_at(&mut self, depth: usize, activity: &ActivityKind) -> Result<Rule> {
-        let is_over =
-            match self.current(depth).progress.as_ref().and_then(|progress| progress.marks.as_deref()) {
-                Some(marks) => self.det_look(depth, &marks.clone())?,
-                None => true,
-            };
-        if is_over {
-            if !matches!(activity, ActivityKind::Primitive)
-                && let Some(call) = self.call_at(depth)
-            {
-                self.apply(depth, call, Phase::End)?;
-            }
-            self.leave_activity(depth, Phase::End);
-            self.go_on(depth, false)?;
+        match activity {
+            _ if is_move(activity) => self.pop_ma(depth),
+            _ if is_communication(activity) => self.pop_ca(depth),
+            _ => self.pop_pa(depth, activity),
         }
-        Ok([pop_ma, pop_ca].into_iter().find_map(|rule| rule(activity)).unwrap_or(pop_pa()))
     }
-}
 
-/// `Pop_MA`: a move has come to a finishing time, and the performer arrives.
-fn pop_ma(activity: &ActivityKind) -> Option<Rule> {
-    is_move(activity).then_some(Rule::PopMa)
-}
+    /// `Pop_PA`: any other activity has come to a finishing time. A `primitive_activity` has no effect.
+    #[inline(always)]
+    fn pop_pa(&mut self, depth: usize, activity: &ActivityKind) -> Result<Rule> {
+        self.finish_activity(depth, !matches!(activity, ActivityKind::Primitive)).map(|()| Rule::PopPa)
+    }
 
-/// `Pop_CA`: a communication has, and its beliefs travel unless they did at its start.
-fn pop_ca(activity: &ActivityKind) -> Option<Rule> {
-    is_communication(activity).then_some(Rule::PopCa)
-}
+    /// `Pop_MA`: a move has, and the performer arrives.
+    fn pop_ma(&mut self, depth: usize) -> Result<Rule> {
+        self.finish_activity(depth, true).map(|()| Rule::PopMa)
+    }
 
-/// `Pop_PA`: any other activity has. A `primitive_activity` has no effect.
-fn pop_pa() -> Rule {
-    Rule::PopPa
+    /// `Pop_CA`: a communication has, and its beliefs travel unless they did at its start.
+    #[inline(always)]
+    fn pop_ca(&mut self, depth: usize) -> Result<Rule> {
+        self.finish_activity(depth, true).map(|()| Rule::PopCa)
+    }
+
+    #[inline(always)]
+    fn finish_activity(&mut self, depth: usize, has_effect: bool) -> Result<()> {
+        if let Some(marks) =
+            self.current(depth).progress.as_ref().and_then(|progress| progress.marks.as_deref())
+            && !self.det_look(depth, &marks.clone())?
+        {
+            return Ok(());
+        }
+        if has_effect && let Some(call) = self.call_at(depth) {
+            self.apply(depth, call, Phase::End)?;
+        }
+        self.leave_activity(depth, Phase::End);
+        self.go_on(depth, false)
+    }
 }

@@ -1,7 +1,7 @@
 //! The solutions of a guard.
 
 use brahms_model::ir::{AttributeId, ConceptId, Frame, Key, Value};
-use brahms_model::program::{Operand, Operation, Stage};
+use brahms_model::program::{Link, Operand, Operation};
 
 use super::arithmetic::compare;
 use super::scope::Scope;
@@ -37,18 +37,18 @@ impl<'s> Solver<'s> {
         self.extend(operations, bindings, found)
     }
 
-    /// The solution of a guard that is a line, as the value of its variable. It logs no access.
+    /// The solution of a guard that is a line, as the value of its variable. It must agree with [`Self::solve`], but logs no access.
     #[inline(always)]
-    pub(super) fn follow(&self, line: &[Stage]) -> Option<Option<Value>> {
+    pub(super) fn follow(&self, line: &[Link]) -> Option<Option<Value>> {
         let (performer, mut variable, mut read) = (self.system.performer(self.who), None, 0);
-        for stage in line {
-            let holds = match stage {
-                Stage::Check { left, comparison, right, negated } => {
+        for link in line {
+            let holds = match link {
+                Link::Check { left, comparison, right, negated } => {
                     let sides = value_of(left, performer, variable, &mut read)
                         .zip(value_of(right, performer, variable, &mut read));
                     sides.is_some_and(|(left, right)| compare(left, *comparison, right)) != *negated
                 }
-                Stage::Equate { value, of_type } => {
+                Link::Equate { value, of_type } => {
                     variable = match value_of(value, performer, variable, &mut read) {
                         Some(value) => self.scope(&[]).admit(value, *of_type),
                         None => None,

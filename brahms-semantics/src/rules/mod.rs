@@ -55,8 +55,11 @@ pub struct Turn<'t, 'p> {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Open {
     All,
+    /// After `Wf_Suspend`, which changes no belief and leaves nothing to suspend.
     FromSelect,
+    /// After `Wf_Select`, which changes no belief and takes the best candidate.
     FromPop,
+    /// After a `Pop_begin` that has no effect at the start.
     None,
 }
 

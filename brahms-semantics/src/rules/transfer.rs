@@ -66,6 +66,7 @@ impl Turn<'_, '_> {
         let scope = invocation.fields(self.system, by).scope;
         let source = Holder::Beliefs(from);
         let beliefs: Matches = match topic {
+            // The usual message needs no list.
             Topic::Slots(pattern) if let Some(slot) = scope.plain_slot(pattern) => {
                 if let Some(value) = self.system.read(source, slot) {
                     self.deliver(activity, [from, to], slot, value);

@@ -104,9 +104,9 @@ struct Scheduler<'s, 'p> {
     ranked: Vec<Place>,
     /// The same, for those that were woken during it.
     late: BinaryHeap<Reverse<Place>>,
-    /// For each performer, the latest round in which it was ranked.
-    rounds: Vec<u64>,
-    round: u64,
+    /// For each performer, the latest round in which it was ranked. Their numbers start again, to stay small.
+    rounds: Vec<u8>,
+    round: u8,
     watch: Watch,
 }
 
@@ -194,6 +194,7 @@ impl Scheduler<'_, '_> {
 
     fn finish_round(&mut self) -> Going {
         agenda(&mut self.system).take_due(&mut self.listed);
+        self.listed.iter().for_each(|&who| self.system.fetch_schedule(who));
         self.listed.retain(|&who| self.system.is_due(who));
         if self.listed.is_empty() {
             return Ok(());
@@ -279,7 +280,10 @@ impl Scheduler<'_, '_> {
 
     /// Begins a round with those in `self.listed`.
     fn rank_listed(&mut self) {
-        self.round += 1;
+        self.round = self.round.checked_add(1).unwrap_or_else(|| {
+            self.rounds.fill(0);
+            1
+        });
         self.rounds.resize(self.system.performers.len(), 0);
         for index in 0..self.listed.len() {
             let who = self.listed[index];

@@ -16,11 +16,16 @@ impl<'p> System<'p> {
     /// For three performers whose turns are ever nearer: itself, then what it points to, and then what that does.
     #[inline(always)]
     pub(crate) fn fetch_ahead(&self, [far, nearer, near]: [ConceptId; 3], is_finishing: bool) {
-        prefetch(self.performer(far), size_of::<Performer>() / 64);
-        prefetch(self.schedule.as_ptr().wrapping_add(far.index()), 1);
-        self.performer(nearer).beliefs.prefetch();
+        prefetch(self.performer(far), size_of::<Performer>().div_ceil(64) + 1);
+        self.fetch_schedule(far);
+        let Performer { beliefs, work, .. } = self.performer(nearer);
+        beliefs.prefetch();
         if !is_finishing {
-            return prefetch(self.performer(nearer).work.set_aside.as_ptr(), 3);
+            // It may be about to resume, or to suspend.
+            if work.current.as_ref().map_or(!work.set_aside.is_empty(), |it| it.progress.is_some()) {
+                prefetch(work.set_aside.as_ptr(), 3);
+            }
+            return;
         }
         if let Some(partner) = self.partner(nearer) {
             prefetch(&partner.beliefs, 1);
@@ -29,6 +34,11 @@ impl<'p> System<'p> {
         if let Some(partner) = self.partner(near) {
             partner.beliefs.prefetch();
         }
+    }
+
+    #[inline(always)]
+    pub(crate) fn fetch_schedule(&self, who: ConceptId) {
+        prefetch(self.schedule.as_ptr().wrapping_add(who.index()), 1);
     }
 
     /// The first argument of an activity is the likeliest to be affected by its end.

@@ -57,8 +57,6 @@ impl Clone for OwnSession {
 /// thoughtframes, workframes⟩. Its facts and its clock are the system's, and a thoughtframe is current only
 /// within one rule.
 #[derive(Clone, Debug)]
-// It then spans the fewest cache lines.
-#[repr(align(64))]
 pub struct Performer<'p> {
     pub identity: ConceptId,
     /// The current workframe, with those set aside.
