@@ -7,7 +7,7 @@ use brahms_model::ir::{Claim, Formula, Measure};
 use brahms_semantics::Ending;
 use brahms_sim::account::Topic;
 use brahms_sim::rare::{Doubt, Found};
-use brahms_sim::{Estimate, duration_text};
+use brahms_sim::{Estimate, duration_text, proportion_interval};
 use indicatif::HumanCount;
 use serde_json::{Value, json};
 
@@ -123,13 +123,7 @@ impl Rare<'_> {
             counted(found.counted, "run"),
             HumanCount(found.effective_runs.round() as u64),
         ));
-        if doubt.is_none() {
-            // With none in n runs, 3 / n is the upper end of a 95% interval.
-            let (plain, least) = (counted(found.plain, "plain run"), number_text(3.0 / found.plain as f64));
-            result.remarks.push(format!(
-                "no other way was met by scouts, nor in {plain}, which may miss one below {least}"
-            ));
-        }
+        result.remarks.extend(doubt.is_none().then(|| other_ways(found)));
         if found.is_complement && value.is_some() {
             result.remarks.push(format!("it falls short of 1 by {}", number_text(found.event)));
         }
@@ -176,6 +170,15 @@ impl Rare<'_> {
         }
         Ok((result, data, exit))
     }
+}
+
+fn other_ways(found: &Found) -> String {
+    let met = match found.neglected {
+        0.0 => "no other way was met".to_owned(),
+        chance => format!("the upper end allows {} for other ways that were met", number_text(chance)),
+    };
+    let unseen = number_text(proportion_interval(0, found.plain).1);
+    format!("{met}; {} may miss one below {unseen}", counted(found.plain, "plain run"))
 }
 
 fn doubt_text(doubt: Doubt) -> String {

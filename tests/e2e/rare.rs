@@ -176,3 +176,28 @@ fn a_way_that_only_plain_runs_meet_is_not_passed_over() {
     let result = &rare(&folder, "--runs 50000 --json", query).json()["results"][0];
     assert!(result["upper"].as_f64().unwrap() >= 1.0 / 2000.0, "{result}");
 }
+
+#[test]
+fn timings_meet_after_a_fixed_walk() {
+    let query = "probability (eventually (fact (A.bad = true) or (A does pass and B does pass and settled)))";
+    let folder = door("random: true; min_duration: 1; max_duration: 86400;", "max_duration: 40000;");
+    let rest = "primitive_activity rest() { random: true; min_duration: 1; max_duration: 600; }";
+    let text = folder.read("model.b").replace("activities:", &format!("activities: {rest}"));
+    folder.write("model.b", text.replace("do {  wait();", "do { rest(); wait();"));
+    assert_near(&rare(&folder, "--runs 20000 --json", query).exits(0).json()["results"][0], 1.0 / 86_400.0);
+}
+
+#[test]
+fn timings_meet_whichever_is_drawn_first() {
+    let query = "probability (eventually (fact (A.bad = true) or (A does pass and B does pass and settled)))";
+    for latest in [43_010, 43_060, 43_600] {
+        let folder = door(
+            "random: true; min_duration: 1; max_duration: 86400;",
+            &format!("random: true; min_duration: 43000; max_duration: {latest};"),
+        );
+        assert_near(
+            &rare(&folder, "--runs 20000 --json", query).exits(0).json()["results"][0],
+            1.0 / 86_400.0,
+        );
+    }
+}

@@ -3,11 +3,12 @@
 use std::hash::BuildHasher;
 
 use brahms_model::ir::{ConceptId, Time};
-use brahms_semantics::{Chooser, Draw, DrawKind, FreeChoice, RandomDuration, Ranker, RoundKind, System};
+use brahms_semantics::{Chooser, Draw, DrawKind, FreeChoice, RandomDuration, Ranker, System};
 use rand::RngExt;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::gauge::{Extent, Gauge, Number};
+use super::landmarks::{Ends, Landmarks};
 use super::lengths::Lengths;
 use super::odds::{Bias, Lessons, Occasion, Shares, Site, WAYS, scaled};
 use crate::seeded::Seeded;
@@ -15,8 +16,6 @@ use crate::seeded::Seeded;
 /// An outcome with odds up to this is an upset.
 const UNLIKELY: f64 = 0.2;
 const MOST_BANDS: f64 = 400.0;
-/// Of a plain run's instants, and of the concepts whose activities are looked at for a meeting.
-const MOST_TIMES: usize = 256;
 
 /// How the runs of one batch are drawn.
 pub struct Method<'a> {
@@ -28,8 +27,9 @@ pub struct Method<'a> {
     pub numbers: Vec<Number<'a>>,
     /// The most that a plain run was seen to make.
     pub usual_draws: u64,
-    /// The times at which something happens in many plain runs, in order.
-    pub landmarks: Vec<Time>,
+    pub landmarks: Landmarks,
+    /// Whether those are still to be found.
+    pub is_surveying: bool,
 }
 
 #[derive(Default)]
@@ -58,8 +58,8 @@ pub struct Course {
     weights: Vec<f64>,
     manner: Manner,
     pub draws: u64,
-    /// The times of its first instants, if it is plain.
-    pub instants: Vec<Time>,
+    /// Their times are noted only for a survey.
+    pub ends: Ends,
     pub has_wide_durations: bool,
     /// Each new height, with the weight until then.
     pub ladder: Vec<(f64, f64)>,
@@ -117,10 +117,12 @@ impl<'a> Biased<'a> {
         let manner = method.approaches[approach].manner;
         let scout = (manner == Manner::Scout).then(|| {
             let (random, usual) = (&mut plain.0, method.usual_draws);
-            let first = random.random_range(0..=usual);
+            // A stretch may begin before the run, or the first draws would seldom be in one.
+            let length: u64 = 4 << random.random_range(0..6);
+            let end = random.random_range(1..=usual + length);
             let draws = match random.random_range(0..3) {
                 0 => 0..2 * usual + 1000,
-                _ => first..first + (4 << random.random_range(0..6)),
+                _ => end.saturating_sub(length)..end,
             };
             let lean = [0.0, 0.0, 2.0, 5.0][random.random_range(0..4)];
             let tries =
@@ -200,18 +202,6 @@ impl<'a> Biased<'a> {
         }
         way
     }
-
-    /// The lengths with which the activity would end just as something else happens, in order.
-    fn meetings(&self, system: &System, duration: &RandomDuration) -> Vec<Time> {
-        let others = system.concepts().rev().take(MOST_TIMES).filter(|&it| it != duration.who);
-        let finishes = others.filter_map(|it| Some(system.time_left(it)?.latest));
-        let landmarks = self.method.landmarks.iter().filter_map(|it| it.checked_sub(system.clock()));
-        let lengths = duration.min..=duration.max;
-        let mut meetings = Vec::from_iter(finishes.chain(landmarks).filter(|it| lengths.contains(it)));
-        meetings.sort_unstable();
-        meetings.dedup();
-        meetings
-    }
 }
 
 impl Scout {
@@ -259,18 +249,21 @@ impl Chooser for Biased<'_> {
         let count = whole.end - whole.start;
         let is_wide = count > WAYS as Time;
         self.course.has_wide_durations |= is_wide;
-        let rings =
-            Lengths::rings(whole, &if is_wide { self.meetings(system, duration) } else { Vec::new() });
-        if let [near @ .., _] = &rings[..]
-            && !near.is_empty()
-        {
-            let plain = shares(rings.len(), |way| rings[way].count() as f64 / count as f64);
-            if let Some(ring) = near.get(self.draw(system, Site::Meeting(activity, rings.len()), who, plain))
-            {
-                return Some(ring.nth(self.plain.0.random_range(0..ring.count())));
+        let spans = if is_wide {
+            self.method.landmarks.meetings(system, &self.course.ends, who, &whole)
+        } else {
+            Vec::new()
+        };
+        let (ways, lengths) = Lengths::meetings(whole, &spans);
+        let present = ways.iter().fold(0, |set, way| set << 1 | u8::from(way.is_some()));
+        let ways = Vec::from_iter(ways.into_iter().flatten());
+        if !ways.is_empty() {
+            let plain =
+                shares(ways.len() + 1, |way| ways.get(way).unwrap_or(&lengths).count() as f64 / count as f64);
+            if let Some(way) = ways.get(self.draw(system, Site::Meeting(activity, present), who, plain)) {
+                return Some(way.nth(self.plain.0.random_range(0..way.count())));
             }
         }
-        let lengths = rings.last()?;
         let stretches = lengths.stretches();
         let share = |way: usize| (stretches[way].end - stretches[way].start) as f64 / lengths.count() as f64;
         let way =
@@ -284,11 +277,9 @@ impl Chooser for Biased<'_> {
 }
 
 impl Ranker for Biased<'_> {
-    fn round(&mut self, system: &System, _: RoundKind) {
-        let Course { manner, instants, .. } = &mut self.course;
-        if *manner == Manner::Plain && instants.len() < MOST_TIMES && instants.last() != Some(&system.clock())
-        {
-            instants.push(system.clock());
+    fn turn(&mut self, system: &System, who: ConceptId) {
+        if system.is_due(who) {
+            self.course.ends.note(who, self.method.is_surveying.then(|| system.clock()));
         }
     }
 

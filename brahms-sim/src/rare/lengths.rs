@@ -8,8 +8,10 @@ use super::odds::WAYS;
 
 /// Where a range is cut, most finely at its ends.
 const CUTS: [f64; WAYS - 1] = [0.004, 0.03, 0.125, 0.25, 0.375, 0.5, 0.625, 0.75, 0.875, 0.97, 0.996];
-/// How many seconds on either side of a meeting each ring takes in.
+/// How many seconds on either side of a time each ring takes in.
 const RADII: [Time; 4] = [0, 2, 8, 32];
+/// The widest span of each class, as the range is to it.
+const NARROWNESS: [Time; 3] = [512, 64, 8];
 
 /// Some lengths, in ascending order.
 pub struct Lengths(Vec<Range<Time>>);
@@ -42,28 +44,38 @@ impl Lengths {
         (0..ways).map(stretch).collect()
     }
 
-    /// A range, by how far each length is from the nearest of some that are in order. The last ring has at least half.
-    pub fn rings(whole: Range<Time>, centres: &[Time]) -> Vec<Self> {
-        let fits = |radius: &Time| 2 * centres.len() as Time * (2 * radius + 1) <= whole.end - whole.start;
-        if centres.is_empty() || !fits(&0) {
-            return vec![Self(vec![whole])];
+    /// Removes and gives those within some spans, unless they are none, or half of all that are left.
+    fn take(&mut self, spans: impl Iterator<Item = Range<Time>>) -> Option<Self> {
+        let mut spans = Vec::from_iter(spans);
+        spans.sort_unstable_by_key(|span| span.start);
+        let (mut spans, [mut taken, mut left]) =
+            (spans.into_iter().peekable(), [(); 2].map(|()| Self(Vec::new())));
+        for Range { mut start, end } in self.0.iter().cloned() {
+            while start < end {
+                while spans.next_if(|span| span.end <= start).is_some() {}
+                let (side, until) = match spans.peek() {
+                    Some(span) if span.start <= start => (&mut taken, span.end.min(end)),
+                    span => (&mut left, span.map_or(end, |span| span.start.min(end))),
+                };
+                side.0.push(std::mem::replace(&mut start, until)..until);
+            }
         }
-        // The least distance that the next ring has.
-        let mut least = 0;
-        let ring = |radius: Time| {
-            let least = std::mem::replace(&mut least, radius + 1);
-            let border =
-                |index: usize| Some((centres[index.checked_sub(1)?] + centres.get(index)?).div_ceil(2));
-            let sides = centres.iter().enumerate().flat_map(|(index, &centre)| {
-                let (start, end) =
-                    (border(index).unwrap_or(whole.start), border(index + 1).unwrap_or(whole.end));
-                let below =
-                    centre.saturating_sub(radius).max(start)..(centre + 1).saturating_sub(least.max(1));
-                [below, centre + least..(centre + radius + 1).min(end)]
-            });
-            Self(sides.filter(|run| !run.is_empty()).collect())
+        (1..=left.count()).contains(&taken.count()).then(|| {
+            *self = left;
+            taken
+        })
+    }
+
+    /// The ways in which a length may meet some spans, and all the other lengths. First come ever wider rings about the
+    /// spans of one second, and then ever wider spans.
+    pub fn meetings(whole: Range<Time>, spans: &[Range<Time>]) -> (Vec<Option<Self>>, Self) {
+        let (count, mut rest) = (whole.end - whole.start, Self(vec![whole]));
+        let classes = RADII.map(|radius| (1, radius)).into_iter().chain(NARROWNESS.map(|it| (count / it, 2)));
+        let take = |(widest, radius): (Time, Time)| {
+            let narrow = spans.iter().filter(|span| span.end - span.start <= widest);
+            rest.take(narrow.map(|span| span.start.saturating_sub(radius)..span.end + radius))
         };
-        RADII.into_iter().filter(fits).chain([whole.end]).map(ring).collect()
+        (classes.map(take).collect(), rest)
     }
 }
 
@@ -72,16 +84,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn each_length_is_in_one_stretch_of_one_ring() {
+    fn each_length_is_in_one_stretch_of_one_way() {
         for whole in [0..2, 0..13, 5..40, 1..131, 7..400] {
-            for (first, apart) in whole.clone().flat_map(|it| [1, 2, 5, 70, 999].map(|apart| (it, apart))) {
-                let centres = Vec::from_iter((first..whole.end).step_by(apart).take(3));
-                let rings = Lengths::rings(whole.clone(), &centres);
-                assert!(rings.iter().all(|ring| ring.count() > 0));
-                let each = |ring: Lengths| ring.stretches().into_iter().flatten().map(move |it| ring.nth(it));
-                let (has_rings, mut lengths) =
-                    (rings.len() > 1, Vec::from_iter(rings.into_iter().flat_map(each)));
-                assert!(!has_rings || lengths.starts_with(&centres));
+            for (first, apart) in whole.clone().flat_map(|it| [1, 2, 5, 70].map(|apart| (it, apart))) {
+                let spans = [1, 30, 1, 4].into_iter().zip(0..).map(|(width, index)| {
+                    let start = first + index * apart;
+                    start..start + width
+                });
+                let (ways, rest) = Lengths::meetings(whole.clone(), &Vec::from_iter(spans));
+                assert_eq!(ways[0].as_ref().map(|way| way.nth(0)), Some(first));
+                let each = |way: Lengths| way.stretches().into_iter().flatten().map(move |it| way.nth(it));
+                let mut lengths = Vec::from_iter(ways.into_iter().flatten().chain([rest]).flat_map(each));
                 lengths.sort_unstable();
                 assert!(lengths.into_iter().eq(whole.clone()));
             }

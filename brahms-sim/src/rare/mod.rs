@@ -6,6 +6,7 @@
 
 mod biased;
 mod gauge;
+mod landmarks;
 mod lengths;
 mod odds;
 mod pilots;
@@ -63,6 +64,8 @@ pub struct Found {
     pub counted: u64,
     /// Those by the true odds that looked for other ways to the event.
     pub plain: u64,
+    /// The chance of those that they or the scouts met.
+    pub neglected: f64,
     /// How many of those that count met the event, and how many of equal weight they are worth.
     pub hits: u64,
     pub effective_runs: f64,
@@ -107,7 +110,8 @@ pub fn estimate(plan: &Plan, question: Question) -> Result<Found, NeverEnds> {
             gauges: Vec::new(),
             numbers: numbers(&properties, question),
             usual_draws: 0,
-            landmarks: Vec::new(),
+            landmarks: Default::default(),
+            is_surveying: true,
         },
         found: Found::default(),
     };
@@ -184,7 +188,7 @@ impl Study<'_> {
         let [value, lower, upper] =
             [weights.mean(), lower, upper].map(|it| (it * unit.exp()).clamp(0.0, 1.0));
         let (lower, upper) = if found.doubt.is_some() { (0.0, 1.0) } else { (lower, upper) };
-        found.event = value;
+        (found.event, found.neglected) = (value, neglected * unit.exp());
         found.estimate = match found.is_complement {
             true => {
                 // What some run has met is not impossible, however it rounds.

@@ -19,8 +19,8 @@ pub enum Site {
     Coin(Span, bool, i32),
     /// With the number of its outcomes.
     Duration(ActivityKey, usize),
-    /// How near a duration ends to the time of something else.
-    Meeting(ActivityKey, usize),
+    /// How a duration meets the end of another, with the set of the ways in which it can.
+    Meeting(ActivityKey, u8),
     Choice(FrameKey, usize),
 }
 

@@ -1,9 +1,8 @@
 //! The runs that teach the odds, and count for nothing in the estimate.
 
-use std::collections::BTreeMap;
-
 use super::biased::{Approach, Biased, Manner, Pupil};
 use super::gauge::{BANDS, Extent, Gauge};
+use super::landmarks::Landmarks;
 use super::odds::Lessons;
 use super::trial::Trial;
 use super::{Doubt, Study};
@@ -108,13 +107,8 @@ impl Study<'_> {
         let event = self.question.formula.clone();
         let event = if self.question.is_query && !self.found.is_complement { event } else { event.negated() };
         self.method.usual_draws = trials.iter().map(|it| it.course.draws).max().unwrap_or(0);
-        let mut instants = BTreeMap::<_, usize>::new();
-        trials
-            .iter()
-            .flat_map(|it| &it.course.instants)
-            .for_each(|&it| *instants.entry(it).or_default() += 1);
-        instants.retain(|_, runs| 4 * *runs > trials.len());
-        self.method.landmarks = instants.into_keys().collect();
+        self.method.landmarks = Landmarks::new(trials.iter().map(|it| &it.course.ends));
+        self.method.is_surveying = false;
         let each =
             std::mem::take(&mut self.method.numbers).into_iter().enumerate().filter_map(|(index, number)| {
                 let extents = Vec::from_iter(trials.iter().filter_map(|it| it.course.extents[index]));
