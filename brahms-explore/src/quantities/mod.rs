@@ -68,16 +68,15 @@ impl Query {
     }
 
     fn answer(&self, graph: &Graph, limits: &dyn Limits, wants_ways: bool) -> (Answer, Vec<Way>) {
-        let pace = &Pace::new(limits);
+        // A way names the nodes of the graph as it is. With no room for a copy, there may be room to solve it.
+        let merged = if wants_ways { None } else { twins::merged(graph, &Pace::new(limits)).ok().flatten() };
+        let (graph, pace) = (merged.as_ref().unwrap_or(graph), &Pace::new(limits));
         let found = self.find(graph, Solver { pace, precision: PRECISION }, wants_ways);
         let (answer, ways) = found.unwrap_or_else(|_| (self.unknown(), Vec::new()));
         (Answer { limit: pace.stopped_by(), ..answer }, ways)
     }
 
     fn find(&self, graph: &Graph, solver: Solver, wants_ways: bool) -> Result<(Answer, Vec<Way>), Limit> {
-        // A way names the nodes of the graph as it is.
-        let merged = if wants_ways { None } else { twins::merged(graph, solver.pace)? };
-        let graph = merged.as_ref().unwrap_or(graph);
         let (none, stakes) = (&Reward::default(), self.stakes());
         let ledger = &Ledger::new(graph, self.rewards().map(|it| it.unwrap_or(none)), solver.pace)?;
         if let Some((other, bound)) = self.trade.as_deref() {

@@ -52,7 +52,9 @@ pub fn covered(loaded: &Loaded, found: &Report, search: SearchArguments, elapsed
         })
     };
     let mut doubled = std::iter::successors(Some(1), |time| Some(2 * time));
-    let mut later = doubled.find(|&time| time >= loaded.until.unwrap_or(LONGEST) || !is_covered(time))?;
+    let later = doubled.find(|&time| time >= loaded.until.unwrap_or(LONGEST) || !is_covered(time));
+    // If no time is too late, what was cut short is a search for odds, of which these say nothing.
+    let mut later = later.filter(|&time| time < LONGEST)?;
     let mut covered = later / 2;
     later = later.min(loaded.until.unwrap_or(LONGEST));
     for _ in 0..HALVINGS {
