@@ -147,6 +147,9 @@ fn what_a_run_has_met_is_not_rounded_away() {
     assert!((report["results"][0]["complement"].as_f64().unwrap() / 1e-18 - 1.0).abs() < 0.3, "{report}");
 }
 
+const MEET: &str =
+    "probability (eventually (fact (A.bad = true) or (A does pass and B does pass and settled)))";
+
 /// A fault that is far rarer than that two are at the door in the same second.
 fn door(first: &str, second: &str) -> Folder {
     let walker = |name, wait, body| {
@@ -162,10 +165,9 @@ fn door(first: &str, second: &str) -> Folder {
 
 #[test]
 fn timings_that_meet_in_the_middle_of_a_range_are_not_hidden_by_a_rarer_way() {
-    let query = "probability (eventually (fact (A.bad = true) or (A does pass and B does pass and settled)))";
     let (any, half) = ("random: true; min_duration: 1; max_duration: 3600;", "max_duration: 1800;");
     for folder in [door(any, half), door(half, any), door(any, any)] {
-        assert_near(&rare(&folder, "--runs 10000 --json", query).exits(0).json()["results"][0], 1.0 / 3600.0);
+        assert_near(&rare(&folder, "--runs 10000 --json", MEET).exits(0).json()["results"][0], 1.0 / 3600.0);
     }
 }
 
@@ -179,25 +181,34 @@ fn a_way_that_only_plain_runs_meet_is_not_passed_over() {
 
 #[test]
 fn timings_meet_after_a_fixed_walk() {
-    let query = "probability (eventually (fact (A.bad = true) or (A does pass and B does pass and settled)))";
     let folder = door("random: true; min_duration: 1; max_duration: 86400;", "max_duration: 40000;");
     let rest = "primitive_activity rest() { random: true; min_duration: 1; max_duration: 600; }";
     let text = folder.read("model.b").replace("activities:", &format!("activities: {rest}"));
     folder.write("model.b", text.replace("do {  wait();", "do { rest(); wait();"));
-    assert_near(&rare(&folder, "--runs 20000 --json", query).exits(0).json()["results"][0], 1.0 / 86_400.0);
+    assert_near(&rare(&folder, "--runs 50000 --json", MEET).exits(0).json()["results"][0], 1.0 / 86_400.0);
 }
 
 #[test]
 fn timings_meet_whichever_is_drawn_first() {
-    let query = "probability (eventually (fact (A.bad = true) or (A does pass and B does pass and settled)))";
     for latest in [43_010, 43_060, 43_600] {
         let folder = door(
             "random: true; min_duration: 1; max_duration: 86400;",
             &format!("random: true; min_duration: 43000; max_duration: {latest};"),
         );
         assert_near(
-            &rare(&folder, "--runs 20000 --json", query).exits(0).json()["results"][0],
+            &rare(&folder, "--runs 20000 --json", MEET).exits(0).json()["results"][0],
             1.0 / 86_400.0,
         );
     }
+}
+
+#[test]
+fn a_clock_hides_no_meeting() {
+    let folder = door("random: true; min_duration: 1; max_duration: 86400;", "max_duration: 43217;");
+    let clock = "object Clock instanceof BaseClass { attributes: public int n; initial_facts: (current.n = 0);
+        activities: primitive_activity tick() { max_duration: 60; }
+        workframes: workframe go { repeat: true; when((current.n < 300)) do { tick(); conclude((current.n = current.n + 1)); } } }";
+    folder.write("model.b", folder.read("model.b") + clock);
+    let result = &rare(&folder, "--runs 3000 --json", MEET).json()["results"][0];
+    assert!(result["upper"].as_f64().unwrap() >= 1.0 / 86_400.0, "{result}");
 }

@@ -162,7 +162,9 @@ impl Study<'_> {
     /// Makes the teachers again, to learn from their draws.
     fn teach(&mut self, class: &Class, most: usize, lessons: &mut Lessons) -> Result<(), NeverEnds> {
         // The heaviest count alike, or one lucky run would teach alone (Koblents and Míguez, 2015).
-        let weighed = class.shares(class.teachers.len().isqrt());
+        // Those of a far rarer way are not counted among them, however many they are.
+        let rivals = class.shares(class.teachers.len().min(2)).filter(|it| it.1 > 1e-4).count();
+        let weighed = class.shares(rivals.isqrt().max(rivals.min(2)));
         for (seed, weight) in weighed.filter(|it| it.1 > 1e-3).take(most) {
             let mut chooser = Biased::new(&self.method, seed);
             chooser.pupil = Some(Pupil { lessons, weight, height: class.height });
