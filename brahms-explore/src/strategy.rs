@@ -58,7 +58,7 @@ pub fn find(
     let toss = ways.get(1).map(|way| Ok(Toss { odds: way.odds, tables: tables(way)? })).transpose()?;
     Ok(Strategy {
         format: if toss.is_some() { Strategy::FORMAT } else { Strategy::FORMAT_WITHOUT_A_TOSS },
-        model: question.program.model().fingerprint.clone(),
+        model: question.program.model().fingerprint.get().to_owned(),
         query: property.text.clone(),
         value,
         order: question.order,

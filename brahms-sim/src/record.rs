@@ -50,7 +50,7 @@ pub fn record_each<'p>(
     let trace = Trace {
         format: Trace::LATEST_FORMAT,
         served,
-        model: program.model().fingerprint.clone(),
+        model: program.model().fingerprint.get().to_owned(),
         set: Vec::new(),
         members: Vec::new(),
         seed: None,

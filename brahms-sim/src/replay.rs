@@ -37,7 +37,7 @@ pub(crate) fn replay_noting<'p>(
     observer: &mut dyn Observer,
     choices: Option<&RefCell<Choices>>,
 ) -> Result<(System<'p>, Ending), Mismatch> {
-    if trace.model != program.model().fingerprint {
+    if trace.model != program.model().fingerprint.get() {
         return Err(Mismatch::OtherModel);
     }
     let script = RefCell::new(Script::new(&trace.steps));

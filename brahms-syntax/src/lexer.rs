@@ -63,6 +63,7 @@ struct Lexer<'a> {
 impl Iterator for Lexer<'_> {
     type Item = Token;
 
+    #[inline]
     fn next(&mut self) -> Option<Token> {
         loop {
             self.start = self.end;
@@ -82,6 +83,7 @@ impl<'a> Lexer<'a> {
     fn token(&mut self, first: char) -> Option<Kind> {
         match first {
             '(' | ')' | '{' | '}' | '.' | ',' | ';' | ':' => self.sign(1),
+            ' ' | '\n' => self.sign(1).and(None),
             '0'..='9' => Some(self.number()),
             '"' => Some(self.string()),
             '/' if self.rest().starts_with("//") => {
@@ -189,6 +191,7 @@ impl<'a> Lexer<'a> {
         Kind::Invalid
     }
 
+    #[inline(always)]
     fn skip_while(&mut self, mut wanted: impl FnMut(char) -> bool) -> Option<Kind> {
         self.end += self.rest().find(|next| !wanted(next)).unwrap_or(self.rest().len());
         None

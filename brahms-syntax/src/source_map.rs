@@ -54,6 +54,10 @@ impl SourceMap {
         &self.files[file.0 as usize].text
     }
 
+    pub fn shared_text(&self, file: FileId) -> Arc<str> {
+        self.files[file.0 as usize].text.clone()
+    }
+
     /// The text that a span covers.
     pub fn snippet(&self, span: Span) -> &str {
         &self.text(span.file)[span.start as usize..span.end as usize]

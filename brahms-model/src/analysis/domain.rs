@@ -76,15 +76,17 @@ impl Domain {
         self.doubles = hull(self.doubles, other.doubles);
         self.any_text |= other.any_text;
         self.any_concept |= other.any_concept;
-        for &value in &other.listed {
-            match value {
-                _ if self.listed.len() < MOST_LISTED => drop(self.listed.insert(value)),
-                Value::Unknown | Value::Boolean(_) => drop(self.listed.insert(value)),
-                Value::Integer(it) => self.integers = hull(self.integers, Some(Interval::of_integer(it))),
-                Value::Double(it) => self.doubles = hull(self.doubles, Some(Interval::at(it.get()))),
-                Value::Text(_) => self.any_text = true,
-                Value::Concept(_) => self.any_concept = true,
-            }
+        other.listed.iter().for_each(|&value| self.add_value(value));
+    }
+
+    pub(super) fn add_value(&mut self, value: Value) {
+        match value {
+            _ if self.listed.len() < MOST_LISTED => drop(self.listed.insert(value)),
+            Value::Unknown | Value::Boolean(_) => drop(self.listed.insert(value)),
+            Value::Integer(it) => self.integers = hull(self.integers, Some(Interval::of_integer(it))),
+            Value::Double(it) => self.doubles = hull(self.doubles, Some(Interval::at(it.get()))),
+            Value::Text(_) => self.any_text = true,
+            Value::Concept(_) => self.any_concept = true,
         }
     }
 

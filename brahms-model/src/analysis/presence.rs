@@ -40,6 +40,8 @@ type Writer = Option<(BehaviourKey, FrameKey)>;
 
 #[derive(Default)]
 struct Subjects {
+    /// Those that have a value at the start, in order. They may be very many.
+    at_start: Vec<ConceptId>,
     written: FxHashMap<Subject, Writer>,
     /// What may be among the written: `Members` for any one of them, and `Any` for anything at all.
     touched: FxHashMap<Subject, Writer>,
@@ -54,8 +56,15 @@ impl Presence {
             Some((Way::Own(model.concept(holder).behaviour?), slot, value))
         });
         for (way, slot, value) in facts.chain(beliefs) {
-            presence.add(model, way, None, Reach::exactly(None, slot), None).add(&Domain::of(value));
+            let subjects = presence.subjects.entry((way, Some(slot.attribute))).or_default();
+            let members = model.concept(slot.subject).behaviour;
+            if subjects.at_start.last().is_none_or(|&last| model.concept(last).behaviour != members) {
+                subjects.touch(members, None);
+            }
+            subjects.at_start.push(slot.subject);
+            subjects.values.add_value(value);
         }
+        presence.subjects.values_mut().for_each(|subjects| subjects.at_start.sort_unstable());
         for template in model.templates.values() {
             let facts = template.facts.iter().map(|statement| (Way::Fact, statement));
             let beliefs = template.beliefs.iter().filter_map(|it| Some((Way::Own(template.behaviour?), it)));
@@ -114,16 +123,20 @@ impl Presence {
             writers.get(&subject).is_some_and(|&writer| writer.is_none() || writer != own.zip(before))
         };
         built_in.contains(&slot.attribute)
-            || keys.filter_map(|key| self.subjects.get(&key)).any(|Subjects { written, touched, .. }| {
-                has(written, Subject::Any)
-                    || match subject(Reach::of(slot, None).subject, own) {
-                        Subject::One(one) => {
-                            let members = model.concept(one).behaviour.map(Subject::Members);
-                            has(written, Subject::One(one)) || members.is_some_and(|it| has(written, it))
+            || keys.filter_map(|key| self.subjects.get(&key)).any(
+                |Subjects { at_start, written, touched, .. }| {
+                    has(written, Subject::Any)
+                        || match subject(Reach::of(slot, None).subject, own) {
+                            Subject::One(one) => {
+                                let members = model.concept(one).behaviour.map(Subject::Members);
+                                at_start.binary_search(&one).is_ok()
+                                    || has(written, Subject::One(one))
+                                    || members.is_some_and(|it| has(written, it))
+                            }
+                            several => has(touched, several),
                         }
-                        several => has(touched, several),
-                    }
-            })
+                },
+            )
     }
 
     /// Notes a write by the members of `own`, and gives the values that come that way.
@@ -135,21 +148,28 @@ impl Presence {
         reach: Reach,
         frame: Option<FrameKey>,
     ) -> &mut Domain {
-        let Subjects { written, touched, values } = self.subjects.entry((way, reach.attribute)).or_default();
+        let subjects = self.subjects.entry((way, reach.attribute)).or_default();
         let (subject, writer) = (subject(reach.subject, own), own.zip(frame));
-        let note = |writers: &mut FxHashMap<Subject, Writer>, subject| {
-            writers.entry(subject).and_modify(|it| *it = it.filter(|_| *it == writer)).or_insert(writer);
-        };
         let members = match subject {
             Subject::Any => None,
             Subject::One(one) => model.concept(one).behaviour,
             Subject::Members(members) => Some(members),
         };
-        note(written, subject);
-        note(touched, Subject::Any);
-        members.into_iter().for_each(|members| note(touched, Subject::Members(members)));
-        values
+        note(&mut subjects.written, subject, writer);
+        subjects.touch(members, writer);
+        &mut subjects.values
     }
+}
+
+impl Subjects {
+    fn touch(&mut self, members: Option<BehaviourKey>, writer: Writer) {
+        note(&mut self.touched, Subject::Any, writer);
+        members.into_iter().for_each(|members| note(&mut self.touched, Subject::Members(members), writer));
+    }
+}
+
+fn note(writers: &mut FxHashMap<Subject, Writer>, subject: Subject, writer: Writer) {
+    writers.entry(subject).and_modify(|it| *it = it.filter(|_| *it == writer)).or_insert(writer);
 }
 
 fn subject(term: Term, own: Option<BehaviourKey>) -> Subject {

@@ -55,9 +55,7 @@ pub struct Model {
     pub detectables: SlotMap<DetectableKey, Detectable>,
     pub templates: SlotMap<TemplateKey, Template>,
     pub start: Start,
-    /// SHA-256, in hexadecimal, of the model's tokens, `set` and `stubs`. Comments, spacing, encoding and
-    /// the place of the model's folder play no part. Traces and strategies name their model by it.
-    pub fingerprint: String,
+    pub fingerprint: crate::load::Fingerprint,
     /// Whether a host may serve its Java activities, and so read and write anything.
     #[serde(skip)]
     pub is_hosted: bool,

@@ -25,6 +25,7 @@ use std::path::Path;
 use brahms_syntax::{Colour, Diagnostic, FileId, SourceMap, has_errors, render_all};
 
 use self::files::{Files, ModelFile};
+pub use self::fingerprint::Fingerprint;
 pub use self::sources::{MemorySources, Sources};
 use crate::index::Index;
 use crate::ir::{Model, Properties, Time};
@@ -148,7 +149,7 @@ fn lower_files(
         if files.errors.is_empty() {
             let declared = [files.in_declaration_order(), Vec::from_iter(&added)].concat();
             let model = (!has_errors(&lowered.diagnostics))
-                .then(|| Model { fingerprint: fingerprint::of(map, &declared, settings), ..lowered.model });
+                .then(|| Model { fingerprint: Fingerprint::of(map, &declared, settings), ..lowered.model });
             return (model, lowered.diagnostics);
         }
     }

@@ -143,8 +143,11 @@ fn a_file_as_people_save_it_is_the_same_model() {
     let clean = model(EVERYTHING);
     for bytes in saved {
         let loaded = load_from(&MemorySources::from_iter([("un été/model.b", bytes)]), "un été/model.b");
-        assert_eq!((&loaded.fingerprint, &loaded.texts), (&clean.fingerprint, &clean.texts));
+        assert_eq!((loaded.fingerprint.get(), &loaded.texts), (clean.fingerprint.get(), &clean.texts));
         assert_eq!(start(&loaded), start(&clean));
     }
-    assert_ne!(model(&EVERYTHING.replace("distance: 40", "distance: 41")).fingerprint, clean.fingerprint);
+    assert_ne!(
+        model(&EVERYTHING.replace("distance: 40", "distance: 41")).fingerprint.get(),
+        clean.fingerprint.get()
+    );
 }

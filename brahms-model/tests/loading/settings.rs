@@ -31,7 +31,7 @@ fn a_setting_replaces_each_initial_value_of_its_slot_and_adds_none() {
             start(&changed).into_iter().filter(|line| !start(&plain).contains(line)).collect();
         assert_eq!(new, expected);
         assert_eq!(start(&changed).len(), start(&plain).len());
-        assert_ne!(changed.fingerprint, plain.fingerprint);
+        assert_ne!(changed.fingerprint.get(), plain.fingerprint.get());
     }
 }
 
@@ -51,5 +51,5 @@ fn a_stub_is_a_primitive_activity() {
     let settings = Settings { stubs: vec!["org.example.Bell".into()], ..Settings::default() };
     let (plain, stubbed) = (model(EVERYTHING), model_from_text_with(EVERYTHING, &settings).unwrap());
     assert!(matches!((ring(&plain), ring(&stubbed)), (ActivityKind::Java { .. }, ActivityKind::Primitive)));
-    assert_ne!(plain.fingerprint, stubbed.fingerprint);
+    assert_ne!(plain.fingerprint.get(), stubbed.fingerprint.get());
 }

@@ -324,7 +324,7 @@ impl Scheduler<'_, '_> {
         if self.rounds.len() > FIT_IN_CACHE && self.ranked.len() > AHEAD {
             let coming =
                 [3, 2, 1].map(|steps| self.ranked[self.ranked.len().saturating_sub(1 + steps * AHEAD)].who());
-            self.watch.prefetch(coming[0]);
+            self.watch.prefetch(coming[2]);
             self.system.fetch_ahead(coming, kind == RoundKind::Finish);
         }
         self.ranked.pop()

@@ -117,7 +117,7 @@ impl Strategy {
 
     /// Says why it cannot be followed in this model, if it cannot.
     pub fn check(&self, model: &Model, order: Order) -> Result<(), String> {
-        if self.model != model.fingerprint {
+        if self.model != model.fingerprint.get() {
             Err("the strategy was made for another model, or with other `--set` values or `--members`"
                 .to_owned())
         } else if self.order != order {
