@@ -203,8 +203,10 @@ impl<'a> Shared<'a> {
     pub fn coverage(&self) -> Coverage {
         fn spread<T: Copy + Eq + std::hash::Hash>(alike: &Alike, deeds: &mut FxHashSet<(ConceptId, T)>) {
             let firsts: FxHashSet<_> =
-                deeds.iter().filter_map(|&(who, deed)| Some((alike.set_of(who)?, deed))).collect();
-            deeds.extend(firsts.into_iter().flat_map(|(set, deed)| set.iter().map(move |&who| (who, deed))));
+                deeds.iter().filter_map(|&(who, deed)| Some((alike.set_of(who)?[0], deed))).collect();
+            deeds.extend(firsts.into_iter().flat_map(|(first, deed)| {
+                alike.set_of(first).into_iter().flatten().map(move |&who| (who, deed))
+            }));
         }
         let mut coverage = self.findings().coverage.clone();
         spread(&self.alike, &mut coverage.started);

@@ -110,10 +110,8 @@ struct Scheduler<'s, 'p> {
     watch: Watch,
 }
 
-/// With more performers than this, turns wait for memory unless it is fetched ahead.
-const FIT_IN_CACHE: usize = 2000;
-/// The turns between the steps of that, each of which needs what the last has fetched.
-const AHEAD: usize = 3;
+/// With more performers than these, turns wait for memory unless it is fetched ahead: their own, and then all that they touch.
+const FIT_IN_CACHE: [usize; 2] = [300, 3000];
 
 /// A rank, and then who has it, in one word, as those are much the quickest to sort.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -321,11 +319,16 @@ impl Scheduler<'_, '_> {
 
     #[inline(always)]
     fn next_ranked(&mut self, kind: RoundKind) -> Option<Place> {
-        if self.rounds.len() > FIT_IN_CACHE && self.ranked.len() > AHEAD {
-            let coming =
-                [3, 2, 1].map(|steps| self.ranked[self.ranked.len().saturating_sub(1 + steps * AHEAD)].who());
-            self.watch.prefetch(coming[2]);
-            self.system.fetch_ahead(coming, kind == RoundKind::Finish);
+        if self.rounds.len() > FIT_IN_CACHE[1] {
+            if let [.., far, _, _, nearer, _, _, near, _, _] = self.ranked[..] {
+                self.watch.prefetch(near.who());
+                self.system.fetch_own(far.who(), nearer.who());
+                self.system.fetch_rest([far.who(), nearer.who(), near.who()], kind == RoundKind::Finish);
+            }
+        } else if self.rounds.len() > FIT_IN_CACHE[0]
+            && let [.., far, nearer, _] = self.ranked[..]
+        {
+            self.system.fetch_own(far.who(), nearer.who());
         }
         self.ranked.pop()
     }

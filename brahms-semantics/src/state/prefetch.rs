@@ -13,13 +13,18 @@ pub(crate) fn prefetch<T>(start: *const T, lines: usize) {
 }
 
 impl<'p> System<'p> {
-    /// For three performers whose turns are ever nearer: itself, then what it points to, and then what that does.
+    /// For two performers whose turns are ever nearer: itself, and then its beliefs.
     #[inline(always)]
-    pub(crate) fn fetch_ahead(&self, [far, nearer, near]: [ConceptId; 3], is_finishing: bool) {
-        prefetch(self.performer(far), size_of::<Performer>().div_ceil(64) + 1);
+    pub(crate) fn fetch_own(&self, far: ConceptId, nearer: ConceptId) {
+        prefetch(self.performers.as_ptr().wrapping_add(far.index()), size_of::<Performer>().div_ceil(64) + 1);
+        self.performer(nearer).beliefs.prefetch();
+    }
+
+    /// For three: its finishing time, what else it points to, and what that does.
+    #[inline(always)]
+    pub(crate) fn fetch_rest(&self, [far, nearer, near]: [ConceptId; 3], is_finishing: bool) {
         self.fetch_schedule(far);
-        let Performer { beliefs, work, .. } = self.performer(nearer);
-        beliefs.prefetch();
+        let work = &self.performer(nearer).work;
         if !is_finishing {
             // It may be about to resume, or to suspend.
             if work.current.as_ref().map_or(!work.set_aside.is_empty(), |it| it.progress.is_some()) {

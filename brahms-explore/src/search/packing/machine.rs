@@ -141,10 +141,12 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
 
     pub fn restore(&mut self, state: &B) {
         let cells = &self.cells;
-        self.unsure.extend(
-            state.xor(&self.image).without(&cells.atoms).ones().map(|bit| cells.owners[bit] as usize),
-        );
-        self.image.clone_from(state);
+        if *state != self.image {
+            self.unsure.extend(
+                state.xor(&self.image).without(&cells.atoms).ones().map(|bit| cells.owners[bit] as usize),
+            );
+            self.image.clone_from(state);
+        }
         if self.unsure.is_empty() {
             return;
         }

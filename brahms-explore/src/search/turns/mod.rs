@@ -283,18 +283,23 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
         };
         let cyclic = self.simplifier.simplify(subgraph, &style, &mut self.notes, &mut self.simplified);
         let simplified = &self.simplified;
-        let (mut risen, mut fallen) = (self.machine.cells.zero.clone(), self.machine.cells.zero.clone());
-        for (node, index) in simplified.nodes.iter().zip(0..).filter(|_| footprint.writes.meets(atoms)) {
-            for after in
-                simplified.edges_of(index).iter().map(|edge| &simplified.nodes[edge.target as usize].state)
-            {
-                risen.add(&after.without(&node.state));
-                fallen.add(&node.state.without(after));
+        let mut shifts = Vec::new();
+        if footprint.writes.meets(atoms) {
+            let (mut risen, mut fallen) = (self.machine.cells.zero.clone(), self.machine.cells.zero.clone());
+            for (node, index) in simplified.nodes.iter().zip(0..) {
+                for after in simplified
+                    .edges_of(index)
+                    .iter()
+                    .map(|edge| &simplified.nodes[edge.target as usize].state)
+                {
+                    risen.add(&after.without(&node.state));
+                    fallen.add(&node.state.without(after));
+                }
             }
+            let changes = [(risen, true), (fallen, false)]
+                .map(|(bits, truth)| bits.and(atoms).ones().map(move |it| (it, truth)));
+            shifts = self.machine.shared.visibility.shifts(changes.into_iter().flatten());
         }
-        let changes = [(risen, true), (fallen, false)]
-            .map(|(bits, truth)| bits.and(atoms).ones().map(move |it| (it, truth)));
-        let shifts = self.machine.shared.visibility.shifts(changes.into_iter().flatten());
         Fragment::new(simplified, cyclic, footprint, atoms, wakes, idle, shifts)
     }
 
