@@ -212,3 +212,40 @@ fn a_clock_hides_no_meeting() {
     let result = &rare(&folder, "--runs 3000 --json", MEET).json()["results"][0];
     assert!(result["upper"].as_f64().unwrap() >= 1.0 / 86_400.0, "{result}");
 }
+
+#[test]
+fn a_meeting_is_found_after_an_optional_activity_and_near_a_span_and_in_few_runs() {
+    let (any, rate) = ("random: true; min_duration: 1; max_duration: 86400;", 1.0 / 86_400.0);
+    let check = |folder: &Folder, query: &str, exact: f64| {
+        let result = &rare(folder, "--runs 50000 --json", query).json()["results"][0];
+        let [lower, upper] = ["lower", "upper"].map(|it| result[it].as_f64().unwrap());
+        assert!(0.9 * lower <= exact && exact <= 1.1 * upper, "{exact} and {result}");
+    };
+    let with = |folder: Folder, edits: &[(&str, &str)]| {
+        let text = edits.iter().fold(folder.read("model.b"), |text, (old, new)| text.replacen(old, new, 1));
+        Folder::with_model(&text)
+    };
+    let tea = "workframes: workframe toss { priority: 2; do { conclude((current.thirsty = true), fc: 50); } }
+        workframe drink { priority: 1; when((current.thirsty = true)) do { tea(); } }";
+    let activities = "activities: primitive_activity tea() { max_duration: 7; } primitive_activity walk() { max_duration: 500; }";
+    let edits = [
+        ("attributes:", "attributes: public boolean thirsty;"),
+        ("activities:", activities),
+        ("workframes:", tea),
+        ("wait(); pass();", "wait(); walk(); pass();"),
+    ];
+    check(&with(door(any, "max_duration: 43000;"), &edits), MEET, rate);
+
+    let narrow = door(any, "random: true; min_duration: 43000; max_duration: 43002;");
+    check(&narrow, &MEET.replace("B does pass", "time = 43020"), rate);
+
+    let seldom =
+        "conclude((current.bad = true), fc: 20); } } workframe on { when((current.bad = true)) do { wait();";
+    check(
+        &with(door(any, "max_duration: 43000;"), &[("do {  wait();", &format!("do {{ {seldom}"))]),
+        MEET,
+        rate / 5.0,
+    );
+
+    rare(&door(any, any), "--runs 1000", MEET).exits(3).says("too few runs");
+}

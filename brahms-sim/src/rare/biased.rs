@@ -58,7 +58,7 @@ pub struct Course {
     weights: Vec<f64>,
     manner: Manner,
     pub draws: u64,
-    /// Their times are noted only for a survey.
+    /// Noted only for a survey.
     pub ends: Ends,
     pub has_wide_durations: bool,
     /// Each new height, with the weight until then.
@@ -249,11 +249,7 @@ impl Chooser for Biased<'_> {
         let count = whole.end - whole.start;
         let is_wide = count > WAYS as Time;
         self.course.has_wide_durations |= is_wide;
-        let spans = if is_wide {
-            self.method.landmarks.meetings(system, &self.course.ends, who, &whole)
-        } else {
-            Vec::new()
-        };
+        let spans = if is_wide { self.method.landmarks.meetings(system, who, &whole) } else { Vec::new() };
         let (ways, lengths) = Lengths::meetings(whole, &spans);
         let present = ways.iter().fold(0, |set, way| set << 1 | u8::from(way.is_some()));
         let ways = Vec::from_iter(ways.into_iter().flatten());
@@ -278,8 +274,8 @@ impl Chooser for Biased<'_> {
 
 impl Ranker for Biased<'_> {
     fn turn(&mut self, system: &System, who: ConceptId) {
-        if system.is_due(who) {
-            self.course.ends.note(who, self.method.is_surveying.then(|| system.clock()));
+        if self.method.is_surveying && system.is_due(who) {
+            self.course.ends.note(system, who);
         }
     }
 

@@ -67,10 +67,12 @@ impl Lengths {
     }
 
     /// The ways in which a length may meet some spans, and all the other lengths. First come ever wider rings about the
-    /// spans of one second, and then ever wider spans.
+    /// spans of one second, then ever wider spans, and last a ring about those.
     pub fn meetings(whole: Range<Time>, spans: &[Range<Time>]) -> (Vec<Option<Self>>, Self) {
         let (count, mut rest) = (whole.end - whole.start, Self(vec![whole]));
-        let classes = RADII.map(|radius| (1, radius)).into_iter().chain(NARROWNESS.map(|it| (count / it, 2)));
+        let wider =
+            NARROWNESS.map(|it| (count / it, 2)).into_iter().chain([(count / NARROWNESS[2], RADII[3])]);
+        let classes = RADII.map(|radius| (1, radius)).into_iter().chain(wider);
         let take = |(widest, radius): (Time, Time)| {
             let narrow = spans.iter().filter(|span| span.end - span.start <= widest);
             rest.take(narrow.map(|span| span.start.saturating_sub(radius)..span.end + radius))

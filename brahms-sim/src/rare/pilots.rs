@@ -13,6 +13,8 @@ use crate::sample::NeverEnds;
 const FEWEST_TEACHERS: usize = 10;
 const MOST_TEACHERS: u64 = 800;
 const MOST_GAUGES: usize = 32;
+/// With fewer, the scouts are too few to try even the simplest timings that meet.
+const FEWEST_RUNS_FOR_MEETINGS: u64 = 3000;
 
 /// Runs that came to one height or, at infinity, to the event. Each has its seed and its weight there.
 struct Class {
@@ -38,7 +40,11 @@ impl Study<'_> {
         let mut trials = self.make(size)?;
         self.survey(&trials);
         // The first runs had no gauges to climb, and no landmarks to meet.
-        if !self.method.gauges.is_empty() || trials.iter().any(|it| it.course.has_wide_durations) {
+        let may_meet = trials.iter().any(|it| it.course.has_wide_durations);
+        if may_meet && self.plan.runs.end - self.plan.runs.start < FEWEST_RUNS_FOR_MEETINGS {
+            self.found.doubt.get_or_insert(Doubt::FewRuns);
+        }
+        if !self.method.gauges.is_empty() || may_meet {
             trials = self.make(size)?;
         }
         let mut schoolings = Vec::from_iter(self.method.approaches.iter().map(|_| Schooling::default()));
