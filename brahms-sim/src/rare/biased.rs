@@ -210,6 +210,10 @@ impl Scout {
             return *plain;
         }
         let ways = plain.iter().filter(|&&odds| odds > 0.0).count();
+        if let Site::Meeting(..) = site {
+            // The nearest ways are the likeliest to matter.
+            return scaled(&shares(ways, |_| 1.0), &shares(ways, |way| 1.0 / (way + 1) as f64));
+        }
         // In half of the runs, all who share a site lean the same way.
         let who = self.salt.is_multiple_of(2).then_some(who);
         let side = (FxBuildHasher.hash_one((self.salt, site, who)) % 3) as f64 - 1.0;
