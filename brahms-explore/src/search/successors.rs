@@ -6,7 +6,8 @@ use brahms_semantics::{Enumerator, RoundKind, System};
 use super::instants::blocks::{Expansion, Recorder};
 use super::instants::{Instant, Step};
 use super::packing::bits::{self, Bits, Wide};
-use super::packing::machine::Fired;
+use super::packing::machine::{Fired, Footprint};
+use super::packing::masks::Mask;
 use super::shared::{Halt, Shared};
 use super::turns::Turns;
 use crate::space::Detail;
@@ -266,14 +267,17 @@ impl<'a, B: Bits> Expand<'a> for Expander<'_, 'a, B> {
         self.usual.turns.follow_layout()?;
         let state = self.unpack(state);
         retry(&mut self.usual, |Instant { turns, .. }| {
-            let (mut state, mut footprint) = (state.clone(), turns.no_footprint());
+            let (mut state, mut drift, mut footprint) =
+                (state.clone(), B::Mask::empty(), Footprint::default());
+            turns.machine.restore(&state);
             let actor = turns.machine.cells.actor_of[&who];
             for kind in [RoundKind::Finish, RoundKind::Think] {
-                match turns.machine.fire(&state, actor, kind, &mut Enumerator::default(), &mut footprint)? {
-                    Fired::Rule(next) => state = next,
+                match turns.machine.fire(&drift, actor, kind, &mut Enumerator::default(), &mut footprint)? {
+                    Fired::Rule(next) => drift = next,
                     Fired::Nothing | Fired::Error(_) => return Ok(None),
                 }
             }
+            drift.flip_in(&mut state);
             Ok(Some(state.as_ref().to_vec()))
         })
     }

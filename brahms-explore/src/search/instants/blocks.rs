@@ -161,13 +161,14 @@ impl<B: Bits> Recorder<B> {
         // A search for observations may stop before it expands the state that would have shown the valuation.
         let exits_repeat =
             turns.detail > Detail::Reachable && cells.when_finished.is_zero() && shared.deferred.is_empty();
-        let style = Style { atoms: &cells.atom_mask, keeps_odds: turns.detail >= Detail::Odds, exits_repeat };
+        let look_alike = |left: &B, right: &B| cells.atom_mask.agrees(left, right);
+        let style = Style { look_alike, keeps_odds: turns.detail >= Detail::Odds, exits_repeat };
         if instant.subgraph.nodes.len() == 1 {
-            turns.simplified.clone_from(&instant.subgraph);
+            instant.simplified.clone_from(&instant.subgraph);
         } else {
-            turns.simplifier.simplify(&instant.subgraph, &style, &mut turns.notes, &mut turns.simplified);
+            turns.simplifier.simplify(&instant.subgraph, &style, &mut turns.notes, &mut instant.simplified);
         }
-        let (subgraph, notes) = (&turns.simplified, &mut turns.notes);
+        let (subgraph, notes) = (&instant.simplified, &mut turns.notes);
         self.places.clear();
         self.places.resize(subgraph.nodes.len(), 0);
         self.written.clear();
@@ -195,7 +196,7 @@ impl<B: Bits> Recorder<B> {
             for edge in subgraph.edges_of(index) {
                 let target = &subgraph.nodes[edge.target as usize];
                 self.odds.extend((node.kind == Kind::Chance).then_some(edge.odds));
-                let unseen = || exits_repeat || style.atoms.agrees(&target.state, &node.state);
+                let unseen = || exits_repeat || look_alike(&target.state, &node.state);
                 if target.kind == Kind::NobodyDue || (target.kind == Kind::Exit && unseen()) {
                     expansion.add_successor(target.state.as_ref());
                     add_edge(expansion, SUCCESSOR, edge.note, target.lead);

@@ -12,7 +12,7 @@ use crate::search::turns::subgraph::Kind;
 use crate::search::turns::visibility::{Shift, order_shows};
 
 /// Some who may be due, and all that the rest of the instant may touch, whichever of them are.
-struct Side<B> {
+struct Side<B: Bits> {
     members: Vec<ConceptId>,
     footprint: Footprint<B>,
     shifts: Vec<Shift>,
@@ -70,7 +70,7 @@ impl<B: Bits> Instant<'_, '_, B> {
         if members.len() > self.turns.largest_group {
             return Err(Halt::Crowded);
         }
-        let mut side = Side { members, footprint: self.turns.no_footprint(), shifts: Vec::new() };
+        let mut side = Side::<B> { members, footprint: Footprint::default(), shifts: Vec::new() };
         let Footprint { reads, writes } = &mut side.footprint;
         for subset in usize::from(!is_first)..1 << side.members.len() {
             let due = side.members.iter().enumerate().filter(|(index, _)| subset >> index & 1 == 1);
@@ -83,10 +83,10 @@ impl<B: Bits> Instant<'_, '_, B> {
             if fragments().any(|it| it.may_not_end) || !self.subgraph.sort_backwards(&mut Vec::new()) {
                 return Err(Halt::Crowded);
             }
-            fragments().for_each(|it| it.writes.add_to(writes));
+            fragments().for_each(|it| writes.include(&it.writes));
             // One who has nothing to do, and sees nothing of this, takes no part in it.
-            for fragment in fragments().filter(|it| !it.idle || it.reads.meets_row(writes)) {
-                fragment.reads.add_to(reads);
+            for fragment in fragments().filter(|it| !it.idle || it.reads.overlaps(writes)) {
+                reads.include(&fragment.reads);
                 side.shifts.extend(&fragment.shifts);
             }
         }

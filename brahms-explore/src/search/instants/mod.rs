@@ -28,6 +28,8 @@ pub struct Instant<'s, 'a, B: Bits> {
     pub turns: Turns<'s, 'a, B>,
     /// The state of its entry has every atom as a property sees it there.
     pub subgraph: Subgraph<B>,
+    /// The same, as a block has it.
+    simplified: Subgraph<B>,
     /// Whether to record every round, so that a cycle is as short as it can be.
     pub careful: bool,
     open: Vec<Open<B::Actors>>,
@@ -77,6 +79,7 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
             truths: vec![FxHashMap::default(); turns.machine.shared.deferred.len()],
             turns,
             subgraph: Subgraph::default(),
+            simplified: Subgraph::default(),
             careful: false,
             open: Vec::new(),
             groups: Vec::new(),

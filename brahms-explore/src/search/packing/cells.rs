@@ -19,8 +19,8 @@ pub struct Cells<B: Bits> {
     pub slots: FxHashMap<(Holder, Slot), usize>,
     /// For each area, the cell of each concept that has come or gone.
     pub residents: FxHashMap<ConceptId, FxHashMap<ConceptId, usize>>,
-    /// For each created concept, the cells of its work, its beliefs and the facts about it.
-    pub of_created: FxHashMap<ConceptId, Vec<usize>>,
+    /// For each concept, the cells of its work, its beliefs and the facts about it.
+    pub owned: FxHashMap<ConceptId, Vec<usize>>,
     pub actors: Vec<Actor>,
     pub actor_of: FxHashMap<ConceptId, usize>,
     pub clock: usize,
@@ -35,10 +35,11 @@ pub struct Cells<B: Bits> {
     pub deferred: Vec<B>,
     /// Whether any duration has been hidden.
     pub has_spread: bool,
-    regions: FxHashMap<(Holder, Region), B>,
+    regions: FxHashMap<(Holder, Region), B::Mask>,
     fields_seen: usize,
-    /// The declared actors that some slots may wake, with those slots. Any may wake a created one.
-    wakers: Vec<(usize, Vec<Reach>)>,
+    /// The declared actors that some slots may wake, with those slots, by their owner if they have only one. Any may
+    /// wake a created actor.
+    wakers: FxHashMap<Option<ConceptId>, Vec<(usize, Reach)>>,
     declared_actors: usize,
     /// By cell, those of them that it may.
     woken: Vec<<B::Actors as Bits>::Mask>,
@@ -91,7 +92,7 @@ impl<B: Bits> Cells<B> {
             owners: vec![0; zero.as_ref().len() * 64],
             slots: FxHashMap::default(),
             residents: FxHashMap::default(),
-            of_created: FxHashMap::default(),
+            owned: FxHashMap::default(),
             actors: Vec::new(),
             actor_of: FxHashMap::default(),
             clock: atoms.len(),
@@ -105,7 +106,7 @@ impl<B: Bits> Cells<B> {
             has_spread: false,
             regions: FxHashMap::default(),
             fields_seen: 0,
-            wakers: Vec::new(),
+            wakers: FxHashMap::default(),
             declared_actors: 0,
             woken: Vec::new(),
             zero,
@@ -143,30 +144,37 @@ impl<B: Bits> Cells<B> {
     }
 
     /// The cells of the slots in a region.
-    pub fn region(&mut self, holder: Holder, region: Region) -> &B {
+    pub fn region(&mut self, holder: Holder, region: Region) -> &B::Mask {
         self.regions.entry((holder, region)).or_insert_with(|| {
-            let mut mask = self.zero.clone();
-            let inside = self.slots.iter().filter(|((of, slot), _)| *of == holder && region.contains(*slot));
-            inside.for_each(|(_, &cell)| self.cells[cell].add_to(&mut mask));
+            let mut mask = B::Mask::empty();
+            let add = |cell: usize| {
+                if matches!(self.parts[cell], Part::Slot(of, slot) if of == holder && region.contains(slot)) {
+                    self.cells[cell].add_to(&mut mask);
+                }
+            };
+            match holder.believer().or(region.subject) {
+                Some(owner) => self.owned.get(&owner).into_iter().flatten().copied().for_each(add),
+                None => (0..self.cells.len()).for_each(add),
+            }
             mask
         })
     }
 
-    /// Adds those who may have something to do once these bits have been written.
-    pub fn wake(&self, writes: &B, actors: &mut B::Actors) {
-        let (mut cells, mut all_from) =
-            (Vec::from_iter(writes.ones().map(|bit| self.owners[bit] as usize)), usize::MAX);
-        cells.dedup();
-        for cell in cells {
-            self.woken[cell].add_to(actors);
+    /// Those who may have something to do once these bits have been written.
+    pub fn woken_by(&self, writes: &B::Mask) -> <B::Actors as Bits>::Mask {
+        let (mut actors, mut all_from, mut last) = (<B::Actors as Bits>::Mask::empty(), usize::MAX, None);
+        let cells = writes.bits().map(|bit| self.owners[bit] as usize);
+        for cell in cells.filter(|&cell| last.replace(cell) != Some(cell)) {
+            actors.include(&self.woken[cell]);
             match self.parts[cell] {
                 Part::Population => all_from = 0,
                 Part::Slot(..) => all_from = all_from.min(self.declared_actors),
-                Part::Work(who) => actors.put(self.actor_of[&who], true),
+                Part::Work(who) => actors.add_bit(self.actor_of[&who]),
                 _ => {}
             }
         }
-        (all_from..self.actors.len()).for_each(|actor| actors.put(actor, true));
+        (all_from..self.actors.len()).for_each(|actor| actors.add_bit(actor));
+        actors
     }
 
     #[inline]
@@ -184,18 +192,15 @@ impl<B: Bits> Cells<B> {
         self.cells.push(Cell::default());
         self.parts.push(part);
         self.woken.push(Mask::<B::Actors>::empty());
-        if let Some(owner) =
-            part.owner().filter(|it| it.index() >= shared.question.program.model().concepts.len())
-        {
-            self.of_created.entry(owner).or_default().push(cell);
+        if let Some(owner) = part.owner() {
+            self.owned.entry(owner).or_default().push(cell);
         }
         match part {
             Part::Slot(holder, slot) => {
                 self.slots.insert((holder, slot), cell);
                 let slot = Reach::exactly(holder.believer(), slot);
-                for (actor, _) in
-                    self.wakers.iter().filter(|(_, reaches)| reaches.iter().any(|it| it.overlaps(&slot)))
-                {
+                let wakers = [None, part.owner()].into_iter().filter_map(|it| self.wakers.get(&it)).flatten();
+                for (actor, _) in wakers.filter(|(_, reach)| reach.overlaps(&slot)) {
                     self.woken[cell].add_bit(*actor);
                 }
             }
@@ -209,7 +214,10 @@ impl<B: Bits> Cells<B> {
                         effects.filter(|it| it.wakes()).map(|it| it.reach.for_performer(Some(who))),
                     );
                     wakers.dedup();
-                    self.wakers.extend((!wakers.is_empty()).then_some((self.actors.len(), wakers)));
+                    for reach in wakers {
+                        let owner = reach.believer.unwrap_or(reach.subject).as_concept();
+                        self.wakers.entry(owner).or_default().push((self.actors.len(), reach));
+                    }
                     self.declared_actors += 1;
                 }
                 let actor = Actor { who, first_cell: cell, work: Cell::default(), earliest: Cell::default() };

@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::bits::Bits;
+use super::masks::Mask;
 use super::timers;
 use crate::interner::Interner;
 
@@ -94,8 +95,18 @@ impl Cell {
         }
     }
 
-    pub fn add_to<B: Bits>(&self, mask: &mut B) {
-        self.fields.iter().for_each(|field| field.add_to(mask));
+    pub fn add_to<B: Bits>(&self, mask: &mut impl Mask<B>) {
+        self.fields.iter().for_each(|field| mask.add_word(field.word as usize, field.mask()));
+    }
+
+    /// Sets it as [`Self::set`] does, and flips in `flips` the bits that this changes.
+    pub fn change<B: Bits>(&self, state: &mut B, code: u64, flips: &mut B::Mask) {
+        for field in &self.fields {
+            let word = &mut state.as_mut()[field.word as usize];
+            let changed = (*word ^ (code >> field.from << field.shift)) & field.mask();
+            *word ^= changed;
+            flips.flip_word(field.word as usize, changed);
+        }
     }
 
     pub fn fits(&self, code: u64) -> bool {

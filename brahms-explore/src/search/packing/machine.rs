@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::bits::Bits;
 use super::cells::Cells;
 use super::layout::{Codes, Part};
+use super::masks::Mask;
 use super::timers;
 use crate::interner::Interner;
 use crate::search::shared::{Halt, Shared};
@@ -23,8 +24,12 @@ pub struct Machine<'s, 'a, B: Bits> {
     pub system: System<'s>,
     /// The state that the system is in, except for the cells in `unsure`.
     image: B,
+    /// The bits in which that differs from the state last restored.
+    drift: B::Mask,
     unsure: Vec<usize>,
     accesses: Vec<Access>,
+    /// The cells that the last rule wrote, with their codes.
+    written: Vec<(usize, u64)>,
     events: Vec<Event>,
     /// False where the states that it is given may not be reachable.
     pub notes_coverage: bool,
@@ -36,22 +41,29 @@ pub struct Machine<'s, 'a, B: Bits> {
 }
 
 /// The cells that some rules read and wrote.
-#[derive(Clone)]
-pub struct Footprint<B> {
-    pub reads: B,
-    pub writes: B,
+pub struct Footprint<B: Bits> {
+    pub reads: B::Mask,
+    pub writes: B::Mask,
+}
+
+impl<B: Bits> Default for Footprint<B> {
+    fn default() -> Self {
+        Self { reads: Mask::empty(), writes: Mask::empty() }
+    }
 }
 
 impl<B: Bits> Footprint<B> {
     pub fn conflicts_with(&self, other: &Self) -> bool {
-        self.writes.meets(&other.reads) || self.reads.meets(&other.writes) || self.writes.meets(&other.writes)
+        self.writes.overlaps(&other.reads)
+            || self.reads.overlaps(&other.writes)
+            || self.writes.overlaps(&other.writes)
     }
 }
 
-pub enum Fired<B> {
+pub enum Fired<S> {
     /// No rule could fire.
     Nothing,
-    Rule(B),
+    Rule(S),
     Error(RunError),
 }
 
@@ -64,10 +76,12 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
         Self {
             shared,
             image: cells.zero.clone(),
+            drift: Mask::empty(),
             cells,
             system,
             unsure: Vec::new(),
             accesses: Vec::new(),
+            written: Vec::new(),
             events: Vec::new(),
             notes_coverage: true,
             unseen: None,
@@ -77,15 +91,24 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
     }
 
     /// Fires one rule of a performer's turn, and brings the watched atoms up to date.
+    ///
+    /// The states before and after it are given by the bits in which they differ from the one last restored, so that
+    /// a rule costs no more in a wide state than in a narrow one.
     pub fn fire(
         &mut self,
-        state: &B,
+        drift: &B::Mask,
         actor: usize,
         kind: RoundKind,
         chooser: &mut dyn Chooser,
         footprint: &mut Footprint<B>,
-    ) -> Result<Fired<B>, Halt> {
-        self.restore(state);
+    ) -> Result<Fired<B::Mask>, Halt> {
+        if *drift != self.drift {
+            let mut flips = std::mem::replace(&mut self.drift, drift.clone());
+            flips.flip(drift);
+            flips.flip_in(&mut self.image);
+            self.doubt(&flips);
+        }
+        self.follow_image();
         let who = self.cells.actors[actor].who;
         self.events.clear();
         let starts = &mut Vec::new();
@@ -96,32 +119,31 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
         self.system.take_accesses(&mut self.accesses);
         self.cells.cells[self.cells.population].add_to(&mut footprint.reads);
         self.note_reads(&mut footprint.reads);
-        let mut next = match outcome {
+        let changed = match outcome {
             Ok(None) => return Ok(Fired::Nothing),
-            Ok(Some(_)) => self.capture(state, &mut footprint.writes).inspect_err(|_| self.undo())?,
+            Ok(Some(_)) => self.capture(&mut footprint.writes).inspect_err(|_| self.undo())?,
             Err(error) => {
                 self.undo();
                 let limit = self.shared.alarmed_by.get().filter(|_| error.is_alarm());
                 return limit.map_or(Ok(Fired::Error(error)), |&limit| Err(limit.into()));
             }
         };
-        self.image.clone_from(&next);
+        self.drift.flip(&changed);
         if self.notes_coverage {
             self.note_coverage();
         }
-        let changed = next.xor(state);
         for (index, &(atom, _)) in self.shared.watched.iter().enumerate() {
-            if changed.meets(&self.cells.watched[index]) {
+            if changed.meets_row(&self.cells.watched[index]) {
                 let truth = self.evaluate(atom);
                 self.note_reads(&mut footprint.reads);
-                footprint.reads.put(atom.index(), true);
-                if truth != next.has(atom.index()) {
-                    next.put(atom.index(), truth);
-                    footprint.writes.put(atom.index(), true);
+                footprint.reads.add_bit(atom.index());
+                if truth != self.image.has(atom.index()) {
+                    self.cells.cells[atom.index()].change(&mut self.image, truth.into(), &mut self.drift);
+                    footprint.writes.add_bit(atom.index());
                 }
             }
         }
-        Ok(Fired::Rule(next))
+        Ok(Fired::Rule(self.drift.clone()))
     }
 
     /// An atom that reads the system, in the state last restored.
@@ -140,13 +162,27 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
     }
 
     pub fn restore(&mut self, state: &B) {
-        let cells = &self.cells;
+        // The turns of a round all begin in one state, which then needs one comparison.
+        let mut flips = std::mem::replace(&mut self.drift, Mask::empty());
+        flips.flip_in(&mut self.image);
         if *state != self.image {
-            self.unsure.extend(
-                state.xor(&self.image).without(&cells.atoms).ones().map(|bit| cells.owners[bit] as usize),
-            );
-            self.image.clone_from(state);
+            for (index, (own, &word)) in self.image.as_mut().iter_mut().zip(state.as_ref()).enumerate() {
+                flips.flip_word(index, std::mem::replace(own, word) ^ word);
+            }
         }
+        self.doubt(&flips);
+        self.follow_image();
+    }
+
+    /// These bits of the image have changed, and the system has not.
+    fn doubt(&mut self, flips: &B::Mask) {
+        let cells = &self.cells;
+        self.unsure
+            .extend(flips.bits().filter(|&bit| !cells.atoms.has(bit)).map(|bit| cells.owners[bit] as usize));
+    }
+
+    fn follow_image(&mut self) {
+        let (cells, state) = (&self.cells, &self.image);
         if self.unsure.is_empty() {
             return;
         }
@@ -157,8 +193,7 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
             let code = cells.cells[cells.population].get(state) as usize;
             // The concepts that it adds come with empty stores.
             let added = self.system.restore_population((*populations.items[code]).clone());
-            self.unsure
-                .extend(added.filter_map(|index| cells.of_created.get(&ConceptId(index as u32))).flatten());
+            self.unsure.extend(added.filter_map(|index| cells.owned.get(&ConceptId(index as u32))).flatten());
         }
         self.unsure.dedup();
         for cell in self.unsure.drain(..) {
@@ -177,7 +212,7 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
         }
     }
 
-    fn note_reads(&mut self, reads: &mut B) {
+    fn note_reads(&mut self, reads: &mut B::Mask) {
         let cells = &mut self.cells;
         for access in &self.accesses {
             match *access {
@@ -191,7 +226,7 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
                 Access::Residents(_, mover @ Some(_)) if mover == self.unseen => {}
                 Access::Scan(Holder::Beliefs(who), region)
                     if Some(who) == self.unseen && region == Region::named(AttributeId::LOCATION) => {}
-                Access::Scan(holder, region) => reads.add(cells.region(holder, region)),
+                Access::Scan(holder, region) => reads.include(cells.region(holder, region)),
                 Access::Residents(area, mover) => {
                     let matters =
                         |who, of| self.shared.need(Holder::Beliefs(who), Slot::location(of)) > Need::Nothing;
@@ -212,22 +247,12 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
         }
     }
 
-    /// Packs what the last rule made of `state`. If that needs a larger layout, it asks for all of it.
-    fn capture(&mut self, state: &B, writes: &mut B) -> Result<B, Halt> {
-        let mut next = state.clone();
+    /// Packs what the last rule did, and gives the bits that it changed. If that needs a larger layout, it asks for all of it.
+    fn capture(&mut self, writes: &mut B::Mask) -> Result<B::Mask, Halt> {
+        self.written.clear();
         let mut fits = true;
         let mut dropped = Vec::new();
         for index in 0..self.accesses.len() {
-            let mut store = |machine: &Self, cell: usize, code: u64| {
-                let place = &machine.cells.cells[cell];
-                if !place.fits(code) {
-                    machine.shared.layout_mut().make_room(cell, code);
-                    return false;
-                }
-                place.set(&mut next, code);
-                place.add_to(writes);
-                true
-            };
             match self.accesses[index] {
                 Access::Write(holder, slot, old) => {
                     let (need, value) = (self.shared.need(holder, slot), self.system.peek(holder, slot));
@@ -247,7 +272,7 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
                     };
                     dropped.extend((need < Need::Value).then_some((holder, slot, kept)));
                     match self.cells.slots.get(&(holder, slot)) {
-                        Some(&cell) => fits &= store(self, cell, self.value_code(cell, kept)),
+                        Some(&cell) => self.written.push((cell, self.value_code(cell, kept))),
                         None if need < Need::Value && kept == start => {}
                         None => {
                             let codes = Codes::Values(Interner::of(start));
@@ -261,21 +286,17 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
                     else {
                         continue;
                     };
-                    let code = self.work_code(actor.first_cell, who, actor.work.get(state));
-                    if code != actor.work.get(state) {
-                        fits &= store(self, actor.first_cell, code);
-                    }
+                    let earlier = actor.work.get(&self.image);
+                    let code = self.work_code(actor.first_cell, who, earlier);
+                    self.written.extend((code != earlier).then_some((actor.first_cell, code)));
                 }
                 Access::WriteSchedule(who) => {
                     let Some(&actor) = self.cells.actor_of.get(&who) else { continue };
-                    for (cell, code) in (self.cells.actors[actor].first_cell + 1..)
-                        .zip(timers::codes(self.system.time_left(who)))
-                    {
-                        fits &= store(self, cell, code);
-                    }
+                    let codes = timers::codes(self.system.time_left(who));
+                    self.written.extend((self.cells.actors[actor].first_cell + 1..).zip(codes));
                 }
                 Access::Population if !self.accesses[index + 1..].contains(&Access::Population) => {
-                    fits &= store(self, self.cells.population, self.population_code());
+                    self.written.push((self.cells.population, self.population_code()));
                     // Actors are in order, and one that has no frames here may have some in another run.
                     let after = self.cells.actors.last().map_or(0, |actor| actor.who.index() + 1);
                     let later = self.system.concepts().skip(after.max(self.system.model().concepts.len()));
@@ -289,9 +310,21 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
                 _ => {}
             }
         }
-        fits &= self.capture_moves(&mut next, writes);
+        fits &= self.capture_moves();
         dropped.into_iter().for_each(|(holder, slot, kept)| self.system.restore_slot(holder, slot, kept));
-        if fits { Ok(next) } else { Err(Halt::Stale) }
+        for &(cell, code) in self.written.iter().filter(|&&(cell, code)| !self.cells.cells[cell].fits(code)) {
+            self.shared.layout_mut().make_room(cell, code);
+            fits = false;
+        }
+        if !fits {
+            return Err(Halt::Stale);
+        }
+        let mut changed = B::Mask::empty();
+        for &(cell, code) in &self.written {
+            self.cells.cells[cell].change(&mut self.image, code, &mut changed);
+            self.cells.cells[cell].add_to(writes);
+        }
+        Ok(changed)
     }
 
     /// How many concepts the last rule created.
@@ -300,7 +333,7 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
     }
 
     /// Packs who has left or entered each area. False if that needs more cells.
-    fn capture_moves(&self, next: &mut B, writes: &mut B) -> bool {
+    fn capture_moves(&mut self) -> bool {
         let mut fits = true;
         let mut before = FxHashMap::default();
         for access in &self.accesses {
@@ -314,10 +347,7 @@ impl<'s, 'a, B: Bits> Machine<'s, 'a, B> {
                 let Some(Value::Concept(area)) = place else { continue };
                 let truth = |location| Some(Value::Boolean(location == place));
                 match self.cells.residents.get(&area).and_then(|movers| movers.get(&slot.subject)) {
-                    Some(&cell) => {
-                        self.cells.cells[cell].set(next, self.value_code(cell, truth(now)));
-                        self.cells.cells[cell].add_to(writes);
-                    }
+                    Some(&cell) => self.written.push((cell, self.value_code(cell, truth(now)))),
                     None => {
                         let codes = Codes::Values(Interner::of(truth(first)));
                         self.shared.layout_mut().add_cell(Part::Resides(slot.subject, area), codes, 1);

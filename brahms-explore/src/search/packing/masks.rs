@@ -1,9 +1,13 @@
-//! Rows of bits as the caches keep them. A turn touches few cells, however many a state has.
+//! Rows of bits as turns and their caches keep them. A turn touches few cells, however many a state has.
+
+use std::hash::Hash;
+
+use smallvec::SmallVec;
 
 use super::bits::{self, Bits, Wide};
 
 /// A narrow row is its own mask, and a wide one is kept as [`Sparse`].
-pub trait Mask<B: Bits>: Clone + Send + 'static {
+pub trait Mask<B: Bits>: Clone + Eq + Hash + Send + 'static {
     fn empty() -> Self;
 
     /// At least those that are not zero, each with its index, in order.
@@ -12,6 +16,8 @@ pub trait Mask<B: Bits>: Clone + Send + 'static {
     fn word(&self, index: usize) -> u64;
 
     fn add_word(&mut self, index: usize, word: u64);
+
+    fn flip_word(&mut self, index: usize, word: u64);
 
     /// Becomes the bits of `state` that are under `mask`.
     fn select(&mut self, mask: &Self, state: &B);
@@ -23,25 +29,47 @@ pub trait Mask<B: Bits>: Clone + Send + 'static {
     fn hash_of(&self, state: &B, salt: u64) -> u64;
 
     /// The same, if it is those bits.
-    fn hash(&self, salt: u64) -> u64;
+    fn own_hash(&self, salt: u64) -> u64;
 
     /// Beyond its own size.
     fn bytes(&self) -> usize;
 
     #[inline]
     fn of(row: &B) -> Self {
+        Self::of_words(row.as_ref().iter().copied().enumerate())
+    }
+
+    #[inline]
+    fn of_words(words: impl Iterator<Item = (usize, u64)>) -> Self {
         let mut mask = Self::empty();
-        for (index, &word) in row.as_ref().iter().enumerate() {
-            if word != 0 {
-                mask.add_word(index, word);
-            }
-        }
+        words.for_each(|(index, word)| mask.add_word(index, word));
         mask
+    }
+
+    /// Those of its bits that something else has too, given the word of that at each index.
+    #[inline]
+    fn and_with(&self, other: impl Fn(usize) -> u64) -> Self {
+        Self::of_words(self.words().map(|(index, word)| (index, word & other(index))))
+    }
+
+    #[inline]
+    fn is_empty(&self) -> bool {
+        self.words().all(|(_, word)| word == 0)
+    }
+
+    #[inline]
+    fn bits(&self) -> impl Iterator<Item = usize> {
+        self.words().flat_map(|(index, word)| [word].ones().map(move |bit| index * 64 + bit))
     }
 
     #[inline]
     fn add_bit(&mut self, bit: usize) {
         self.add_word(bit / 64, 1 << (bit % 64));
+    }
+
+    #[inline]
+    fn put_bit(&mut self, bit: usize, on: bool) {
+        self.flip_word(bit / 64, u64::from(self.has_bit(bit) != on) << (bit % 64));
     }
 
     #[inline]
@@ -52,6 +80,16 @@ pub trait Mask<B: Bits>: Clone + Send + 'static {
     #[inline]
     fn include(&mut self, other: &Self) {
         other.words().for_each(|(index, word)| self.add_word(index, word));
+    }
+
+    #[inline]
+    fn flip(&mut self, other: &Self) {
+        other.words().for_each(|(index, word)| self.flip_word(index, word));
+    }
+
+    #[inline]
+    fn flip_in(&self, row: &mut B) {
+        self.words().for_each(|(index, word)| row.as_mut()[index] ^= word);
     }
 
     #[inline]
@@ -111,6 +149,11 @@ impl<const WORDS: usize> Mask<Self> for [u64; WORDS] {
     }
 
     #[inline]
+    fn flip_word(&mut self, index: usize, word: u64) {
+        self[index] ^= word;
+    }
+
+    #[inline]
     fn select(&mut self, mask: &Self, state: &Self) {
         *self = state.and(mask);
     }
@@ -125,7 +168,7 @@ impl<const WORDS: usize> Mask<Self> for [u64; WORDS] {
         bits::hash(&state.and(self), salt)
     }
 
-    fn hash(&self, salt: u64) -> u64 {
+    fn own_hash(&self, salt: u64) -> u64 {
         bits::hash(self, salt)
     }
 
@@ -135,10 +178,31 @@ impl<const WORDS: usize> Mask<Self> for [u64; WORDS] {
 }
 
 /// The words that are not zero, each after its index.
-#[derive(Clone)]
-pub struct Sparse(Vec<(usize, u64)>);
+#[derive(PartialEq, Eq, Hash)]
+pub struct Sparse(SmallVec<[(usize, u64); 2]>);
+
+impl Clone for Sparse {
+    #[inline]
+    fn clone(&self) -> Self {
+        Self(SmallVec::from_slice(&self.0))
+    }
+}
 
 impl Sparse {
+    #[inline]
+    fn change(&mut self, index: usize, word: u64, combine: impl Fn(u64, u64) -> u64) {
+        if word == 0 {
+            return;
+        }
+        match self.0.binary_search_by_key(&index, |it| it.0) {
+            Ok(place) => match combine(self.0[place].1, word) {
+                0 => drop(self.0.remove(place)),
+                word => self.0[place].1 = word,
+            },
+            Err(place) => self.0.insert(place, (index, word)),
+        }
+    }
+
     #[inline]
     fn under<'a>(&'a self, state: &'a [u64]) -> impl Iterator<Item = (usize, u64)> {
         self.0.iter().map(|&(index, word)| (index, word & state[index])).filter(|&(_, word)| word != 0)
@@ -153,7 +217,7 @@ impl Sparse {
 
 impl<const INLINE: usize> Mask<Wide<INLINE>> for Sparse {
     fn empty() -> Self {
-        Self(Vec::new())
+        Self(SmallVec::new())
     }
 
     #[inline]
@@ -166,12 +230,14 @@ impl<const INLINE: usize> Mask<Wide<INLINE>> for Sparse {
         self.0.binary_search_by_key(&index, |it| it.0).map_or(0, |place| self.0[place].1)
     }
 
+    #[inline]
     fn add_word(&mut self, index: usize, word: u64) {
-        match self.0.binary_search_by_key(&index, |it| it.0) {
-            Ok(place) => self.0[place].1 |= word,
-            Err(place) if word != 0 => self.0.insert(place, (index, word)),
-            Err(_) => {}
-        }
+        self.change(index, word, |own, word| own | word);
+    }
+
+    #[inline]
+    fn flip_word(&mut self, index: usize, word: u64) {
+        self.change(index, word, |own, word| own ^ word);
     }
 
     #[inline]
@@ -190,12 +256,12 @@ impl<const INLINE: usize> Mask<Wide<INLINE>> for Sparse {
         Self::hash_words(self.under(state.as_ref()), salt)
     }
 
-    fn hash(&self, salt: u64) -> u64 {
+    fn own_hash(&self, salt: u64) -> u64 {
         Self::hash_words(self.0.iter().copied(), salt)
     }
 
     fn bytes(&self) -> usize {
-        self.0.capacity() * size_of::<(usize, u64)>()
+        usize::from(self.0.spilled()) * self.0.capacity() * size_of::<(usize, u64)>()
     }
 }
 
@@ -214,9 +280,16 @@ mod tests {
         let tests = [mask.overlaps(&both), mask.meets_row(&state), both.is_selected(&mask, &state)];
         both.include(&mask);
         key.select(&mask, &state);
-        assert!(key.is_selected(&mask, &state) && key.hash(7) == mask.hash_of(&state, 7));
+        assert!(key.is_selected(&mask, &state) && key.own_hash(7) == mask.hash_of(&state, 7));
         let (mut from, mut to) = (state.clone(), other.clone());
         mask.transfer(&mut from, &mut to);
+        let mut flipped = both.clone();
+        flipped.flip(&key);
+        flipped.put_bit(64, tests[0]);
+        flipped.flip_in(&mut to);
+        let mut row = B::zero(4);
+        flipped.bits().for_each(|bit| row.put(bit, true));
+        assert!(flipped == B::Mask::of(&row) && flipped.is_empty() == row.is_zero());
         let words = |mask: &B::Mask| Vec::from_iter((0..4).map(|index| mask.word(index)));
         (
             vec![words(&both), words(&key), from.as_ref().to_vec(), to.as_ref().to_vec()],

@@ -33,45 +33,41 @@ pub struct Fragment<B: Bits> {
     pub has_chance: bool,
     pub has_free_choice: bool,
     /// Each state has only the bits of `writes`. Empty for one that is `sure`.
-    pub subgraph: Subgraph<B>,
+    pub subgraph: Subgraph<B::Mask>,
 }
 
 impl<B: Bits> Fragment<B> {
-    /// `subgraph` has been simplified.
+    /// `subgraph` has been simplified, and `seen` says whether it writes an atom.
     pub fn new(
-        subgraph: &Subgraph<B>,
+        subgraph: &Subgraph<B::Mask>,
         cyclic: bool,
         footprint: Footprint<B>,
-        atoms: &B,
-        wakes: B::Actors,
+        seen: bool,
+        wakes: <B::Actors as Bits>::Mask,
         idle: bool,
         shifts: Vec<Shift>,
     ) -> Self {
         let Footprint { reads, writes } = footprint;
         let has = |wanted: fn(Kind) -> bool| subgraph.nodes.iter().any(|node| wanted(node.kind));
         let may_not_end = cyclic || has(|kind| matches!(kind, Kind::Error(_)));
-        let visible = may_not_end || writes.meets(atoms);
+        let visible = may_not_end || seen;
         let sure = !visible && subgraph.nodes.len() == 2 && subgraph.edges.len() == 1;
-        let mut kept = if sure { Subgraph::default() } else { subgraph.clone() };
-        kept.nodes.iter_mut().for_each(|node| node.state = node.state.and(&writes));
-        let (writes, mut values) = (B::Mask::of(&writes), B::Mask::empty());
-        values.select(&writes, &subgraph.nodes[subgraph.nodes.len() - 1].state);
         Self {
             tag: 0,
             key: B::Mask::empty(),
-            values,
+            values: subgraph.nodes[subgraph.nodes.len() - 1].state.clone(),
             note: subgraph.edges.first().map_or_else(Note::default, |edge| edge.note),
             has_chance: has(|kind| kind == Kind::Chance),
             has_free_choice: has(|kind| matches!(kind, Kind::Order | Kind::Tie(_))),
-            reads: B::Mask::of(&reads),
+            reads,
             writes,
-            wakes: Mask::of(&wakes),
+            wakes,
             idle,
             sure,
             visible,
             shifts,
             may_not_end,
-            subgraph: kept,
+            subgraph: if sure { Subgraph::default() } else { subgraph.clone() },
         }
     }
 
@@ -140,7 +136,7 @@ impl<B: Bits> Fragments<B> {
         fragment.tag = tag;
         fragment.key.select(mask, state);
         let (id, all) = (self.push(fragment), &self.all);
-        let hash = |&id: &u32| Mask::<B>::hash(&all[id as usize].key, all[id as usize].tag);
+        let hash = |&id: &u32| Mask::<B>::own_hash(&all[id as usize].key, all[id as usize].tag);
         self.table.insert_unique(hash(&id), id, hash);
         id
     }
@@ -149,7 +145,7 @@ impl<B: Bits> Fragments<B> {
     pub fn push(&mut self, fragment: Fragment<B>) -> u32 {
         let masks =
             [&fragment.key, &fragment.reads, &fragment.writes, &fragment.values].map(Mask::<B>::bytes);
-        let nodes = fragment.subgraph.nodes.iter().map(|node| size_of_val(node.state.as_ref()) + 48);
+        let nodes = fragment.subgraph.nodes.iter().map(|node| size_of_val(node) + node.state.bytes() + 24);
         self.bytes += size_of::<Fragment<B>>() + nodes.chain(masks).sum::<usize>();
         self.all.push(fragment);
         self.all.len() as u32 - 1

@@ -22,19 +22,18 @@ impl<B: Bits> Turns<'_, '_, B> {
             arrivals.push((area, footprint, self.turn(actor, RoundKind::Finish, state)?));
         }
         let cells = &self.machine.cells;
-        let mut sightings = cells.zero.clone();
+        let mut sightings = B::Mask::empty();
         for (one, other) in actors.ones().flat_map(|one| actors.ones().map(move |other| (one, other))) {
             let [believer, mover] = [one, other].map(|it| cells.actors[it].who);
             let cell = cells.slots.get(&(Holder::Beliefs(believer), Slot::location(mover)));
             cell.filter(|_| one != other).into_iter().for_each(|&it| cells.cells[it].add_to(&mut sightings));
         }
-        let sees = |reads: &B| reads.meets(&sightings);
-        if cells.watched.iter().any(sees)
-            || arrivals.iter().any(|it| it.0 != arrivals[0].0 || sees(&it.1.reads))
+        if cells.watched.iter().any(|reads| sightings.meets_row(reads))
+            || arrivals.iter().any(|it| it.0 != arrivals[0].0 || it.1.reads.overlaps(&sightings))
         {
             return Ok(false);
         }
-        arrivals.iter_mut().for_each(|it| it.1.writes = it.1.writes.without(&sightings));
+        arrivals.iter_mut().for_each(|it| it.1.writes = it.1.writes.and_with(|index| !sightings.word(index)));
         Ok(arrivals.iter().enumerate().all(|(index, (_, own, id))| {
             let shows = |other: u32| order_shows(&self.fragments[other].shifts, &self.fragments[*id].shifts);
             !arrivals[..index].iter().any(|(_, other, id)| own.conflicts_with(other) || shows(*id))
@@ -44,7 +43,7 @@ impl<B: Bits> Turns<'_, '_, B> {
     /// If the actor's finish turn is sure to move it, and nothing else: where to, and its footprint, with no read of who is where.
     fn arrival(&mut self, actor: usize, state: &B) -> Result<Option<(ConceptId, Footprint<B>)>, Halt> {
         let id = self.turn(actor, RoundKind::Finish, state)?;
-        let (fragment, mut footprint) = (&self.fragments[id], self.no_footprint());
+        let (fragment, mut footprint) = (&self.fragments[id], Footprint::default());
         let (who, machine) = (self.machine.cells.actors[actor].who, &mut self.machine);
         machine.restore(state);
         let system = &machine.system;
@@ -53,14 +52,20 @@ impl<B: Bits> Turns<'_, '_, B> {
         let is_laden = system.scan(Holder::Facts, load).any(|(_, truth)| truth == Value::Boolean(true));
         machine.system.take_accesses(&mut Vec::new());
         let place = machine.cells.slots.get(&(Holder::Facts, Slot::location(who)));
-        let mut moved = machine.cells.zero.clone();
+        let mut moved = B::Mask::empty();
         place.into_iter().for_each(|&cell| machine.cells.cells[cell].add_to(&mut moved));
         let is_sure = !(fragment.has_chance || fragment.has_free_choice || fragment.may_not_end);
-        if !(is_move && is_sure && fragment.writes.meets_row(&moved)) || is_laden {
+        if !(is_move && is_sure && fragment.writes.overlaps(&moved)) || is_laden {
             return Ok(None);
         }
         machine.unseen = Some(who);
-        let fired = machine.fire(state, actor, RoundKind::Finish, &mut Enumerator::default(), &mut footprint);
+        let fired = machine.fire(
+            &Mask::empty(),
+            actor,
+            RoundKind::Finish,
+            &mut Enumerator::default(),
+            &mut footprint,
+        );
         machine.unseen = None;
         fired?;
         Ok(match machine.system.peek(Holder::Facts, Slot::location(who)) {

@@ -8,6 +8,7 @@ use super::notes::Note;
 use super::subgraph::{Kind, Subgraph};
 use super::{Turns, splice};
 use crate::search::packing::bits::Bits;
+use crate::search::packing::machine::Footprint;
 use crate::search::packing::masks::Mask;
 use crate::search::shared::Halt;
 use crate::search::symmetry::CROWD;
@@ -54,7 +55,8 @@ impl<B: Bits> Turns<'_, '_, B> {
         state: &B,
         is_crowd: bool,
     ) -> Result<Result<Fragment<B>, B::Actors>, Halt> {
-        let (mut footprint, mut wakes, mut all_idle) = (self.no_footprint(), self.nobody.clone(), true);
+        let (mut reads, mut writes) = (self.machine.cells.zero.clone(), self.machine.cells.zero.clone());
+        let (mut wakes, mut all_idle) = (self.nobody.clone(), true);
         let (mut subgraph, mut known) = (Subgraph::default(), FxHashMap::default());
         let mut waiting = vec![(subgraph.add(state.clone(), Kind::Plain), active.clone())];
         let mut next = 0;
@@ -69,8 +71,8 @@ impl<B: Bits> Turns<'_, '_, B> {
             for actor in idle.or(&pending).ones() {
                 let id = self.turn(actor, kind, &here)?;
                 let fragment = &self.fragments[id];
-                fragment.reads.add_to(&mut footprint.reads);
-                fragment.writes.add_to(&mut footprint.writes);
+                fragment.reads.add_to(&mut reads);
+                fragment.writes.add_to(&mut writes);
                 fragment.wakes.add_to(&mut wakes);
                 busy.put(actor, !fragment.idle);
             }
@@ -100,7 +102,10 @@ impl<B: Bits> Turns<'_, '_, B> {
                 self.link_choice(&mut subgraph, node, Kind::Order, &options);
             }
         }
-        Ok(Ok(self.finish(&subgraph, footprint, wakes, all_idle)))
+        drop(known);
+        let footprint = Footprint::<B> { reads: Mask::of(&reads), writes: Mask::of(&writes) };
+        let subgraph = subgraph.map(|state| footprint.writes.and_with(|index| state.as_ref()[index]));
+        Ok(Ok(self.finish(&subgraph, footprint, Mask::of(&wakes), all_idle)))
     }
 
     /// Each with how many it stands for, where there are several.

@@ -49,14 +49,14 @@ pub struct Turns<'s, 'a, B: Bits> {
     group_masks: FxHashMap<(B::Actors, RoundKind), (u64, B::Mask)>,
     pub symmetry: Symmetry<'s, 'a>,
     pub simplifier: Simplifier,
-    pub simplified: Subgraph<B>,
+    simplified: Subgraph<B::Mask>,
 }
 
 /// One way in which a rule went.
-struct Outcome<B> {
+struct Outcome<S> {
     asked: Vec<Asked>,
     note: Note,
-    fired: Fired<B>,
+    fired: Fired<S>,
 }
 
 impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
@@ -158,7 +158,7 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
         reduce: bool,
     ) -> Result<(Fragment<B>, bool), Halt> {
         let (shared, who) = (self.machine.shared, self.machine.cells.actors[actor].who);
-        let mut footprint = self.no_footprint();
+        let mut footprint = Footprint::<B>::default();
         let visible = reduce.then_some(&shared.visible[..]);
         let mut chooser = TieBreaker {
             visible,
@@ -166,18 +166,21 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
             split: shared.zones.as_deref(),
             ..TieBreaker::default()
         };
+        // Each node has the bits in which its state differs from the first.
+        self.machine.restore(state);
         let mut subgraph = Subgraph::default();
         let mut known = FxHashMap::default();
-        let mut reach = |subgraph: &mut Subgraph<B>, waiting: &mut Vec<u32>, state: B, over: bool| {
-            *known.entry((state.clone(), over)).or_insert_with(|| {
-                let node = subgraph.add(state, if over { Kind::Exit } else { Kind::Plain });
-                waiting.extend((!over).then_some(node));
-                node
-            })
-        };
-        let entry = subgraph.add(state.clone(), Kind::Plain);
+        let mut reach =
+            |subgraph: &mut Subgraph<B::Mask>, waiting: &mut Vec<u32>, state: B::Mask, over: bool| {
+                *known.entry((state.clone(), over)).or_insert_with(|| {
+                    let node = subgraph.add(state, if over { Kind::Exit } else { Kind::Plain });
+                    waiting.extend((!over).then_some(node));
+                    node
+                })
+            };
+        let entry = subgraph.add(Mask::empty(), Kind::Plain);
         let mut waiting = Vec::new();
-        let first = reach(&mut subgraph, &mut waiting, state.clone(), false);
+        let first = reach(&mut subgraph, &mut waiting, Mask::empty(), false);
         subgraph.open(entry, Kind::Plain, Note::default());
         subgraph.link(entry, first, self.notes.then(Note::default(), Decision::Turn(who)), 1.0);
         let (mut next, mut steps, mut idle, mut skipped_orders) = (0, 0, true, false);
@@ -187,7 +190,7 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
             let mut outcomes = Vec::new();
             loop {
                 steps += 1;
-                shared.pace_chain(steps, 4 * size_of_val(here.as_ref()) + 128)?;
+                shared.pace_chain(steps, 4 * (size_of_val(&here) + here.bytes()) + 128)?;
                 (chooser.forced, chooser.left_open) = (None, false);
                 let fired = self.machine.fire(&here, actor, kind, &mut chooser, &mut footprint)?;
                 idle &= matches!(fired, Fired::Nothing);
@@ -235,14 +238,15 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
                 self.link_choice(&mut subgraph, node, Kind::Tie(who), &branches);
             }
         }
-        let mut wakes = self.nobody.clone();
-        self.machine.cells.wake(&footprint.writes, &mut wakes);
-        wakes.put(actor, kind == RoundKind::Finish);
+        let subgraph = subgraph
+            .map(|drift| footprint.writes.and_with(|index| state.as_ref()[index] ^ drift.word(index)));
+        let mut wakes = self.machine.cells.woken_by(&footprint.writes);
+        wakes.put_bit(actor, kind == RoundKind::Finish);
         Ok((self.finish(&subgraph, footprint, wakes, idle), skipped_orders))
     }
 
     /// Gives a node the options of a free choice, each with its odds if that is made uniformly.
-    fn link_choice(&self, subgraph: &mut Subgraph<B>, node: u32, kind: Kind, options: &[(u32, f64)]) {
+    fn link_choice<S>(&self, subgraph: &mut Subgraph<S>, node: u32, kind: Kind, options: &[(u32, f64)]) {
         let kind = match options.len() {
             1 => Kind::Plain,
             _ if self.machine.shared.question.is_uniform => Kind::Chance,
@@ -254,7 +258,7 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
         }
     }
 
-    fn outcome(&mut self, chooser: &TieBreaker, fired: Fired<B>) -> Outcome<B> {
+    fn outcome<S>(&mut self, chooser: &TieBreaker, fired: Fired<S>) -> Outcome<S> {
         let asked = chooser.enumerator.asked();
         let answers = chooser.forced.into_iter().chain(asked.iter().map(|asked| asked.answer));
         let mut note =
@@ -268,43 +272,38 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
         Outcome { asked: asked.to_vec(), note, fired }
     }
 
+    /// Each state of `subgraph` has only the bits that are written.
     fn finish(
         &mut self,
-        subgraph: &Subgraph<B>,
+        subgraph: &Subgraph<B::Mask>,
         footprint: Footprint<B>,
-        wakes: B::Actors,
+        wakes: <B::Actors as Bits>::Mask,
         idle: bool,
     ) -> Fragment<B> {
-        let atoms = &self.machine.cells.atoms;
+        let atoms = footprint.writes.and_with(|index| self.machine.cells.atoms.as_ref()[index]);
+        let changes = |before: &B::Mask, after: &B::Mask| {
+            atoms.and_with(|index| before.word(index) ^ after.word(index))
+        };
         let style = Style {
-            atoms: &self.machine.cells.atom_mask,
+            look_alike: |left: &B::Mask, right: &B::Mask| changes(left, right).is_empty(),
             keeps_odds: self.detail >= Detail::Odds,
             exits_repeat: true,
         };
         let cyclic = self.simplifier.simplify(subgraph, &style, &mut self.notes, &mut self.simplified);
         let simplified = &self.simplified;
-        let mut shifts = Vec::new();
-        if footprint.writes.meets(atoms) {
-            let (mut risen, mut fallen) = (self.machine.cells.zero.clone(), self.machine.cells.zero.clone());
-            for (node, index) in simplified.nodes.iter().zip(0..) {
-                for after in simplified
-                    .edges_of(index)
-                    .iter()
-                    .map(|edge| &simplified.nodes[edge.target as usize].state)
-                {
-                    risen.add(&after.without(&node.state));
-                    fallen.add(&node.state.without(after));
+        let (mut risen, mut fallen) = (B::Mask::empty(), B::Mask::empty());
+        for (node, index) in simplified.nodes.iter().zip(0..).filter(|_| !atoms.is_empty()) {
+            for after in
+                simplified.edges_of(index).iter().map(|it| &simplified.nodes[it.target as usize].state)
+            {
+                for atom in changes(&node.state, after).bits() {
+                    if after.has_bit(atom) { &mut risen } else { &mut fallen }.add_bit(atom);
                 }
             }
-            let changes = [(risen, true), (fallen, false)]
-                .map(|(bits, truth)| bits.and(atoms).ones().map(move |it| (it, truth)));
-            shifts = self.machine.shared.visibility.shifts(changes.into_iter().flatten());
         }
-        Fragment::new(simplified, cyclic, footprint, atoms, wakes, idle, shifts)
-    }
-
-    pub fn no_footprint(&self) -> Footprint<B> {
-        Footprint { reads: self.machine.cells.zero.clone(), writes: self.machine.cells.zero.clone() }
+        let changes = risen.bits().map(|it| (it, true)).chain(fallen.bits().map(|it| (it, false)));
+        let shifts = self.machine.shared.visibility.shifts(changes);
+        Fragment::new(simplified, cyclic, footprint, !atoms.is_empty(), wakes, idle, shifts)
     }
 }
 
@@ -341,7 +340,8 @@ pub fn splice<B: Bits>(
     let mut places = smallvec::SmallVec::<[u32; 16]>::new();
     places.push(node);
     for inner in &fragment.subgraph.nodes[1..] {
-        let state = base.or(&inner.state);
+        let mut state = base.clone();
+        inner.state.add_to(&mut state);
         places.push(if inner.kind == Kind::Exit {
             after(subgraph, state)
         } else {

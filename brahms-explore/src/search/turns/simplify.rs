@@ -2,12 +2,10 @@
 
 use super::notes::{Note, Notes};
 use super::subgraph::{Edge, Kind, Subgraph};
-use crate::search::packing::bits::Bits;
-use crate::search::packing::masks::Mask;
 
-pub struct Style<'a, B: Bits> {
-    /// The bits that a property sees.
-    pub atoms: &'a B::Mask,
+pub struct Style<F> {
+    /// Whether a property sees the same in two states.
+    pub look_alike: F,
     /// Whether to keep chance apart from free choice. A subgraph with a cycle always does.
     pub keeps_odds: bool,
     /// Whether what follows an exit looks like the exit, so that a node may give way to its successors.
@@ -41,10 +39,10 @@ struct Facts {
 
 impl Simplifier {
     /// Fills `result`, and says whether the subgraph has a cycle.
-    pub fn simplify<B: Bits>(
+    pub fn simplify<B: Clone>(
         &mut self,
         subgraph: &Subgraph<B>,
-        style: &Style<B>,
+        style: &Style<impl Fn(&B, &B) -> bool>,
         notes: &mut Notes,
         result: &mut Subgraph<B>,
     ) -> bool {
@@ -60,7 +58,7 @@ impl Simplifier {
             if original.kind.is_terminal() {
                 result.open(place, original.kind, original.lead);
             } else {
-                let kind = self.search(subgraph, node, style.atoms, keeps_odds, notes);
+                let kind = self.search(subgraph, node, &style.look_alike, keeps_odds, notes);
                 let single = self.found.len() == 1;
                 result.open(place, if single { Kind::Plain } else { kind }, Note::default());
                 for index in 0..self.found.len() {
@@ -74,7 +72,13 @@ impl Simplifier {
         cyclic
     }
 
-    fn survey<B: Bits>(&mut self, subgraph: &Subgraph<B>, style: &Style<B>, keeps_odds: bool, cyclic: bool) {
+    fn survey<B>(
+        &mut self,
+        subgraph: &Subgraph<B>,
+        style: &Style<impl Fn(&B, &B) -> bool>,
+        keeps_odds: bool,
+        cyclic: bool,
+    ) {
         self.facts.clear();
         self.facts.extend(subgraph.nodes.iter().zip(0..).map(|(node, index)| Facts {
             leads_to: index,
@@ -98,7 +102,7 @@ impl Simplifier {
             let edges = subgraph.edges_of(node);
             let Some(first) = edges.first() else { continue };
             let state = &subgraph.nodes[node as usize].state;
-            let alike = |edge: &Edge| style.atoms.agrees(&subgraph.nodes[edge.target as usize].state, state);
+            let alike = |edge: &Edge| (style.look_alike)(&subgraph.nodes[edge.target as usize].state, state);
             if keeps_odds {
                 let end = |edge: &Edge| {
                     if alike(edge) { self.facts[edge.target as usize].leads_to } else { edge.target }
@@ -115,11 +119,11 @@ impl Simplifier {
     }
 
     /// Fills `self.found` with the edges of a kept node, and returns its kind.
-    fn search<B: Bits>(
+    fn search<B>(
         &mut self,
         subgraph: &Subgraph<B>,
         node: u32,
-        atoms: &B::Mask,
+        look_alike: &impl Fn(&B, &B) -> bool,
         keeps_odds: bool,
         notes: &mut Notes,
     ) -> Kind {
@@ -136,7 +140,7 @@ impl Simplifier {
             {
                 continue;
             }
-            let unseen = atoms.agrees(&met.state, state);
+            let unseen = look_alike(&met.state, state);
             let passes = match keeps_odds {
                 _ if at_start => true,
                 _ if met.kind.is_terminal() => false,
@@ -174,7 +178,7 @@ impl Simplifier {
     }
 
     #[inline]
-    fn keep<B: Bits>(&mut self, subgraph: &Subgraph<B>, node: u32, result: &mut Subgraph<B>) -> u32 {
+    fn keep<B: Clone>(&mut self, subgraph: &Subgraph<B>, node: u32, result: &mut Subgraph<B>) -> u32 {
         let facts = &mut self.facts[node as usize];
         if facts.place == 0 {
             let original = &subgraph.nodes[node as usize];

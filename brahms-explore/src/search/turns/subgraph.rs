@@ -3,7 +3,6 @@
 use brahms_model::ir::ConceptId;
 
 use super::notes::Note;
-use crate::search::packing::bits::Bits;
 
 /// Node 0 is the entry.
 #[derive(Clone)]
@@ -59,12 +58,24 @@ impl<B> Default for Subgraph<B> {
     }
 }
 
-impl<B: Bits> Subgraph<B> {
+impl<B> Subgraph<B> {
     #[inline]
     pub fn clear(&mut self) {
         self.nodes.clear();
         self.edges.clear();
         self.goes_back = false;
+    }
+
+    /// The same graph, with its states in another form.
+    pub fn map<S>(self, form: impl Fn(B) -> S) -> Subgraph<S> {
+        let nodes = self.nodes.into_iter().map(|Node { state, kind, first_edge, degree, lead }| Node {
+            state: form(state),
+            kind,
+            first_edge,
+            degree,
+            lead,
+        });
+        Subgraph { nodes: nodes.collect(), edges: self.edges, goes_back: self.goes_back }
     }
 
     #[inline]
