@@ -107,22 +107,37 @@ impl<'s, 'a> Symmetry<'s, 'a> {
     ) -> Vec<Vec<ConceptId>> {
         let mut state = state.to_vec();
         self.survey(&mut state);
-        let mut sets: Vec<Vec<ConceptId>> = Vec::new();
+        self.timed.sort_unstable();
+        // Each member with each index into `filled` that mentions it, so that a swap looks at no other cell.
+        let mut places = Vec::new();
+        for (index, &(cell, entry, _)) in self.filled.iter().enumerate() {
+            places.extend(self.members(cell, entry).map(|member| (member, index)));
+        }
+        places.sort_unstable();
+        let of = |who| {
+            let later = &places[places.partition_point(|it| it.0 < who)..];
+            later.iter().take_while(move |it| it.0 == who).map(|it| it.1)
+        };
+        let (mut sets, mut by_key) = (Vec::<Vec<_>>::new(), FxHashMap::<_, SmallVec<[usize; 2]>>::default());
         for who in performers {
-            let key = |symmetry: &Self, who: ConceptId| {
-                let set = (*symmetry.set_of.get(who.index())?)
-                    .filter(|_| timed || !symmetry.timed.contains(&who))?;
-                Some((set, symmetry.signatures[who.index()]))
+            let may_swap = timed || self.timed.binary_search(&who).is_err();
+            let Some(set) = self.set_of.get(who.index()).copied().flatten().filter(|_| may_swap) else {
+                sets.push(vec![who]);
+                continue;
             };
-            let own = key(self, who);
+            let known = by_key.entry((set, self.signatures[who.index()])).or_default();
             let mut can_swap = |other| {
-                own.is_some()
-                    && own == key(self, other)
-                    && bits::same(&self.permuted(&state, &Permutation::swap(who, other)), &state)
+                let moved = self.moved(of(who).chain(of(other)), &Permutation::swap(who, other));
+                let layout = self.shared.layout();
+                state.resize(state.len().max(layout.words()), 0);
+                moved.iter().all(|&(_, target, code)| layout.cells[target].get(&state) == code)
             };
-            match sets.iter_mut().find(|set| can_swap(set[0])) {
-                Some(set) => set.push(who),
-                None => sets.push(vec![who]),
+            match known.iter().find(|&&it| can_swap(sets[it][0])) {
+                Some(&index) => sets[index].push(who),
+                None => {
+                    known.push(sets.len());
+                    sets.push(vec![who]);
+                }
             }
         }
         sets
@@ -219,14 +234,22 @@ impl<'s, 'a> Symmetry<'s, 'a> {
         (part, content)
     }
 
-    /// The state must be the one last surveyed. The start is its own image, so cells that hold 0 can be left.
-    fn permuted(&mut self, state: &[u64], permutation: &Permutation) -> Vec<u64> {
-        let mut moved = SmallVec::<[_; 64]>::new();
-        for index in 0..self.filled.len() {
+    fn members(&self, cell: usize, entry: usize) -> impl Iterator<Item = ConceptId> {
+        self.mentions[cell][entry].iter().flat_map(|it| &it.members).map(|it| it.0)
+    }
+
+    /// Those of some entries of `filled` that a permutation changes: each cell, its image, and the code there.
+    fn moved(
+        &mut self,
+        indexes: impl Iterator<Item = usize>,
+        permutation: &Permutation,
+    ) -> SmallVec<[(usize, usize, u64); 64]> {
+        let mut moved = SmallVec::new();
+        for index in indexes {
             let (cell, entry, code) = self.filled[index];
-            let members = || self.mentions[cell][entry].iter().flat_map(|it| &it.members).map(|it| it.0);
-            let key = (cell, entry, members().map(|member| permutation.of(member)).collect::<SmallVec<_>>());
-            if members().eq(key.2.iter().copied()) {
+            let key =
+                (cell, entry, Members::from_iter(self.members(cell, entry).map(|it| permutation.of(it))));
+            if self.members(cell, entry).eq(key.2.iter().copied()) {
                 continue;
             }
             let (target, image) = self.images.get(&key).copied().unwrap_or_else(|| {
@@ -235,6 +258,12 @@ impl<'s, 'a> Symmetry<'s, 'a> {
             });
             moved.push((cell, target, if entry == 0 { code } else { image }));
         }
+        moved
+    }
+
+    /// The state must be the one last surveyed. The start is its own image, so cells that hold 0 can be left.
+    fn permuted(&mut self, state: &[u64], permutation: &Permutation) -> Vec<u64> {
+        let moved = self.moved(0..self.filled.len(), permutation);
         let mut layout = self.shared.layout();
         if moved.iter().any(|&(_, target, code)| !layout.cells[target].fits(code)) {
             drop(layout);

@@ -170,8 +170,13 @@ fn named(model: &Model) -> FxHashMap<ConceptId, Span> {
     named
 }
 
-/// For each member, the statements at the start that mention it, in order.
-struct Start(FxHashMap<ConceptId, Vec<Statement>>);
+struct Start {
+    /// For each member, those that mention it, in order.
+    statements: FxHashMap<ConceptId, Vec<Statement>>,
+    /// For each, the other members that those mention, in order. It is among them itself if that makes its circle
+    /// the same as another's. So two that can be swapped have one circle, whether or not they mention each other.
+    circles: FxHashMap<ConceptId, Vec<ConceptId>>,
+}
 
 impl Start {
     fn new(model: &Model, relevance: &Relevance, alike: &Alike) -> Self {
@@ -200,19 +205,19 @@ impl Start {
             statements.sort_unstable();
             statements.dedup();
         }
-        Self(start)
+        Self { circles: circles(&start), statements: start }
     }
 
-    /// What is said of a member, with no word of which other members it involves.
-    fn outline(&self, member: ConceptId) -> Vec<Statement> {
+    /// What is said of a member, with no word of which other members it involves; and its circle.
+    fn outline(&self, member: ConceptId) -> (Vec<Statement>, &[ConceptId]) {
         let mut blur = |concept| match concept {
             _ if concept == member => ConceptId(u32::MAX),
-            _ if self.0.contains_key(&concept) => ConceptId(u32::MAX - 1),
+            _ if self.statements.contains_key(&concept) => ConceptId(u32::MAX - 1),
             _ => concept,
         };
-        let mut outline: Vec<_> = self.0[&member].iter().map(|&it| renamed(it, &mut blur)).collect();
+        let mut outline: Vec<_> = self.statements[&member].iter().map(|&it| renamed(it, &mut blur)).collect();
         outline.sort_unstable();
-        outline
+        (outline, &self.circles[&member])
     }
 
     /// A slot of which the start says something else once the two are swapped.
@@ -220,13 +225,64 @@ impl Start {
         let swap = Permutation::swap(one, other);
         [(one, other), (other, one)].into_iter().find_map(|(one, other)| {
             let has_no_twin = |it: &&Statement| {
-                self.0[&other].binary_search(&renamed(**it, &mut |it| swap.of(it))).is_err()
+                self.statements[&other].binary_search(&renamed(**it, &mut |it| swap.of(it))).is_err()
             };
-            Some(self.0[&one].iter().find(has_no_twin)?.1)
+            Some(self.statements[&one].iter().find(has_no_twin)?.1)
         })
     }
 }
 
+fn circles(statements: &FxHashMap<ConceptId, Vec<Statement>>) -> FxHashMap<ConceptId, Vec<ConceptId>> {
+    let circle = |member| {
+        let mut circle = vec![member];
+        for &statement in &statements[&member] {
+            renamed(statement, &mut |concept| {
+                circle.extend(statements.contains_key(&concept).then_some(concept));
+                concept
+            });
+        }
+        circle.sort_unstable();
+        circle.dedup();
+        circle
+    };
+    let mut holders = FxHashMap::<_, Vec<_>>::default();
+    statements.keys().for_each(|&member| holders.entry(circle(member)).or_default().push(member));
+    let mut circles = FxHashMap::default();
+    for (mut circle, members) in holders {
+        circle.retain(|&it| members != [it]);
+        circles.extend(members.into_iter().map(|member| (member, circle.clone())));
+    }
+    circles
+}
+
 fn renamed((believer, slot, value): Statement, renaming: crate::ir::Renaming) -> Statement {
     (believer.map(&mut *renaming), slot.renamed(renaming), value.renamed(renaming))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn members_that_can_be_swapped_have_one_outline() {
+        let members = [0, 1, 2, 3].map(ConceptId);
+        let pairs = Vec::from_iter(members.iter().flat_map(|&one| members.map(|other| (one, other))));
+        let mut swaps = 0;
+        for graph in 0..1 << 12 {
+            let mut statements = FxHashMap::from_iter(members.map(|member| (member, Vec::new())));
+            let arcs = pairs.iter().filter(|(one, other)| one != other).enumerate();
+            for (_, &(one, other)) in arcs.filter(|(index, _)| graph >> index & 1 == 1) {
+                let statement = (None, Slot::location(one), Value::Concept(other));
+                [one, other].iter().for_each(|it| statements.get_mut(it).unwrap().push(statement));
+            }
+            let start = Start { circles: circles(&statements), statements };
+            for &(one, other) in pairs.iter().filter(|&&(one, other)| one < other) {
+                if start.difference(one, other).is_none() {
+                    assert_eq!(start.outline(one), start.outline(other));
+                    swaps += 1;
+                }
+            }
+        }
+        assert_eq!(swaps, 6 * (1 << 7));
+    }
 }
