@@ -60,6 +60,19 @@ fn one_guard_heeds_the_timeout() {
 }
 
 #[test]
+fn one_round_of_a_crowd_heeds_the_timeout() {
+    if !has_tools() {
+        return;
+    }
+    // All of them finish as `A` does, and notice what it has done.
+    let folder = grown("agents", 10_000);
+    let watch = "workframe go { detectables: detectable d { detect((A.done = true)) then abort; }";
+    folder.write("model.b", folder.read("model.b").replace("workframe go {", watch));
+    let search = within(500, &folder, &format!("verify model.b {DONE} --timeout 4s --json")).exits(3).json();
+    assert_eq!(search["stopped_by"], "timeout");
+}
+
+#[test]
 fn a_run_that_fills_the_memory_keeps_what_it_has() {
     if !has_tools() {
         return;
@@ -155,6 +168,7 @@ fn a_large_model_needs_little_memory() {
         ("frames", 10_000, "run model.b --quiet"),
         ("collect", 4000, "run model.b --quiet --html page.html"),
         ("agents", 4000, &format!("verify model.b {DONE}")),
+        ("ring", 4000, &format!("verify model.b {DONE}")),
         ("frames", 4000, &format!("verify model.b {DONE}")),
         ("jobs", 2000, &format!("verify model.b {DONE}")),
         ("chain", 500, "export model.b --to promela"),

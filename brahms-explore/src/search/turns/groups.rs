@@ -59,13 +59,10 @@ impl<B: Bits> Turns<'_, '_, B> {
         let (mut wakes, mut all_idle) = (self.nobody.clone(), true);
         let (mut subgraph, mut known) = (Subgraph::default(), FxHashMap::default());
         let mut waiting = vec![(subgraph.add(state.clone(), Kind::Plain), active.clone())];
-        let mut next = 0;
+        let (mut next, pace, size) = (0, self.machine.shared.pace(), active.ones().count());
         while let Some((node, pending)) = waiting.get(next).cloned() {
             next += 1;
-            self.machine
-                .shared
-                .pace()
-                .within_instant(next, (4 * size_of_val(state.as_ref()) + 128) * active.ones().count())?;
+            pace.within_instant(next, (4 * size_of_val(state.as_ref()) + 128) * size)?;
             let here = subgraph.nodes[node as usize].state.clone();
             let mut busy = self.nobody.clone();
             for actor in idle.or(&pending).ones() {
@@ -80,12 +77,11 @@ impl<B: Bits> Turns<'_, '_, B> {
                 return Ok(Err(busy.and(idle)));
             }
             all_idle &= busy.is_zero();
-            let mut options = Vec::new();
+            let (mut options, left_to_go) = (Vec::new(), pending.ones().count());
             let one_will_do = busy.is_zero()
-                || kind == RoundKind::Finish
-                    && pending.ones().count() > 1
-                    && self.is_gathering(&pending, &here)?;
+                || kind == RoundKind::Finish && left_to_go > 1 && self.is_gathering(&pending, &here)?;
             for (actor, stands_for) in self.worth_trying(&pending, &here, one_will_do, is_crowd) {
+                pace.step(state.as_ref().len())?;
                 let (id, mut left) = (self.turn(actor, kind, &here)?, pending.clone());
                 left.put(actor, false);
                 let option = subgraph.add(here.clone(), Kind::Plain);
@@ -96,7 +92,7 @@ impl<B: Bits> Turns<'_, '_, B> {
                         node
                     })
                 });
-                options.push((option, stands_for as f64 / pending.ones().count() as f64));
+                options.push((option, stands_for as f64 / left_to_go as f64));
             }
             if !options.is_empty() {
                 self.link_choice(&mut subgraph, node, Kind::Order, &options);

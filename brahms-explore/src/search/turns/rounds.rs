@@ -17,6 +17,8 @@ use crate::space::Detail;
 pub struct Group<S: Bits> {
     pub members: S::Mask,
     pub fragment: u32,
+    /// Whether it is known that it need join none of the groups before it.
+    is_apart: bool,
 }
 
 impl<B: Bits> Turns<'_, '_, B> {
@@ -51,6 +53,7 @@ impl<B: Bits> Turns<'_, '_, B> {
     ) -> Result<bool, Halt> {
         let (mut touched, mut written) = (self.machine.cells.zero.clone(), self.machine.cells.zero.clone());
         let (mut suspect, mut visible, mut free, mut stale) = (false, 0, false, false);
+        let are_first = groups.is_empty();
         while let Some(actor) = pending.pop() {
             let id = match self.turn(actor, kind, state) {
                 // The others may need new cells too, and one catching up serves for all.
@@ -61,7 +64,9 @@ impl<B: Bits> Turns<'_, '_, B> {
                 other => other?,
             };
             let fragment = &self.fragments[id];
-            suspect |= fragment.writes.meets_row(&touched) | fragment.reads.meets_row(&written);
+            let meets = fragment.writes.meets_row(&touched) | fragment.reads.meets_row(&written);
+            let is_apart = are_first && !meets && fragment.sure;
+            suspect |= meets;
             visible += u32::from(fragment.visible);
             free |= fragment.has_free_choice;
             fragment.writes.add_to(&mut written);
@@ -70,7 +75,7 @@ impl<B: Bits> Turns<'_, '_, B> {
             fragment.wakes.transfer(sleepers, &mut pending);
             let mut members = <B::Actors as Bits>::Mask::empty();
             members.add_bit(actor);
-            groups.push(Group { members, fragment: id });
+            groups.push(Group { members, fragment: id, is_apart });
         }
         if stale {
             Err(Halt::Stale)
@@ -87,10 +92,11 @@ impl<B: Bits> Turns<'_, '_, B> {
         groups: &mut Vec<Group<B::Actors>>,
     ) -> Result<(), Halt> {
         // Those before `settled` conflict with none of one another.
-        let mut settled = 1;
+        let (mut settled, pace) = (1, self.machine.shared.pace());
         while settled < groups.len() {
-            let newcomer = groups[settled].fragment;
-            if groups[..settled].iter().all(|other| !self.must_join(newcomer, other.fragment)) {
+            let Group { fragment: newcomer, is_apart, .. } = groups[settled];
+            pace.step(if is_apart { 0 } else { settled })?;
+            if is_apart || groups[..settled].iter().all(|other| !self.must_join(newcomer, other.fragment)) {
                 settled += 1;
                 continue;
             }
@@ -99,16 +105,18 @@ impl<B: Bits> Turns<'_, '_, B> {
             let mut next = 0;
             while let Some(&member) = joining.get(next) {
                 next += 1;
-                let mut index = 0;
-                while let Some(other) = groups.get(index) {
-                    if self.must_join(member, other.fragment) {
+                pace.step(groups.len())?;
+                let (mut index, earlier) = (0, settled);
+                groups.retain(|other| {
+                    index += 1;
+                    let joins = self.must_join(member, other.fragment);
+                    if joins {
                         joining.push(other.fragment);
-                        groups.remove(index).members.add_to(&mut members);
-                        settled -= usize::from(index < settled);
-                    } else {
-                        index += 1;
+                        other.members.add_to(&mut members);
+                        settled -= usize::from(index <= earlier);
                     }
-                }
+                    !joins
+                });
             }
             if members.ones().count() > self.largest_group
                 && !(kind == RoundKind::Finish && self.is_gathering(&members, state)?)
@@ -116,7 +124,7 @@ impl<B: Bits> Turns<'_, '_, B> {
                 return Err(Halt::Crowded);
             }
             let fragment = self.group(&members, kind, state)?;
-            groups.push(Group { members: Mask::of(&members), fragment });
+            groups.push(Group { members: Mask::of(&members), fragment, is_apart: false });
             let mut woken = self.nobody.clone();
             self.fragments[fragment].wakes.transfer(sleepers, &mut woken);
             if !woken.is_zero() {
