@@ -224,6 +224,15 @@ impl Graph {
     }
 }
 
+/// Each node is the same as one that stands for itself. Gives those, and for each node the index of its own among them.
+pub(crate) fn renumbering(same_as: &[NodeId]) -> (Vec<NodeId>, Vec<NodeId>) {
+    let kept = Vec::from_iter((0..same_as.len() as NodeId).filter(|&node| same_as[node as usize] == node));
+    let mut places = vec![0; same_as.len()];
+    kept.iter().zip(0..).for_each(|(&node, place)| places[node as usize] = place);
+    same_as.iter().enumerate().for_each(|(node, &same)| places[node] = places[same as usize]);
+    (kept, places)
+}
+
 /// The odds of each distinct target, in the order of the targets.
 pub fn summed_odds<T: Copy + Ord>(targets: &[T], odds: &[Double]) -> Box<[Double]> {
     let mut edges = Vec::from_iter(targets.iter().zip(odds).map(|(&target, odds)| (target, odds.get())));

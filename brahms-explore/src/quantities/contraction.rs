@@ -1,7 +1,7 @@
 //! Leaves out each node whose edges all lead to one place at no cost, as most orders of turns do.
 
 use super::arena::{Arena, Board};
-use crate::graph::NodeId;
+use crate::graph::{NodeId, renumbering};
 
 pub struct Contraction {
     pub board: Board,
@@ -25,12 +25,10 @@ impl Contraction {
                 same_as[node as usize] = target;
             }
         }
-        let kept: Vec<NodeId> = board.nodes().filter(|&node| same_as[node as usize] == node).collect();
-        let mut places = vec![0; board.node_count()];
-        kept.iter().zip(0..).for_each(|(&node, place)| places[node as usize] = place);
         for node in board.nodes() {
-            places[node as usize] = places[resolve(&mut same_as, node) as usize];
+            same_as[node as usize] = resolve(&mut same_as, node);
         }
+        let (kept, places) = renumbering(&same_as);
         let mut core = Board::default();
         for &node in &kept {
             let finite = |target: &&NodeId| {

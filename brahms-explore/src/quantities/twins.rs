@@ -1,6 +1,6 @@
 //! The search stores no state within an instant, so one that several instants pass through has a node for each.
 
-use crate::graph::{Graph, NodeId};
+use crate::graph::{Graph, NodeId, renumbering};
 use crate::limits::{Limit, Pace};
 
 const NONE: NodeId = NodeId::MAX;
@@ -29,12 +29,11 @@ pub fn merged(graph: &Graph, pace: &Pace) -> Result<Option<Graph>, Limit> {
             None => tails[node as usize] = std::mem::replace(&mut heads[first as usize], node),
         }
     }
-    let kept = Vec::from_iter(graph.nodes().filter(|&node| twins[node as usize] == node));
+    drop((heads, tails));
+    let (kept, places) = renumbering(&twins);
     if kept.len() > graph.node_count() - graph.node_count().div_ceil(8) {
         return Ok(None);
     }
     pace.grow(kept.len(), 8 * kept.len() + 4 * graph.edge_count())?;
-    let mut places = heads;
-    kept.iter().zip(0..).for_each(|(&node, place)| places[node as usize] = place);
-    Ok(Some(graph.renumbered(&kept, |node| places[twins[node as usize] as usize])))
+    Ok(Some(graph.renumbered(&kept, |node| places[node as usize])))
 }
