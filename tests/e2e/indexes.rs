@@ -16,8 +16,9 @@ use crate::support::Folder;
 fn assert_same_runs(text: &str, seed: u64) -> usize {
     let model = model_from_text(text).unwrap_or_else(|errors| panic!("{errors}\n{text}"));
     let options = RunOptions { order: Order::Any, until: Some(40), max_rules: 200 };
-    let [indexed, partly, plain] = [1, 3, usize::MAX].map(|many| {
-        let (program, mut log) = (Program::with_many(model.clone(), many), EventLog::default());
+    let [indexed, partly, plain] = [(1, true), (3, true), (usize::MAX, false)].map(|(many, has_lines)| {
+        let (program, mut log) =
+            (Program::with_short_cuts(model.clone(), many, has_lines), EventLog::default());
         let (system, ending, trace) = record(&program, options, &mut Seeded::new(seed), &mut log);
         // A silent run takes more short cuts.
         let (silent, _) = brahms::sim::run(&program, options, seed);

@@ -78,12 +78,12 @@ struct AttributePlan {
 
 impl Program {
     pub fn new(model: Model) -> Self {
-        Self::with_many(model, 32)
+        Self::with_short_cuts(model, 32, true)
     }
 
-    /// `many` is the number of frames, or of one frame's instances, from which on it pays to index them. No run
-    /// depends on it. With `usize::MAX`, no guard is a line either.
-    pub fn with_many(model: Model, many: usize) -> Self {
+    /// `many` is the number of frames, or of one frame's instances, from which on it pays to index them, and
+    /// `has_lines` says whether plain guards are laid out as lines. No run depends on either.
+    pub fn with_short_cuts(model: Model, many: usize, has_lines: bool) -> Self {
         let mut first_residents = BTreeMap::<_, Vec<_>>::new();
         for &(concept, area) in &model.start.locations {
             first_residents.entry(area).or_default().push(concept);
@@ -92,7 +92,7 @@ impl Program {
         let frames: SecondaryMap<_, _> = model
             .frames
             .iter()
-            .map(|(key, frame)| (key, FramePlan::new(&model, frame, &mut instances, many < usize::MAX)))
+            .map(|(key, frame)| (key, FramePlan::new(&model, frame, &mut instances, has_lines)))
             .collect();
         let detectables: SecondaryMap<_, _> = model
             .detectables
