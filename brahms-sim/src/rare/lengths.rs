@@ -47,6 +47,9 @@ impl Lengths {
     /// Removes and gives those within some spans, unless they are none, or half of all that are left.
     fn take(&mut self, spans: impl Iterator<Item = Range<Time>>) -> Option<Self> {
         let mut spans = Vec::from_iter(spans);
+        if spans.is_empty() {
+            return None;
+        }
         spans.sort_unstable_by_key(|span| span.start);
         let (mut spans, [mut taken, mut left]) =
             (spans.into_iter().peekable(), [(); 2].map(|()| Self(Vec::new())));
