@@ -6,6 +6,7 @@
 use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
+use brahms_model::analysis::swappable;
 use brahms_model::ir::{Atom, ConceptId, Permutation, Renaming, Value};
 use brahms_semantics::{Holder, Level, Population};
 use rustc_hash::{FxBuildHasher, FxHashMap};
@@ -118,29 +119,17 @@ impl<'s, 'a> Symmetry<'s, 'a> {
             let later = &places[places.partition_point(|it| it.0 < who)..];
             later.iter().take_while(move |it| it.0 == who).map(|it| it.1)
         };
-        let (mut sets, mut by_key) = (Vec::<Vec<_>>::new(), FxHashMap::<_, SmallVec<[usize; 2]>>::default());
-        for who in performers {
+        let keyed = Vec::from_iter(performers.map(|who| {
             let may_swap = timed || self.timed.binary_search(&who).is_err();
-            let Some(set) = self.set_of.get(who.index()).copied().flatten().filter(|_| may_swap) else {
-                sets.push(vec![who]);
-                continue;
-            };
-            let known = by_key.entry((set, self.signatures[who.index()])).or_default();
-            let mut can_swap = |other| {
-                let moved = self.moved(of(who).chain(of(other)), &Permutation::swap(who, other));
-                let layout = self.shared.layout();
-                state.resize(state.len().max(layout.words()), 0);
-                moved.iter().all(|&(_, target, code)| layout.cells[target].get(&state) == code)
-            };
-            match known.iter().find(|&&it| can_swap(sets[it][0])) {
-                Some(&index) => sets[index].push(who),
-                None => {
-                    known.push(sets.len());
-                    sets.push(vec![who]);
-                }
-            }
-        }
-        sets
+            let set = self.set_of.get(who.index()).copied().flatten().filter(|_| may_swap);
+            (who, set.map(|set| (set, self.signatures[who.index()])).ok_or(who))
+        }));
+        swappable(keyed, |one, other| {
+            let moved = self.moved(of(one).chain(of(other)), &Permutation::swap(one, other));
+            let layout = self.shared.layout();
+            state.resize(state.len().max(layout.words()), 0);
+            moved.iter().all(|&(_, target, code)| layout.cells[target].get(&state) == code)
+        })
     }
 
     fn survey(&mut self, state: &mut Vec<u64>) {
@@ -238,7 +227,7 @@ impl<'s, 'a> Symmetry<'s, 'a> {
         self.mentions[cell][entry].iter().flat_map(|it| &it.members).map(|it| it.0)
     }
 
-    /// Those of some entries of `filled` that a permutation changes: each cell, its image, and the code there.
+    /// Of some entries of the last survey, those that a permutation changes: each cell, its image, and the code there.
     fn moved(
         &mut self,
         indexes: impl Iterator<Item = usize>,

@@ -118,15 +118,8 @@ impl Alike {
     ) -> Self {
         let mut sets = Vec::new();
         for members in &self.0 {
-            let mut by_key = BTreeMap::<K, Vec<Vec<ConceptId>>>::new();
-            for &member in members {
-                let known = by_key.entry(key(member)).or_default();
-                match known.iter_mut().find(|set| can_swap(set[0], member)) {
-                    Some(set) => set.push(member),
-                    None => known.push(vec![member]),
-                }
-            }
-            sets.extend(by_key.into_values().flatten().filter(|set| set.len() > 1));
+            let keyed = members.iter().map(|&member| (member, key(member)));
+            sets.extend(swappable(keyed, &mut can_swap).into_iter().filter(|set| set.len() > 1));
         }
         sets.sort();
         Self(sets)
@@ -144,6 +137,25 @@ impl Alike {
     pub fn bits(&self) -> f64 {
         self.0.iter().flat_map(|set| 2..=set.len()).map(|factor| (factor as f64).log2()).sum()
     }
+}
+
+/// Sets of those with one key that `can_swap`, in the order of their first members.
+pub fn swappable<K: Ord>(
+    keyed: impl IntoIterator<Item = (ConceptId, K)>,
+    mut can_swap: impl FnMut(ConceptId, ConceptId) -> bool,
+) -> Vec<Vec<ConceptId>> {
+    let (mut sets, mut by_key) = (Vec::<Vec<_>>::new(), BTreeMap::<K, Vec<usize>>::new());
+    for (member, key) in keyed {
+        let known = by_key.entry(key).or_default();
+        match known.iter().find(|&&it| can_swap(sets[it][0], member)) {
+            Some(&index) => sets[index].push(member),
+            None => {
+                known.push(sets.len());
+                sets.push(vec![member]);
+            }
+        }
+    }
+    sets
 }
 
 /// The first place at which each concept is named, other than in the start.

@@ -16,7 +16,7 @@ mod settled;
 mod spinning;
 mod values;
 
-pub use alike::{Alike, Unlikeness};
+pub use alike::{Alike, Unlikeness, swappable};
 pub use cast::Cast;
 pub use domain::{Domain, Interval};
 pub use effects::{Effect, Reach, Role, Term, effects};
