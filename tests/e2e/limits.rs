@@ -21,6 +21,14 @@ fn grown(axis: &str, size: u32) -> Folder {
     Folder::with_model(str::from_utf8(&model.stdout).unwrap())
 }
 
+/// All of them finish as `A` does, and notice what it has done.
+fn watchful_crowd(size: u32) -> Folder {
+    let folder = grown("agents", size);
+    let watch = "workframe go { detectables: detectable d { detect((A.done = true)) then abort; }";
+    folder.write("model.b", folder.read("model.b").replace("workframe go {", watch));
+    folder
+}
+
 fn counter() -> Folder {
     Folder::with_model(include_str!("../models/counter.b"))
 }
@@ -64,12 +72,36 @@ fn one_round_of_a_crowd_heeds_the_timeout() {
     if !has_tools() {
         return;
     }
-    // All of them finish as `A` does, and notice what it has done.
-    let folder = grown("agents", 10_000);
-    let watch = "workframe go { detectables: detectable d { detect((A.done = true)) then abort; }";
-    folder.write("model.b", folder.read("model.b").replace("workframe go {", watch));
+    let folder = watchful_crowd(10_000);
     let search = within(500, &folder, &format!("verify model.b {DONE} --timeout 4s --json")).exits(3).json();
     assert_eq!(search["stopped_by"], "timeout");
+}
+
+#[test]
+fn a_crowd_that_fits_in_the_memory_is_not_stopped() {
+    if has_tools() {
+        within(200, &watchful_crowd(100), &format!("verify model.b {DONE} --max-memory 200M")).exits(0);
+    }
+}
+
+#[test]
+fn one_long_turn_in_a_wide_state_stops_in_good_order() {
+    if !has_tools() {
+        return;
+    }
+    let folder = grown("agents", 5000);
+    let toggler = "agent T {
+      attributes: public int n; public boolean on;
+      initial_beliefs: (current.n = 0); (current.on = false);
+      thoughtframes:
+        thoughtframe up { repeat: true; when((current.n < 20000) and (current.on = false))
+          do { conclude((current.on = true)); conclude((current.n = current.n + 1)); } }
+        thoughtframe down { repeat: true; when((current.on = true)) do { conclude((current.on = false)); } }
+    }";
+    folder.write("model.b", folder.read("model.b") + toggler);
+    let verify = "verify model.b -p 'always eventually T believes (T.on = false)' --threads 1 --json";
+    let search = within(200, &folder, &format!("{verify} --max-memory 200M")).exits(3).json();
+    assert_eq!(search["stopped_by"], "memory");
 }
 
 #[test]

@@ -98,7 +98,7 @@ impl<'s, 'a> Successors<'s, 'a> {
             (..=2, ..=64) => Box::new(Expander::<[u64; 2]>::new(shared, purpose, 2, 1)),
             (..=4, ..=64) => Box::new(Expander::<[u64; 4]>::new(shared, purpose, 4, 1)),
             (..=8, ..=64) => Box::new(Expander::<[u64; 8]>::new(shared, purpose, 8, 1)),
-            // The words to spare cost time in each turn, and to outgrow them costs a fresh start.
+            // The words to spare cost time in each round, and to outgrow them costs a fresh start.
             _ => Box::new(Expander::<Wide<24>>::new(
                 shared,
                 purpose,

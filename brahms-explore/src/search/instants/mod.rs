@@ -18,7 +18,7 @@ use crate::search::shared::Halt;
 use crate::search::turns::Turns;
 use crate::search::turns::notes::Note;
 use crate::search::turns::rounds::Group;
-use crate::search::turns::subgraph::{Kind, Subgraph};
+use crate::search::turns::subgraph::{Kind, Subgraph, node_bytes};
 use crate::space::Decision;
 
 /// A thread remembers this many values of a deferred atom.
@@ -134,10 +134,8 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
         let mut next = 0;
         while let Some(open) = self.open.get(next).cloned() {
             next += 1;
-            self.turns
-                .machine
-                .shared
-                .pace_chain(next, 4 * size_of_val(self.turns.machine.cells.zero.as_ref()) + 128)?;
+            let machine = &self.turns.machine;
+            machine.shared.pace_chain(next, node_bytes(size_of_val(machine.cells.zero.as_ref())))?;
             self.go_on(open)?;
         }
         Ok(())

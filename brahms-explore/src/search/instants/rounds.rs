@@ -173,11 +173,12 @@ impl<B: Bits> Instant<'_, '_, B> {
             };
         };
         self.subgraph.nodes[node as usize].state = state;
-        splice(&mut self.subgraph, node, &self.turns.fragments[fragment], lead, |subgraph, state| {
+        let pace = self.turns.machine.shared.pace();
+        splice(&mut self.subgraph, node, &self.turns.fragments[fragment], lead, &pace, |subgraph, state| {
             let node = subgraph.add(state, Kind::Plain);
             self.open.push(Open { node, phase, awake: awake.clone(), pending: pending.clone() });
             node
-        });
+        })?;
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::fragment::Fragment;
 use super::notes::Note;
-use super::subgraph::{Kind, Subgraph};
+use super::subgraph::{Kind, Subgraph, node_bytes};
 use super::{Turns, splice};
 use crate::search::packing::bits::Bits;
 use crate::search::packing::machine::Footprint;
@@ -59,10 +59,11 @@ impl<B: Bits> Turns<'_, '_, B> {
         let (mut wakes, mut all_idle) = (self.nobody.clone(), true);
         let (mut subgraph, mut known) = (Subgraph::default(), FxHashMap::default());
         let mut waiting = vec![(subgraph.add(state.clone(), Kind::Plain), active.clone())];
-        let (mut next, pace, size) = (0, self.machine.shared.pace(), active.ones().count());
+        let (mut next, pace) = (0, self.machine.shared.pace());
         while let Some((node, pending)) = waiting.get(next).cloned() {
             next += 1;
-            pace.within_instant(next, (4 * size_of_val(state.as_ref()) + 128) * size)?;
+            let nodes_each = subgraph.nodes.len().div_ceil(next);
+            pace.within_instant(next, nodes_each * node_bytes(size_of_val(state.as_ref())))?;
             let here = subgraph.nodes[node as usize].state.clone();
             let mut busy = self.nobody.clone();
             for actor in idle.or(&pending).ones() {
@@ -85,13 +86,21 @@ impl<B: Bits> Turns<'_, '_, B> {
                 let (id, mut left) = (self.turn(actor, kind, &here)?, pending.clone());
                 left.put(actor, false);
                 let option = subgraph.add(here.clone(), Kind::Plain);
-                splice(&mut subgraph, option, &self.fragments[id], Note::default(), |subgraph, state| {
-                    *known.entry((state.clone(), left.clone())).or_insert_with(|| {
-                        let node = subgraph.add(state, if left.is_zero() { Kind::Exit } else { Kind::Plain });
-                        waiting.push((node, left.clone()));
-                        node
-                    })
-                });
+                splice(
+                    &mut subgraph,
+                    option,
+                    &self.fragments[id],
+                    Note::default(),
+                    &pace,
+                    |subgraph, state| {
+                        *known.entry((state.clone(), left.clone())).or_insert_with(|| {
+                            let node =
+                                subgraph.add(state, if left.is_zero() { Kind::Exit } else { Kind::Plain });
+                            waiting.push((node, left.clone()));
+                            node
+                        })
+                    },
+                )?;
                 options.push((option, stands_for as f64 / left_to_go as f64));
             }
             if !options.is_empty() {

@@ -19,9 +19,9 @@ use rustc_hash::FxHashMap;
 use self::fragment::{Fragment, Fragments, Recent};
 use self::notes::{Note, Notes};
 use self::simplify::{Simplifier, Style};
-use self::subgraph::{Kind, Subgraph};
+use self::subgraph::{Kind, Subgraph, node_bytes};
 use self::ties::TieBreaker;
-use crate::limits::Limit;
+use crate::limits::{Limit, Pace};
 use crate::search::packing::bits::Bits;
 use crate::search::packing::machine::{Fired, Footprint, Machine};
 use crate::search::packing::masks::Mask;
@@ -190,7 +190,7 @@ impl<'s, 'a, B: Bits> Turns<'s, 'a, B> {
             let mut outcomes = Vec::new();
             loop {
                 steps += 1;
-                shared.pace_chain(steps, 4 * (size_of_val(&here) + here.bytes()) + 128)?;
+                shared.pace_chain(steps, node_bytes(size_of_val(&here) + here.bytes()))?;
                 (chooser.forced, chooser.left_open) = (None, false);
                 let fired = self.machine.fire(&here, actor, kind, &mut chooser, &mut footprint)?;
                 idle &= matches!(fired, Fired::Nothing);
@@ -326,8 +326,9 @@ pub fn splice<B: Bits>(
     node: u32,
     fragment: &Fragment<B>,
     lead: Note,
+    pace: &Pace,
     mut after: impl FnMut(&mut Subgraph<B>, B) -> u32,
-) {
+) -> Result<(), Limit> {
     let mut base = subgraph.nodes[node as usize].state.clone();
     fragment.writes.remove_from(&mut base);
     if fragment.sure {
@@ -335,8 +336,10 @@ pub fn splice<B: Bits>(
         let target = after(subgraph, base);
         subgraph.open(node, Kind::Plain, lead);
         subgraph.link(node, target, fragment.note, 1.0);
-        return;
+        return Ok(());
     }
+    let (count, words) = (fragment.subgraph.nodes.len(), base.as_ref());
+    pace.grow(count * words.len(), count * node_bytes(size_of_val(words)))?;
     let mut places = smallvec::SmallVec::<[u32; 16]>::new();
     places.push(node);
     for inner in &fragment.subgraph.nodes[1..] {
@@ -356,4 +359,5 @@ pub fn splice<B: Bits>(
             }
         }
     }
+    Ok(())
 }

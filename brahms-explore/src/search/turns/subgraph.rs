@@ -150,3 +150,9 @@ impl<B> Subgraph<B> {
         spare.iter().any(|&spare| spare > 0)
     }
 }
+
+/// The memory to expect of a node, with the copies that are made of it until it is simplified.
+#[inline]
+pub fn node_bytes(state_bytes: usize) -> usize {
+    4 * state_bytes + 128
+}
