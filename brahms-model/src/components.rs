@@ -66,15 +66,18 @@ impl Components {
     }
 }
 
-/// The nodes of each component of a small graph, after those that it reaches.
-pub(crate) fn components(successors: &[Vec<u32>]) -> Vec<Vec<u32>> {
-    let (nodes, mut found) = (successors.len(), Vec::new());
-    let degree = |node| successors[node as usize].len() as u32;
-    let target = |node, edge| Some(successors[node as usize][edge as usize]);
+/// Visits the nodes of each component, after those that it reaches. `leaving` has the edges of each node.
+pub(crate) fn components<E>(
+    leaving: &[impl AsRef<[E]>],
+    target: impl Fn(&E) -> u32,
+    mut visit: impl FnMut(&[u32]),
+) {
+    let (nodes, edges) = (leaving.len(), |node: u32| leaving[node as usize].as_ref());
+    let degree = |node| edges(node).len() as u32;
+    let target = |node, edge| Some(target(&edges(node)[edge as usize]));
     let visit = |members: &[u32], _: &_| {
-        found.push(members.to_vec());
+        visit(members);
         Ok::<_, Infallible>(())
     };
     let Ok(_) = Components::find(vec![0; nodes], 0..nodes as u32, degree, target, |_| Ok(()), visit);
-    found
 }

@@ -78,15 +78,16 @@ impl Values {
         let numbers: FxHashMap<Place, u32> = places.iter().copied().zip(0..).collect();
         let sources = |place| {
             let sources = flows[place].iter().flat_map(|flow| flow.source.places());
-            sources.filter_map(|source| numbers.get(&source).copied()).collect()
+            Vec::from_iter(sources.filter_map(|source| numbers.get(&source).copied()))
         };
         let mut values = Self { bounds, writes, ..Self::default() };
         // Each component comes after those that it reads.
-        for members in components(&Vec::from_iter(places.iter().map(sources))) {
+        let add_pool = |members: &[u32]| {
             let places = members.iter().map(|&member| places[member as usize]);
             values.pool_of.extend(places.clone().map(|place| (place, values.pools.len())));
             values.add_pool(&Vec::from_iter(places.flat_map(|place| &flows[&place])));
-        }
+        };
+        components(&Vec::from_iter(places.iter().map(sources)), |&source| source, add_pool);
         values
     }
 

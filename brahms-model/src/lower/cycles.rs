@@ -1,6 +1,7 @@
 //! Cycles of inheritance, of `partof` and of calls.
 
 use brahms_syntax::{Diagnostic, Span};
+use smallvec::SmallVec;
 
 use crate::components::components;
 
@@ -16,17 +17,18 @@ pub struct Edge {
 
 /// The nodes that are on no cycle, each after all that it leads to; and the edges of each knot of cycles.
 pub fn sort(nodes: usize, edges: &[Edge]) -> (Vec<u32>, Vec<Vec<Edge>>) {
-    let mut leaving = vec![Vec::new(); nodes];
+    let mut leaving = vec![SmallVec::<[Edge; 1]>::new(); nodes];
     edges.iter().for_each(|&edge| leaving[edge.from as usize].push(edge));
-    let successors = Vec::from_iter(leaving.iter().map(|edges| edges.iter().map(|it| it.to).collect()));
     let (mut order, mut knots) = (Vec::with_capacity(nodes), Vec::new());
-    for mut members in components(&successors) {
+    let visit = |members: &[u32]| {
+        let mut members = SmallVec::<[u32; 4]>::from_slice(members);
         members.sort_unstable();
-        let mut knot = Vec::from_iter(members.iter().flat_map(|&node| &leaving[node as usize]).copied());
-        knot.retain(|edge| members.binary_search(&edge.to).is_ok());
+        let edges = members.iter().flat_map(|&node| &leaving[node as usize]).copied();
+        let mut knot = Vec::from_iter(edges.filter(|edge| members.binary_search(&edge.to).is_ok()));
         knot.sort_by_key(|edge| edge.span);
         if knot.is_empty() { order.extend(members) } else { knots.push(knot) }
-    }
+    };
+    components(&leaving, |edge: &Edge| edge.to, visit);
     (order, knots)
 }
 

@@ -104,8 +104,8 @@ struct Lowerer<'a> {
     inheritance: inheritance::Inheritance,
     declarations: declarations::Declarations<'a>,
     links: link::Links,
-    /// Only for concepts that state something.
-    stated: FxHashMap<ConceptId, start::Stated>,
+    /// Indexed by [`ConceptId`].
+    stated: Vec<start::Stated>,
     /// The attributes that only some members of a type have, as far as they have been asked for.
     of_some_members: FxHashMap<(Type, &'a str), Option<(vocabulary::Member, bool)>>,
 }
@@ -123,7 +123,7 @@ impl<'a> Lowerer<'a> {
             inheritance: inheritance::Inheritance::default(),
             declarations: declarations::Declarations::default(),
             links: link::Links::default(),
-            stated: FxHashMap::default(),
+            stated: Vec::new(),
             of_some_members: FxHashMap::default(),
         }
     }

@@ -31,8 +31,8 @@ pub struct Stated {
     location: Option<(ConceptId, Span)>,
     cost: Option<f64>,
     time_unit: Option<f64>,
-    beliefs: Vec<Statement>,
-    facts: Vec<Statement>,
+    beliefs: Box<[Statement]>,
+    facts: Box<[Statement]>,
 }
 
 #[derive(Clone, Copy)]
@@ -58,6 +58,7 @@ impl Statement {
 
 impl<'a> Lowerer<'a> {
     pub(super) fn lower_fields_and_initial_statements(&mut self) {
+        self.stated.resize_with(self.trees.len(), Stated::default);
         for id in self.model.concept_ids() {
             let body = &self.trees[id.index()].body;
             if body.entries.is_empty() {
@@ -77,7 +78,7 @@ impl<'a> Lowerer<'a> {
                     .collect(),
                 facts: section!(body, InitialFacts).filter_map(|tree| self.statement(tree, &scope)).collect(),
             };
-            self.stated.insert(id, stated);
+            self.stated[id.index()] = stated;
         }
     }
 
@@ -124,7 +125,7 @@ impl<'a> Lowerer<'a> {
         owner: ConceptId,
         heir: ConceptId,
     ) -> Vec<(Initial, (Span, Value))> {
-        let Some(stated) = self.stated.get(&owner) else { return Vec::new() };
+        let stated = &self.stated[owner.index()];
         let keyed = |key: fn(Slot) -> Initial| {
             move |statement: &Statement| {
                 let Statement { slot, value, span } = statement.applied_to(heir);
@@ -218,7 +219,7 @@ impl<'a> Lowerer<'a> {
         ancestry: &Ancestry,
         field: fn(&Stated) -> Option<T>,
     ) -> Option<T> {
-        let stated = |owner| self.stated.get(&owner).and_then(field).map(|value| ((), value));
+        let stated = |owner: ConceptId| field(&self.stated[owner.index()]).map(|value| ((), value));
         self.inherited(own, ancestry, stated).first().map(|(_, nearest, _)| nearest.item)
     }
 
@@ -227,11 +228,10 @@ impl<'a> Lowerer<'a> {
         &self,
         instance: ConceptId,
         ancestry: &Ancestry,
-        store: fn(&Stated) -> &Vec<Statement>,
+        store: fn(&Stated) -> &[Statement],
     ) -> Vec<Statement> {
-        let stated = |owner| {
-            let statements =
-                self.stated.get(&owner).into_iter().flat_map(store).map(|each| each.applied_to(instance));
+        let stated = |owner: ConceptId| {
+            let statements = store(&self.stated[owner.index()]).iter().map(|each| each.applied_to(instance));
             statements.map(|each| (each.slot, each))
         };
         let inherited = self.inherited(Some(instance).filter(|&id| id != CURRENT), ancestry, stated);
@@ -257,7 +257,7 @@ impl<'a> Lowerer<'a> {
         let mut count = 0;
         for id in self.model.concept_ids() {
             if self.model.concept(id).kind.is_instance() {
-                let stated = lineage(&self.model, id).filter_map(|owner| self.stated.get(&owner));
+                let stated = lineage(&self.model, id).map(|owner| &self.stated[owner.index()]);
                 count += stated.map(|stated| stated.beliefs.len() + stated.facts.len()).sum::<usize>();
             }
             if count > MAX_INITIAL_STATEMENTS {
