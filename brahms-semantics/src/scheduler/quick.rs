@@ -192,7 +192,6 @@ impl Scheduler<'_, '_> {
 
     fn finish_round(&mut self) -> Going {
         agenda(&mut self.system).take_due(&mut self.listed);
-        self.listed.iter().for_each(|&who| self.system.fetch_schedule(who));
         self.listed.retain(|&who| self.system.is_due(who));
         if self.listed.is_empty() {
             return Ok(());
@@ -283,13 +282,14 @@ impl Scheduler<'_, '_> {
             1
         });
         self.rounds.resize(self.system.performers.len(), 0);
-        for index in 0..self.listed.len() {
-            let who = self.listed[index];
-            if self.enter(who) {
-                let place = self.place(who);
-                self.ranked.push(place);
-            }
+        // In two passes, so that the first waits for the memory of many at once.
+        let mut listed = std::mem::take(&mut self.listed);
+        listed.retain(|&who| self.enter(who));
+        for &who in &listed {
+            let place = self.place(who);
+            self.ranked.push(place);
         }
+        self.listed = listed;
         self.ranked.sort_unstable_by_key(|&place| Reverse(place));
         if self.ranked.len() > 1 && self.options.order == Order::Any {
             self.watch.branch();

@@ -42,8 +42,11 @@ impl<'p> System<'p> {
     }
 
     #[inline(always)]
-    pub(crate) fn fetch_schedule(&self, who: ConceptId) {
-        prefetch(self.schedule.as_ptr().wrapping_add(who.index()), 1);
+    fn fetch_schedule(&self, who: ConceptId) {
+        // An entry may lie across two lines.
+        let entry = self.schedule.as_ptr().wrapping_add(who.index());
+        prefetch(entry, 1);
+        prefetch(entry.wrapping_add(1).wrapping_byte_sub(1), 1);
     }
 
     /// The first argument of an activity is the likeliest to be affected by its end.
