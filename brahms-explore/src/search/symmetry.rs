@@ -122,6 +122,7 @@ impl<'s, 'a> Symmetry<'s, 'a> {
         let keyed = Vec::from_iter(performers.map(|who| {
             let may_swap = timed || self.timed.binary_search(&who).is_err();
             let set = self.set_of.get(who.index()).copied().flatten().filter(|_| may_swap);
+            // One who must stay alone is its own key.
             (who, set.map(|set| (set, self.signatures[who.index()])).ok_or(who))
         }));
         swappable(keyed, |one, other| {

@@ -18,7 +18,7 @@ use crate::search::shared::Halt;
 use crate::search::turns::Turns;
 use crate::search::turns::notes::Note;
 use crate::search::turns::rounds::Group;
-use crate::search::turns::subgraph::{Kind, Subgraph, node_bytes};
+use crate::search::turns::subgraph::{Kind, Subgraph};
 use crate::space::Decision;
 
 /// A thread remembers this many values of a deferred atom.
@@ -134,8 +134,7 @@ impl<'s, 'a, B: Bits> Instant<'s, 'a, B> {
         let mut next = 0;
         while let Some(open) = self.open.get(next).cloned() {
             next += 1;
-            let machine = &self.turns.machine;
-            machine.shared.pace_chain(next, node_bytes(size_of_val(machine.cells.zero.as_ref())))?;
+            self.turns.machine.shared.pace_chain(next, self.subgraph.bytes_for_each(next))?;
             self.go_on(open)?;
         }
         Ok(())

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::fragment::Fragment;
 use super::notes::Note;
-use super::subgraph::{Kind, Subgraph, node_bytes};
+use super::subgraph::{Kind, Subgraph};
 use super::{Turns, splice};
 use crate::search::packing::bits::Bits;
 use crate::search::packing::machine::Footprint;
@@ -62,8 +62,7 @@ impl<B: Bits> Turns<'_, '_, B> {
         let (mut next, pace) = (0, self.machine.shared.pace());
         while let Some((node, pending)) = waiting.get(next).cloned() {
             next += 1;
-            let nodes_each = subgraph.nodes.len().div_ceil(next);
-            pace.within_instant(next, nodes_each * node_bytes(size_of_val(state.as_ref())))?;
+            pace.within_instant(next, subgraph.bytes_for_each(next))?;
             let here = subgraph.nodes[node as usize].state.clone();
             let mut busy = self.nobody.clone();
             for actor in idle.or(&pending).ones() {

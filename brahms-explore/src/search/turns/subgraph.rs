@@ -156,3 +156,12 @@ impl<B> Subgraph<B> {
 pub fn node_bytes(state_bytes: usize) -> usize {
     4 * state_bytes + 128
 }
+
+impl<B: AsRef<[u64]>> Subgraph<B> {
+    /// The same for all its nodes, shared among so many steps of the work on it.
+    #[inline]
+    pub fn bytes_for_each(&self, steps: usize) -> usize {
+        let state_bytes = self.nodes.first().map_or(0, |node| size_of_val(node.state.as_ref()));
+        self.nodes.len() * node_bytes(state_bytes) / steps.max(1)
+    }
+}
