@@ -85,21 +85,14 @@ impl<B: Bits> Turns<'_, '_, B> {
                 let (id, mut left) = (self.turn(actor, kind, &here)?, pending.clone());
                 left.put(actor, false);
                 let option = subgraph.add(here.clone(), Kind::Plain);
-                splice(
-                    &mut subgraph,
-                    option,
-                    &self.fragments[id],
-                    Note::default(),
-                    &pace,
-                    |subgraph, state| {
-                        *known.entry((state.clone(), left.clone())).or_insert_with(|| {
-                            let node =
-                                subgraph.add(state, if left.is_zero() { Kind::Exit } else { Kind::Plain });
-                            waiting.push((node, left.clone()));
-                            node
-                        })
-                    },
-                )?;
+                let after = |subgraph: &mut Subgraph<B>, state: B| {
+                    *known.entry((state.clone(), left.clone())).or_insert_with(|| {
+                        let node = subgraph.add(state, if left.is_zero() { Kind::Exit } else { Kind::Plain });
+                        waiting.push((node, left.clone()));
+                        node
+                    })
+                };
+                splice(&mut subgraph, option, &self.fragments[id], Note::default(), &pace, after)?;
                 options.push((option, stands_for as f64 / left_to_go as f64));
             }
             if !options.is_empty() {
