@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-pub(crate) use brahms_model::components::Components;
+pub(crate) use brahms_model::components::{Components, each_component};
 
 use crate::fairness::{self, Pruned};
 use crate::graph::Graph;

@@ -1,7 +1,5 @@
 //! Strongly connected components, of a model's text and of its states alike.
 
-use std::convert::Infallible;
-
 /// The component of each node that has one so far, numbered in the order of their visits.
 pub struct Components(Vec<u32>);
 
@@ -66,18 +64,26 @@ impl Components {
     }
 }
 
-/// Visits the nodes of each component, after those that it reaches. `leaving` has the edges of each node.
-pub(crate) fn components<E>(
-    leaving: &[impl AsRef<[E]>],
-    target: impl Fn(&E) -> u32,
+/// As [`Components::find`], where each node has a list of edges. `go_on` is told the steps that each node takes.
+pub fn each_component<'a, T: Copy + Into<u32> + 'a, E>(
+    node_count: usize,
+    roots: impl IntoIterator<Item = u32>,
+    successors: impl Fn(u32) -> &'a [T],
+    go_on: impl Fn(usize) -> Result<(), E>,
     mut visit: impl FnMut(&[u32]),
-) {
-    let (nodes, edges) = (leaving.len(), |node: u32| leaving[node as usize].as_ref());
-    let degree = |node| edges(node).len() as u32;
-    let target = |node, edge| Some(target(&edges(node)[edge as usize]));
+) -> Result<(), E> {
+    let degree = |node| successors(node).len() as u32;
+    let target = |node, edge| Some(successors(node)[edge as usize].into());
     let visit = |members: &[u32], _: &_| {
         visit(members);
-        Ok::<_, Infallible>(())
+        Ok(())
     };
-    let Ok(_) = Components::find(vec![0; nodes], 0..nodes as u32, degree, target, |_| Ok(()), visit);
+    Components::find(vec![0; node_count], roots, degree, target, |edges| go_on(1 + edges as usize), visit)
+        .map(drop)
+}
+
+/// The same for a whole graph, with no limits.
+pub(crate) fn components<T: Copy + Into<u32>>(leaving: &[impl AsRef<[T]>], visit: impl FnMut(&[u32])) {
+    let (nodes, go_on) = (leaving.len(), |_| Ok::<_, std::convert::Infallible>(()));
+    let Ok(()) = each_component(nodes, 0..nodes as u32, |node| leaving[node as usize].as_ref(), go_on, visit);
 }

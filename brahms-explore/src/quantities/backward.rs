@@ -5,10 +5,10 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::arena::{Arena, Board, Bounds, Picks, Role, Stakes};
-use super::components::each_component;
 use super::cyclic;
 use crate::graph::NodeId;
 use crate::limits::{Limit, Pace};
+use crate::walk::each_component;
 
 /// What solving a component takes at the least, for each of its nodes.
 const BYTES_TO_SOLVE: usize = 5 * Board::BYTES;

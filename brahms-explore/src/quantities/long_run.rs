@@ -7,13 +7,13 @@ use brahms_model::ir::{Double, Optimum};
 
 use super::arena::{Arena, Board, Bounds, Picks, Role, Stakes};
 use super::backward::{Solver, cut_out};
-use super::components::each_component;
 use super::contraction::Contraction;
 use super::ledger::{Earned, Ledger, View};
 use super::loops::Loops;
 use super::{Doubt, Query, cyclic, regions, sweeps};
 use crate::graph::{Branching, NodeId};
 use crate::limits::{Limit, Pace};
+use crate::walk::each_component;
 
 /// For each step that earns some of the second reward, about how likely a discounted play is to stop.
 const DISCOUNTS: [f64; 2] = [1e-12, 1e-17];

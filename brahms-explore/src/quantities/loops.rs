@@ -3,9 +3,9 @@
 use std::cell::LazyCell;
 
 use super::arena::{Arena, Board, Bounds, Picks, Role};
-use super::components::each_component;
 use crate::graph::NodeId;
 use crate::limits::{Limit, Pace};
+use crate::walk::each_component;
 
 const OUT: u32 = u32::MAX;
 

@@ -8,7 +8,6 @@ mod answer;
 mod arena;
 mod backward;
 mod chain;
-mod components;
 mod contraction;
 mod cyclic;
 mod ledger;

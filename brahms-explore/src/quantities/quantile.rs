@@ -11,11 +11,11 @@ use rustc_hash::FxHashMap;
 
 use super::arena::{Arena, Bounds, Predecessors, Role, Stakes};
 use super::backward::{Solver, cut_out};
-use super::components::each_component;
 use super::cyclic;
 use super::ledger::View;
 use crate::graph::NodeId;
 use crate::limits::Limit;
+use crate::walk::each_component;
 
 /// In seconds, and whether the probability may be one that time only approaches. The view is that for the
 /// probability of the goal.

@@ -87,7 +87,7 @@ impl Values {
             values.pool_of.extend(places.clone().map(|place| (place, values.pools.len())));
             values.add_pool(&Vec::from_iter(places.flat_map(|place| &flows[&place])));
         };
-        components(&Vec::from_iter(places.iter().map(sources)), |&source| source, add_pool);
+        components(&Vec::from_iter(places.iter().map(sources)), add_pool);
         values
     }
 

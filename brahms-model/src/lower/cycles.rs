@@ -15,6 +15,12 @@ pub struct Edge {
     pub span: Span,
 }
 
+impl From<Edge> for u32 {
+    fn from(edge: Edge) -> Self {
+        edge.to
+    }
+}
+
 /// The nodes that are on no cycle, each after all that it leads to; and the edges of each knot of cycles.
 pub fn sort(nodes: usize, edges: &[Edge]) -> (Vec<u32>, Vec<Vec<Edge>>) {
     let mut leaving = vec![SmallVec::<[Edge; 1]>::new(); nodes];
@@ -28,7 +34,7 @@ pub fn sort(nodes: usize, edges: &[Edge]) -> (Vec<u32>, Vec<Vec<Edge>>) {
         knot.sort_by_key(|edge| edge.span);
         if knot.is_empty() { order.extend(members) } else { knots.push(knot) }
     };
-    components(&leaving, |edge: &Edge| edge.to, visit);
+    components(&leaving, visit);
     (order, knots)
 }
 

@@ -7,7 +7,7 @@ use super::frontier::{Frontier, Point};
 use crate::graph::NodeId;
 use crate::limits::Limit;
 use crate::quantities::arena::{Arena, Bounds, Role};
-use crate::quantities::components::each_component;
+use crate::walk::each_component;
 
 /// Each try is ten times as fine as the last, and may sweep a component twice as often.
 const TRIES: i32 = 9;
